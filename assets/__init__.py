@@ -1,0 +1,1 @@
+"""The icon, demo voices and lessons."""

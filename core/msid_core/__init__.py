@@ -1,0 +1,37 @@
+"""Who is speaking when two people talk at once.
+
+>>> bank = msid_core.enrol("speakers", "my.bank")
+>>> msid_core.identify("mixture.wav", bank).speakers
+
+Names load on first use, so that importing one light module doesn't import numba.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "api": ("analyse", "identify"),
+    "bank.bank": ("Bank",),
+    "bank.editing": ("remove_speaker", "rename_speaker"),
+    "bank.enrolment": ("add_speech", "enrol", "train"),
+    "bank.store": ("open_bank",),
+    "errors": ("AudioError", "BankError", "FileError", "MsidError", "ParameterError"),
+    "explain.separation": ("separate",),
+    "parameters": ("Parameters",),
+    "scoring.results": ("Identification",),
+    "scoring.timeline": ("timeline",),
+    "sound.cochleogram": ("cochleogram",),
+    "sound.recording": ("Recording",),
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

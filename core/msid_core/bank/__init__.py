@@ -1,0 +1,1 @@
+"""Speaker banks: the models, enrolment and storage."""

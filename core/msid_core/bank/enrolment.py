@@ -1,0 +1,179 @@
+"""Adding voices to a bank, and training the refined method on them."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from msid_core.bank.bank import Bank, Speaker, clean_name, natural_order
+from msid_core.bank.gmm import train_gmm
+from msid_core.bank.store import Edit, check_size, editing, open_bank, open_or_empty
+from msid_core.errors import AudioError, BankError
+from msid_core.parallel import Progress, batch, no_progress, part_of
+from msid_core.parameters import Method
+from msid_core.refined.refinement import train_refinement
+from msid_core.sound.activity import mean_level
+from msid_core.sound.audio import encode_audio, find_audio, is_hidden
+from msid_core.sound.channels import FRAMES_PER_SECOND, Band
+from msid_core.sound.frames import Frames
+from msid_core.sound.recording import MIN_SHARED_CHANNELS, Recording
+
+Source: TypeAlias = Path | Recording
+
+MIN_SPEECH_SECONDS = 1.0
+
+_KEPT_AS_THEY_ARE = frozenset({".flac", ".ogg", ".oga", ".opus", ".mp3"})
+_GMM_SHARE_OF_TIME = 0.1
+
+
+def enrol(
+    folder: str | Path,
+    bank: str | Path,
+    *,
+    method: Method = "refined",
+    progress: Progress = no_progress,
+    skipped: Callable[[str], None] | None = None,
+) -> Bank:
+    """Add each subfolder of `folder` to the bank as a speaker, making the bank if it is new.
+
+    Speakers already in the bank stay, and one of the same name gains the recordings that it lacks. An unusable file is
+    an error, unless `skipped` is given to take its message. `method="paper"` leaves the refined method untrained.
+    """
+    voices = find_voices(Path(folder), Path(bank))
+    share = 1.0 if method == "paper" else _GMM_SHARE_OF_TIME
+    enrolled = add_speech(Path(bank), voices, progress=part_of(progress, 0, share), skipped=skipped)
+    return enrolled if method == "paper" else train(bank, progress=part_of(progress, share, 1))
+
+
+def find_voices(folder: Path, bank: Path | None = None) -> dict[str, list[Path]]:
+    """Each subfolder's audio files, at any depth below it."""
+    if not folder.is_dir():
+        raise BankError(f"{folder} is not a folder")
+    subfolders = [
+        entry
+        for entry in sorted(folder.iterdir(), key=lambda entry: natural_order(entry.name))
+        if entry.is_dir() and not is_hidden(entry.name) and not (bank and entry.resolve() == bank.resolve())
+    ]
+    if not subfolders:
+        raise BankError(f"{folder} has no subfolders; put each speaker's recordings in a subfolder with their name")
+    check_size(len(subfolders))
+    voices: dict[str, list[Path]] = {}
+    for subfolder in subfolders:
+        if not (files := find_audio(subfolder)):
+            raise BankError(f"{subfolder} holds no audio files; add some, or move the folder away")
+        voices.setdefault(clean_name(subfolder.name), []).extend(files)
+    return voices
+
+
+def add_speech(
+    path: Path,
+    voices: Mapping[str, Sequence[Source]],
+    *,
+    progress: Progress = no_progress,
+    skipped: Callable[[str], None] | None = None,
+) -> Bank:
+    """Add speakers, or more speech for those in the bank, and train their GMMs. Either all are saved or none."""
+    before = open_or_empty(path)
+    named = [(clean_name(name), sources) for name, sources in voices.items()]
+    check_size(len({*before.names, *(name for name, _ in named)}))
+    with editing(before.path) as edit:
+        trained: dict[str, Speaker] = {}
+        progress(0, "Enrolling")
+        for speaker in batch(lambda voice: _enrol_speaker(before, edit, *voice, skipped), named):
+            trained[speaker.name] = speaker
+            progress(len(trained) / len(named), f"Enrolled {speaker.name}")
+        return edit.commit(lambda now: _merged(before, now, trained))
+
+
+def _merged(before: Bank, now: Bank, trained: dict[str, Speaker]) -> Bank:
+    started_from, current = ({s.name: s.model_file for s in bank.speakers} for bank in (before, now))
+    for name in trained:
+        if started_from.get(name) != current.get(name):
+            raise BankError(f"Another program changed “{name}” in {now.path} meanwhile; enrol them again")
+    if all(speaker.model_file == current.get(name) for name, speaker in trained.items()):
+        return now
+    merged = Bank(now.path, tuple(({s.name: s for s in now.speakers} | trained).values()))
+    if len(merged.models.band) < MIN_SHARED_CHANNELS:
+        raise BankError("These speakers' recordings share too narrow a band to be compared")
+    return merged
+
+
+def _enrol_speaker(
+    bank: Bank, edit: Edit, name: str, sources: Sequence[Source], skipped: Callable[[str], None] | None
+) -> Speaker:
+    known = bank.speaker(name) if name in bank.names else None
+    kept = bank.audio_paths(known) if known else []
+    seen = {hashlib.sha256(path.read_bytes()).digest() for path in kept}
+    files, speech = [], []
+    for source in sources:
+        try:
+            recording = source if isinstance(source, Recording) else Recording.load(source)
+            frames = recording.frames()
+            if not frames.active.any():
+                raise AudioError(f"{recording.path or name}: there is no speech in it")
+        except AudioError as error:
+            if skipped is None:
+                raise
+            skipped(str(error))
+            continue
+        suffix, content = _compressed(source, recording)
+        if (digest := hashlib.sha256(content).digest()) not in seen:
+            seen.add(digest)
+            files.append(edit.add_file("audio", suffix, content))
+            speech.append(frames)
+    if known and not files:
+        return known
+    speech = [Recording.load(path).frames() for path in kept] + speech
+    seconds = sum(len(frames.rows) for frames in speech) / FRAMES_PER_SECOND
+    if seconds < MIN_SPEECH_SECONDS:
+        raise BankError(f"“{name}” has {seconds:.1f} s of usable speech, and needs at least {MIN_SPEECH_SECONDS:g} s")
+    gmm = train_gmm(_on_one_level(speech))
+    return Speaker(name, gmm, seconds, edit.add_gmm(gmm), (*(path.name for path in kept), *files))
+
+
+def _compressed(source: Source, recording: Recording) -> tuple[str, bytes]:
+    if isinstance(source, Path) and source.suffix.lower() in _KEPT_AS_THEY_ARE:
+        return source.suffix.lower(), source.read_bytes()
+    samples = recording.samples()
+    return ".flac", encode_audio(samples / np.abs(samples).max(), recording.rate, ".flac")
+
+
+def _on_one_level(speech: list[Frames]) -> list[Frames]:
+    """Levels measured on different bands differ, so measure them all on the band that they share."""
+    shared = reduce(Band.__and__, (frames.band for frames in speech))
+    return [
+        frames
+        if frames.band == shared
+        else replace(frames, level=mean_level(frames.cochleogram[frames.active], shared))
+        for frames in speech
+    ]
+
+
+def stored_speech(bank: Bank) -> Iterator[list[Frames]]:
+    """Each speaker's enrolment recordings in turn."""
+
+    def read(speaker: Speaker) -> list[Frames]:
+        return _on_one_level([Recording.load(path).frames() for path in bank.audio_paths(speaker)])
+
+    return batch(read, bank.speakers)
+
+
+def train(path: str | Path, *, progress: Progress = no_progress, seed: int = 0) -> Bank:
+    """Train the refined method on the bank's own audio, unless it is up to date."""
+    bank = open_bank(path)
+    if bank.refinement or not bank.speakers:
+        return bank
+    refinement = train_refinement(stored_speech(bank), bank.models.gmms, progress, seed=seed)
+    with editing(bank.path) as edit:
+        file = edit.add_arrays("refined", refinement.to_arrays())
+
+        def with_refinement(now: Bank) -> Bank:
+            if [s.model_file for s in now.speakers] != [s.model_file for s in bank.speakers]:
+                raise BankError(f"{bank.path} changed while the refined method was training; train it again")
+            return replace(now, refinement=refinement, refinement_file=file)
+
+        return edit.commit(with_refinement)

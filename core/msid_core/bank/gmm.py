@@ -1,0 +1,119 @@
+"""One speaker's model: a diagonal Gaussian mixture over cochleogram frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from msid_core.arrays import Floats, Ints, softmax, to_db, to_power
+from msid_core.simd import LANES
+from msid_core.sound.channels import CHANNELS, Band
+from msid_core.sound.frames import FLOOR_DB, Frames
+
+VARIANCE_FLOOR_DB2 = 9.0
+
+_MAX_COMPONENTS = 256
+_FRAMES_PER_COMPONENT = 32
+_MAX_FRAMES = 60_000
+_KMEANS_PASSES, _EM_PASSES = 5, 3
+_BLOCK_FRAMES = 2048
+_PRIOR_FRAMES = 1e-3
+_MIN_COVERAGE = 1 / 3
+_NEGLIGIBLE_LOG = np.float32(-30)
+
+
+@dataclass(frozen=True, eq=False)
+class Gmm:
+    weights: Floats
+    """(components,), a multiple of 16 of them."""
+    means: Floats
+    """(components, 128) dB relative to the level."""
+    variances: Floats
+    """(components, 128) dB²."""
+    spectrum: Floats
+    """(128,) dB: the mean power of the training frames, from which the level on any band follows."""
+    band: Band
+    """The channels that were trained."""
+
+
+def train_gmm(recordings: Sequence[Frames], *, seed: int = 0) -> Gmm:
+    """k-means, then EM. Channels outside a recording's band count as missing, so mixed sample rates can share a model."""
+    random = np.random.default_rng(seed)
+    features, band_of_frame, masks = _training_frames(recordings, random)
+    count = len(features)
+    components = int(np.clip(2 ** np.floor(np.log2(max(1, count / _FRAMES_PER_COMPONENT))), LANES, _MAX_COMPONENTS))
+
+    present = masks[band_of_frame]
+    coverage = present.sum(axis=0)
+    covered = np.flatnonzero(coverage >= _MIN_COVERAGE * count)
+    spectrum = to_db((to_power(features) * present).sum(axis=0) / np.maximum(coverage, 1))
+    centre = (features * present).sum(axis=0) / np.maximum(coverage, 1)
+    centred = (features - centre) * present
+    # With columns [band indicator, x, x²], one product gives every log likelihood and another every statistic.
+    design = np.hstack([np.eye(len(masks), dtype=np.float32)[band_of_frame], centred, centred**2])
+
+    weights = np.full(components, 1 / components, np.float32)
+    means = centred[random.choice(count, components, replace=count < components)]
+    variances = np.ones_like(means)
+    for step in range(_KMEANS_PASSES + _EM_PASSES):
+        hard = step < _KMEANS_PASSES
+        coefficients = _coefficients(weights, means, np.ones_like(means) if hard else variances, masks)
+        weights, means, variances = _maximise(_statistics(design, coefficients, hard), masks)
+
+    order = _similar_together(means[:, covered], np.arange(components))
+    return Gmm(
+        weights[order],
+        np.maximum(means[order] + centre, FLOOR_DB),
+        variances[order],
+        np.maximum(spectrum, FLOOR_DB),
+        Band(int(covered[0]), int(covered[-1]) + 1),
+    )
+
+
+def _training_frames(recordings: Sequence[Frames], random: np.random.Generator) -> tuple[Floats, Ints, Floats]:
+    """(frames, 128) features, (frames,) index of each one's band, and (bands, 128) masks of ones and zeros."""
+    bands = list(dict.fromkeys(frames.band for frames in recordings))
+    masks = np.zeros((len(bands), CHANNELS), np.float32)
+    for mask, band in zip(masks, bands, strict=True):
+        mask[band.channels] = 1
+    features = np.concatenate([frames.features for frames in recordings])
+    band_of_frame = np.concatenate([np.full(len(frames.rows), bands.index(frames.band)) for frames in recordings])
+    kept = np.sort(random.permutation(len(features))[:_MAX_FRAMES])
+    return features[kept], band_of_frame[kept], masks
+
+
+def _coefficients(weights: Floats, means: Floats, variances: Floats, masks: Floats) -> Floats:
+    """(design columns, components), such that design @ coefficients is log π N."""
+    constants = np.log(weights) - 0.5 * masks @ (means**2 / variances + np.log(variances)).T
+    return np.vstack([constants, (means / variances).T, -0.5 / variances.T], dtype=np.float32)
+
+
+def _statistics(design: Floats, coefficients: Floats, hard: bool) -> Floats:
+    """(components, design columns): the design summed under each component's responsibilities."""
+    totals = np.zeros(coefficients.shape[::-1], np.float32)
+    for start in range(0, len(design), _BLOCK_FRAMES):
+        block = design[start : start + _BLOCK_FRAMES]
+        logs = block @ coefficients
+        logs -= logs.max(axis=1, keepdims=True)
+        # Denormal responsibilities would slow the product a hundredfold.
+        responsibilities = (logs == 0).astype(np.float32) if hard else softmax(np.maximum(logs, _NEGLIGIBLE_LOG))
+        totals += responsibilities.T @ block
+    return totals
+
+
+def _maximise(totals: Floats, masks: Floats) -> tuple[Floats, Floats, Floats]:
+    per_band, sums, squares = np.split(totals, [len(masks), len(masks) + CHANNELS], axis=1)
+    counts = per_band @ masks + np.float32(_PRIOR_FRAMES)
+    means = sums / counts
+    weights = per_band.sum(axis=1) + np.float32(_PRIOR_FRAMES)
+    return weights / weights.sum(), means, np.maximum(squares / counts - means**2, np.float32(VARIANCE_FLOOR_DB2))
+
+
+def _similar_together(means: Floats, members: Ints) -> Ints:
+    """An order in which each run of 16 components is alike, so that scoring can rule out a whole run early."""
+    if len(members) <= LANES:
+        return members
+    centred = means[members] - means[members].mean(axis=0)
+    along_main_axis = np.linalg.eigh(centred @ centred.T)[1][:, -1]
+    halves = np.split(members[np.argsort(along_main_axis)], 2)
+    return np.concatenate([_similar_together(means, half) for half in halves])

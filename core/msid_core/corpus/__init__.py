@@ -1,0 +1,1 @@
+"""Folders of mixtures: their truth, evaluation, tuning and reports."""

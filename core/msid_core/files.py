@@ -1,0 +1,56 @@
+"""Writing that leaves the earlier file whole if it fails, and versioned JSON documents."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from msid_core.errors import FileError, MsidError
+
+
+def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
+    if not overwrite:
+        refuse_existing(path)
+    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"{path} could not be saved: {error.strerror}") from error
+
+
+def refuse_existing(*paths: Path) -> None:
+    for path in paths:
+        if path.exists():
+            raise FileError(f"{path} already exists; choose another name, or ask to overwrite it")
+
+
+def write_document(path: Path, kind: str, version: int, content: dict[str, Any], *, overwrite: bool = True) -> None:
+    document = {"format": f"msid {kind}", "version": version, **content}
+    write_file(path, json.dumps(document, indent=1, allow_nan=False).encode(), overwrite=overwrite)
+
+
+@contextmanager
+def read_document(path: Path, kind: str, version: int, error: type[MsidError] = FileError) -> Iterator[dict[str, Any]]:
+    """Yield a document's content. A missing or ill-typed value met inside the block is reported as damage."""
+    try:
+        document = json.loads(path.read_bytes())
+        if document["format"] != f"msid {kind}":
+            raise error(f"{path} is not a msid {kind} file")
+        if document["version"] > version:
+            raise error(f"{path} was saved by a newer msid ({kind} format {document['version']}); update msid")
+        yield document
+    except OSError as cause:
+        raise error(f"{cause.filename or path}: {cause.strerror}") from cause
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as cause:
+        raise error(f"{path}: the {kind} is damaged ({type(cause).__name__}: {cause})") from cause

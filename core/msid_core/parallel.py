@@ -1,0 +1,95 @@
+"""Threads for kernels that release the GIL.
+
+Numba's own threading layer aborts when two threads enter parallel kernels, so the work is split here instead.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress: TypeAlias = Callable[[float, str], None]
+"""Called with the fraction done and the current step. It may block to pause the job or raise `Cancelled`."""
+
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+_helpers = ThreadPoolExecutor(max(1, CORES - 1), "msid-kernel")
+_thread = threading.local()
+_blas_lock = threading.Lock()
+_blas_users = 0
+_blas_limit: Any = None
+
+
+def no_progress(fraction: float, step: str) -> None:
+    """The default `Progress`."""
+
+
+def part_of(progress: Progress, start: float, stop: float) -> Progress:
+    """Report a step's own 0 to 1 as `start` to `stop` of the whole job."""
+    return lambda fraction, step: progress(start + (stop - start) * fraction, step)
+
+
+def share(work: Callable[[int, int], object], count: int) -> None:
+    """Call `work(part, parts)` once on each core, in at most `count` parts, and wait for all of them."""
+    parts = 1 if getattr(_thread, "in_batch", False) else max(1, min(CORES, count))
+    others = [_helpers.submit(work, part, parts) for part in range(1, parts)]
+    work(0, parts)
+    for part, other in enumerate(others, start=1):
+        if other.cancel():
+            work(part, parts)
+        else:
+            other.result()
+
+
+def yield_to_interaction() -> None:
+    """Keep this thread's kernels off the pool that serves the sliders, and lower its priority where threads have one."""
+    _thread.in_batch = True
+    if sys.platform == "linux":
+        os.nice(10)
+
+
+def batch(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Yield `work(item)` in order, an item per core. Only a few run ahead, so a consumer that waits pauses the work."""
+    with one_blas_thread(), ThreadPoolExecutor(CORES, "msid-batch", yield_to_interaction) as pool:
+        ahead = 2 * CORES
+        waiting = [pool.submit(work, item) for item in items[:ahead]]
+        try:
+            for index in range(len(items)):
+                result = waiting.pop(0).result()
+                if index + ahead < len(items):
+                    waiting.append(pool.submit(work, items[index + ahead]))
+                yield result
+        finally:
+            for future in waiting:
+                future.cancel()
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Idle BLAS threads spin, which takes the cores from ours. The limit is process-wide, so its users are counted."""
+    global _blas_users, _blas_limit
+    with _blas_lock:
+        if _blas_users == 0:
+            _blas_limit = _blas().limit(limits=1)
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if _blas_users == 0:
+                _blas_limit.restore_original_limits()

@@ -1,0 +1,64 @@
+"""The two stages in order. Whole files, live sound and corpora all come through here."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from msid_core.arrays import Floats
+from msid_core.bank.bank import Bank
+from msid_core.errors import BankError
+from msid_core.parallel import Progress, no_progress
+from msid_core.parameters import Parameters
+from msid_core.scoring.credible import rank_speakers
+from msid_core.scoring.evidence import Evidence
+from msid_core.scoring.method import Judgement, PairScore
+from msid_core.scoring.paper import full_pairs
+from msid_core.scoring.results import Identification, StageOne
+from msid_core.sound.frames import Frames
+
+
+class Analysis:
+    """One stretch against one bank. It keeps what a change of parameters leaves valid."""
+
+    def __init__(self, bank: Bank, frames: Frames) -> None:
+        if not bank.speakers:
+            raise BankError(f"{bank.path} has no speakers yet; enrol some first")
+        self.bank = bank
+        self.frames = frames
+        self._evidence: Evidence | None = None
+        self._classified: Floats | None = None
+
+    def stage_one(self, parameters: Parameters) -> StageOne:
+        evidence = self._evidence
+        if evidence is None or not evidence.holds_for(parameters):
+            evidence = Evidence.gather(self.frames.features, self.bank.models, self.frames.band, parameters)
+        if self._classified is None and len(evidence):
+            self._classified = self.bank.scorer(parameters.method).classify(self.frames, self.frames.rows)
+        self._evidence = replace(evidence, classified=self._classified)
+        return stage_one(self.bank, self.frames, self._evidence, parameters)
+
+    def identify(self, parameters: Parameters) -> Identification:
+        return stage_two(self.bank, self.stage_one(parameters))
+
+    def identify_fully(self, parameters: Parameters, progress: Progress = no_progress) -> Identification:
+        """The paper's method with the full composition, which is K × G times the work."""
+        first = self.stage_one(replace(parameters, method="paper"))
+        pairs = full_pairs(first.evidence, first.ranking, progress) if len(first.evidence) else []
+        return replace(_judged(self.bank, first, pairs), full=True)
+
+
+def stage_one(bank: Bank, frames: Frames, evidence: Evidence, parameters: Parameters) -> StageOne:
+    method = bank.answering_method(parameters.method)
+    posteriors = bank.scorer(method).posteriors(evidence) if len(evidence) else np.zeros((0, len(bank.speakers)))
+    return StageOne(bank.names, parameters, method, frames, evidence, rank_speakers(posteriors, parameters.gamma))
+
+
+def stage_two(bank: Bank, first: StageOne) -> Identification:
+    pairs = bank.scorer(first.method).pairs(first.evidence, first.ranking) if len(first.evidence) else []
+    return _judged(bank, first, pairs)
+
+
+def _judged(bank: Bank, first: StageOne, pairs: list[PairScore]) -> Identification:
+    scorer = bank.scorer(first.method)
+    judgement = scorer.judge(first.evidence, first.ranking, pairs) if pairs else Judgement("no speech", 1.0)
+    return Identification(**vars(first), pairs=pairs, judgement=judgement)

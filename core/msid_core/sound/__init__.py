@@ -1,0 +1,1 @@
+"""From a file to frames: decoding, the cochleogram, the band with signal and the active frames."""

@@ -1,0 +1,54 @@
+"""Which channels of a recording really hold signal, whatever its sample rate says."""
+
+import numpy as np
+
+from msid_core.arrays import Floats, to_db
+from msid_core.sound.channels import CENTRES_HZ, ERB_HZ, Band, channel_at
+
+_WINDOW_SECONDS = 0.064
+_MAX_WINDOWS = 200
+_DEAD_BELOW_PEAK_DB = 55
+_CLIFF_DB = 28
+_KNEE_DB = 6
+# Channel distances; about four channels make one ERB.
+_SLOPE, _PLATEAU, _MARGIN = 14, 24, 3
+_LOWEST_CUT = int(channel_at(2000))
+_TELEPHONE = Band(round(float(channel_at(300))), round(float(channel_at(4000))))
+_LOW_VOICE, _HIGH_VOICE = int(channel_at(180)), int(channel_at(220))
+
+
+def signal_band(samples: Floats, rate: int) -> Band:
+    """The channels of mono (samples,) that no low-pass or telephone filter has emptied."""
+    whole = Band.of_rate(rate)
+    spectrum = _long_term_spectrum(samples, rate)[: whole.high]
+    spectrum -= spectrum.max()
+    high = _upper_edge(spectrum)
+    # An empty bass also describes a high voice, so it counts as filtered only when the top is cut like a telephone's.
+    bass_is_cut = spectrum[:_LOW_VOICE].max() < -15 and spectrum[:_HIGH_VOICE].max() < -8
+    return Band(_TELEPHONE.low if high <= _TELEPHONE.high and bass_is_cut else 0, high)
+
+
+def _long_term_spectrum(samples: Floats, rate: int) -> Floats:
+    """(128,) dB per ERB. An FFT, because the gammatones' skirts hide everything 50 dB below the peak."""
+    size = round(_WINDOW_SECONDS * rate)
+    windows = np.pad(samples, (0, -len(samples) % size)).reshape(-1, size)
+    windows = windows[:: 1 + len(windows) // _MAX_WINDOWS]
+    windows = windows - windows.mean(axis=1, keepdims=True)
+    density = (np.abs(np.fft.rfft(windows * np.hanning(size).astype(np.float32))) ** 2).sum(axis=0, dtype=float)
+    hertz = np.fft.rfftfreq(size, 1 / rate)
+    below = [np.interp(CENTRES_HZ + side * ERB_HZ / 4, hertz, np.cumsum(density)) for side in (-1, 1)]
+    return to_db(below[1] - below[0])
+
+
+def _upper_edge(spectrum: Floats) -> int:
+    loudest_above = np.maximum.accumulate(spectrum[::-1])[::-1]
+    channels = np.arange(_LOWEST_CUT, len(spectrum))
+    total = np.cumsum(spectrum)
+    plateau = (total[channels - _SLOPE] - total[channels - _SLOPE - _PLATEAU]) / _PLATEAU
+    dead = np.flatnonzero(loudest_above[channels] < np.maximum(plateau - _CLIFF_DB, -_DEAD_BELOW_PEAK_DB))
+    if len(dead) == 0:
+        return len(spectrum)
+    slope = np.arange(channels[dead[0]] - _SLOPE, channels[dead[0]])
+    shoulder = min(plateau[dead[0]], spectrum[slope[: _SLOPE // 2]].mean())
+    knee = slope[spectrum[slope] > shoulder - _KNEE_DB].max()
+    return int(knee) - _MARGIN + 1

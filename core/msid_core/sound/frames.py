@@ -1,0 +1,52 @@
+"""A stretch of sound made ready for scoring: its band, its active frames and its level."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from msid_core.arrays import Bools, Floats, Ints
+from msid_core.sound.activity import active_frames, mean_level
+from msid_core.sound.channels import FRAMES_PER_SECOND, Band
+
+FLOOR_DB = -70.0
+"""Features stop this far below the level, so that digital silence in a channel is an ordinary number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    cochleogram: Floats
+    """(frames, 128) dB."""
+    band: Band
+    """The channels to score."""
+    active: Bools
+    """(frames,): the frames to score."""
+    level: float
+    """dB, subtracted before scoring."""
+    start: int = 0
+    """The first frame's index in the whole recording."""
+
+    @classmethod
+    def of(cls, cochleogram: Floats, band: Band, start: int = 0) -> "Frames":
+        active = active_frames(cochleogram, band)
+        return cls(cochleogram, band, active, mean_level(cochleogram[active], band) if active.any() else 0.0, start)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """(active,): the cochleogram's row for each active frame."""
+        return np.flatnonzero(self.active)
+
+    @property
+    def times(self) -> Floats:
+        """(active,): each active frame's centre, in seconds from the start of the recording."""
+        return (self.start + self.rows + 1) / FRAMES_PER_SECOND
+
+    @cached_property
+    def relative(self) -> Floats:
+        """(frames, 128) float32: every frame in dB relative to the level."""
+        return np.maximum(self.cochleogram - np.float32(self.level), np.float32(FLOOR_DB), dtype=np.float32)
+
+    @cached_property
+    def features(self) -> Floats:
+        """(active, 128) float32: the active frames of `relative`."""
+        return self.relative[self.rows]

@@ -1,0 +1,166 @@
+"""A loaded sound of any length: its samples, waveform outline and cochleogram."""
+
+import math
+import threading
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from msid_core import limits
+from msid_core.arrays import Floats
+from msid_core.errors import AudioError
+from msid_core.sound.audio import AudioStream, Downmix, check_format, open_audio
+from msid_core.sound.bandwidth import signal_band
+from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
+from msid_core.sound.cochleogram import Filterbank
+from msid_core.sound.frames import Frames
+
+MIN_SHARED_CHANNELS = 24
+
+_SAMPLES_IN_MEMORY_BYTES = 32 << 20
+_SAMPLE_BYTES = 4
+_BAND_SECONDS = 60
+
+
+class Recording:
+    """Mono sound that one thread may extend while others read it. Long sounds keep their samples in a temporary file."""
+
+    def __init__(self, rate: int, *, path: Path | None = None, channels: int = 1, expected_seconds: float = 0) -> None:
+        check_format(rate, channels, expected_seconds)
+        self.rate = rate
+        self.path = path
+        self.channels = channels
+        self.expected_seconds = expected_seconds
+        self._filterbank = Filterbank(rate)
+        self._spool = SpooledTemporaryFile(_SAMPLES_IN_MEMORY_BYTES)  # noqa: SIM115
+        weakref.finalize(self, self._spool.close)
+        self._lock = threading.Lock()
+        self._sample_count = 0
+        self._frame_count = 0
+        self._frames = np.empty((math.ceil(expected_seconds * FRAMES_PER_SECOND), CHANNELS), np.float32)
+        self._outline = np.empty((len(self._frames), 2), np.float32)
+
+    @classmethod
+    def from_samples(cls, samples: ArrayLike, rate: int) -> "Recording":
+        """From (samples,) or (samples, channels), on any scale."""
+        block = np.asarray(samples, np.float32)
+        block = block[:, None] if block.ndim == 1 else block
+        if block.ndim != 2:
+            raise AudioError(f"samples must have shape (samples,) or (samples, channels), not {block.shape}")
+        seconds = len(block) / max(rate, 1)
+        return _finished(cls._decode(AudioStream(int(rate), block.shape[1], seconds, iter([block])), None, None))
+
+    @classmethod
+    def load(cls, path: str | Path, *, channel: int | None = None) -> "Recording":
+        """Read a file. `channel` counts from 0; by default the channels are combined."""
+        return _finished(cls.load_gradually(Path(path), channel))
+
+    @classmethod
+    def load_gradually(cls, path: Path, channel: int | None = None) -> Iterator["Recording"]:
+        """Yield the same recording each time that it has grown."""
+        with open_audio(path) as stream:
+            yield from cls._decode(stream, path, channel)
+
+    @classmethod
+    def _decode(cls, stream: AudioStream, path: Path | None, channel: int | None) -> Iterator["Recording"]:
+        recording = cls(stream.rate, path=path, channels=stream.channels, expected_seconds=stream.seconds)
+        downmix = Downmix(stream.channels, channel)
+        for block in stream.blocks:
+            recording.extend(downmix(block))
+            yield recording
+        recording.expected_seconds = recording.seconds
+        if recording.seconds == 0:
+            raise AudioError("it holds no samples; a recorder that crashed leaves a header like this")
+        if recording.seconds < limits.MIN_SECONDS:
+            raise AudioError(
+                f"it lasts {recording.seconds:.2f} s, too short to judge (at least {limits.MIN_SECONDS} s)"
+            )
+
+    def extend(self, samples: Floats) -> None:
+        """Append mono (samples,)."""
+        check_format(self.rate, self.channels, self.seconds + len(samples) / self.rate)
+        frames = self._filterbank.push(samples)
+        with self._lock:
+            self._spool.seek(self._sample_count * _SAMPLE_BYTES)
+            self._spool.write(np.ascontiguousarray(samples, np.float32).data)
+            self._sample_count += len(samples)
+        first, last = self._frame_count, self._frame_count + len(frames)
+        if last == first:
+            return
+        if last > len(self._frames):
+            self._frames, self._outline = (_grown(array, 2 * last) for array in (self._frames, self._outline))
+        edges = np.arange(first, last + 1) * self.rate // FRAMES_PER_SECOND
+        hops = self._read(edges[0], edges[-1])
+        for column, extreme in enumerate((np.minimum, np.maximum)):
+            self._outline[first:last, column] = extreme.reduceat(hops, edges[:-1] - edges[0])
+        self._frames[first:last] = frames
+        self._frame_count = last
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else "Recording"
+
+    @property
+    def seconds(self) -> float:
+        return self._sample_count / self.rate
+
+    @property
+    def is_long(self) -> bool:
+        return max(self.seconds, self.expected_seconds) > limits.LONG_SECONDS
+
+    @property
+    def cochleogram(self) -> Floats:
+        """(frames, 128) dB; frame i spans 10 i to 10 i + 20 ms."""
+        count = self._frame_count
+        return self._frames[:count]
+
+    @property
+    def outline(self) -> Floats:
+        """(frames, 2): the lowest and highest sample of each 10 ms."""
+        count = self._frame_count
+        return self._outline[:count]
+
+    def samples(self, start: float = 0, stop: float = math.inf) -> Floats:
+        """(samples,) float32 between two times in seconds."""
+        return self._read(round(max(start, 0) * self.rate), round(min(stop, self.seconds) * self.rate))
+
+    def _read(self, first: int, last: int) -> Floats:
+        with self._lock:
+            self._spool.seek(first * _SAMPLE_BYTES)
+            return np.frombuffer(self._spool.read(max(0, last - first) * _SAMPLE_BYTES), np.float32)
+
+    def band(self, start: float = 0, stop: float = math.inf) -> Band:
+        """The channels with signal between two times, judged on the minute around the loudest moment."""
+        first, last = self._frame_range(start, stop)
+        if last <= first:
+            return Band.of_rate(self.rate)
+        loudest = (first + int(np.ptp(self.outline[first:last], axis=1).argmax())) / FRAMES_PER_SECOND
+        around = self.samples(max(start, loudest - _BAND_SECONDS / 2), min(stop, loudest + _BAND_SECONDS / 2))
+        return signal_band(around, self.rate)
+
+    def frames(self, within: Band = Band(), start: float = 0, stop: float = math.inf) -> Frames:  # noqa: B008
+        """A stretch ready for scoring, on the channels that it shares with `within`."""
+        own = self.band(start, stop)
+        if len(own & within) < MIN_SHARED_CHANNELS:
+            raise AudioError(f"{self.path or self.name}: its band ({own}) barely overlaps the bank's ({within})")
+        first, last = self._frame_range(start, stop)
+        return Frames.of(self.cochleogram[first:last], own & within, first)
+
+    def _frame_range(self, start: float, stop: float) -> tuple[int, int]:
+        count = self._frame_count
+        return round(max(start, 0) * FRAMES_PER_SECOND), round(min(stop * FRAMES_PER_SECOND, count))
+
+
+def _grown(array: Floats, rows: int) -> Floats:
+    larger = np.empty((rows, array.shape[1]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def _finished(growing: Iterator[Recording]) -> Recording:
+    *_, recording = growing
+    return recording
