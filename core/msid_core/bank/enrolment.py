@@ -15,7 +15,7 @@ from msid_core.bank.store import Edit, check_size, editing, open_bank, open_or_e
 from msid_core.errors import AudioError, BankError
 from msid_core.parallel import Progress, batch, no_progress, part_of
 from msid_core.parameters import Method
-from msid_core.refined.refinement import train_refinement
+from msid_core.refined.training import train_refinement
 from msid_core.sound.activity import mean_level
 from msid_core.sound.audio import encode_audio, find_audio, is_hidden
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band

@@ -9,6 +9,7 @@ from msid_core.parallel import Progress
 from msid_core.scoring.composite import compose_full
 from msid_core.scoring.credible import Ranking
 from msid_core.scoring.evidence import Evidence
+from msid_core.scoring.fit import judge_by_fit
 from msid_core.scoring.method import Judgement, PairScore
 from msid_core.sound.frames import Frames
 
@@ -27,8 +28,7 @@ class PaperScorer:
         return _best_first(pairs, evidence.pair_likelihoods(pairs).sum(axis=1, dtype=float))
 
     def judge(self, evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
-        first, second = pairs[0].members
-        return Judgement("one" if first == second else "two", 0.5)
+        return judge_by_fit(evidence, ranking, pairs)
 
 
 def full_pairs(evidence: Evidence, ranking: Ranking, progress: Progress) -> list[PairScore]:

@@ -1,0 +1,114 @@
+"""Training the refined method on a bank's own speech."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from msid_core.arrays import Floats
+from msid_core.bank.gmm import Gmm
+from msid_core.parallel import Progress, one_blas_thread, part_of, yield_to_interaction
+from msid_core.refined.calibration import TRIALS_AT_ONCE, fit_weights, run_trials
+from msid_core.refined.inputs import network_inputs
+from msid_core.refined.loss import logit_errors
+from msid_core.refined.mixing import ALL, ALONE_DB, MOST, Mixer, Part
+from msid_core.refined.network import Network, layer_shapes
+from msid_core.refined.optimiser import Optimiser
+from msid_core.refined.refinement import Refinement
+from msid_core.refined.speech import Voice, invent_strangers, pack_voice
+from msid_core.sound.channels import FRAMES_PER_SECOND, Band
+from msid_core.sound.frames import Frames
+
+_SHARDS = 2
+"""A step is cut in the same way on any machine, so that a seed gives one result."""
+_CLIPS_PER_SHARD, _CLIP_STEPS = 32, 24
+_RATIO_DB, _ALONE_CHANCE, _STRANGER_CHANCE = 10, 0.1, 0.1
+_WARM_UP_STEPS, _DECAYING_SHARE = 30, 0.7
+_SHARE_BEFORE_CALIBRATION = 0.8
+
+
+class Plan(NamedTuple):
+    width: int
+    steps: int
+    rate: float
+    trials: int
+
+    @classmethod
+    def for_speech(cls, seconds: float, speakers: int) -> "Plan":
+        """More speech repays a wider network and more work, up to about four minutes on two cores."""
+        width = 128 if seconds < 120 else 192 if seconds < 1000 else 256 if seconds < 3000 else 384
+        work = min(5e8 * (seconds / 360) ** 0.8, 5.5e9)
+        weights = sum(inputs * units for inputs, units in layer_shapes(width, speakers + 1))
+        return cls(width, max(60, round(work / weights)), 1 / width, round(np.clip(200 * seconds**0.4, 600, 6000)))
+
+
+def train_refinement(
+    voices: Iterable[Sequence[Frames]], gmms: Sequence[Gmm], progress: Progress, *, seed: int = 0
+) -> Refinement:
+    """Train on most of the speech, calibrate on the rest, and finish on all of it."""
+    random = np.random.default_rng(seed)
+    band = reduce(Band.__and__, (gmm.band for gmm in gmms))
+    with one_blas_thread(), ThreadPoolExecutor(_SHARDS, "msid-training", yield_to_interaction) as pool:
+        packed: list[Voice] = []
+        for recordings in voices:
+            progress(0.03 * len(packed) / len(gmms), "Reading the speech")
+            packed.append(pack_voice(recordings, len(gmms)))
+        plan = Plan.for_speech(sum(len(voice.codes) for voice in packed) / FRAMES_PER_SECOND, len(gmms))
+        packed.append(invent_strangers(packed, band, random, lambda: progress(0.03, "Inventing strangers")))
+        trainer = _Trainer(Mixer(packed, band), Network.untrained(plan.width, len(packed), random), plan, pool, random)
+        del packed
+
+        pause = round(_SHARE_BEFORE_CALIBRATION * plan.steps)
+        trainer.learn(range(pause), MOST, part_of(progress, 0.03, 0.76))
+        weights = trainer.calibrate(part_of(progress, 0.76, 0.82))
+        trainer.learn(range(pause, plan.steps), ALL, part_of(progress, 0.82, 1))
+    return Refinement(trainer.network, weights)
+
+
+class _Trainer:
+    def __init__(
+        self, mixer: Mixer, network: Network, plan: Plan, pool: ThreadPoolExecutor, random: np.random.Generator
+    ) -> None:
+        self.network = network
+        self._mixer, self._plan, self._pool = mixer, plan, pool
+        self._randoms = random.spawn(_SHARDS)
+        self._optimisers = [Optimiser(layer) for layer in network.layers]
+
+    def learn(self, steps: range, part: Part, progress: Progress) -> None:
+        largest_first = sorted(range(len(self._optimisers)), key=lambda index: -self.network.layers[index].size)
+        for done, step in enumerate(steps):
+            progress(done / len(steps), "Training the refined method")
+            shards = list(self._pool.map(self._gradients, [part] * _SHARDS, self._randoms))
+            rate = self._plan.rate * min(
+                (step + 1) / _WARM_UP_STEPS, 1, (1 - step / self._plan.steps) / _DECAYING_SHARE
+            )
+            updates = [
+                self._pool.submit(self._update, index, [shard[index] for shard in shards], rate)
+                for index in largest_first
+            ]
+            for update in updates:
+                update.result()
+
+    def calibrate(self, progress: Progress) -> Floats:
+        rounds, trials = self._plan.trials // (TRIALS_AT_ONCE * _SHARDS), []
+        for done in range(rounds):
+            progress(done / rounds, "Calibrating the confidence")
+            for found in self._pool.map(lambda random: run_trials(self.network, self._mixer, random), self._randoms):
+                trials += found
+        return fit_weights(trials)
+
+    def _gradients(self, part: Part, random: np.random.Generator) -> list[Floats]:
+        stranger, shape = self.network.voices - 1, (_CLIPS_PER_SHARD, 2)
+        chance = max(_STRANGER_CHANCE, 1 / self.network.voices)
+        talkers = np.where(random.random(shape) < chance, stranger, random.integers(stranger, size=shape))
+        ratio_db = random.uniform(-_RATIO_DB, _RATIO_DB, _CLIPS_PER_SHARD)
+        ratio_db[random.random(_CLIPS_PER_SHARD) < _ALONE_CHANCE] = ALONE_DB
+        mixtures = self._mixer.mix(talkers, ratio_db, _CLIP_STEPS, part, random)
+        # The clips run on as one sequence, so the network also meets sudden changes of talker.
+        logits, trace = self.network.forward(network_inputs(mixtures.relative, mixtures.masks))
+        return self.network.gradients(trace, logit_errors(logits, mixtures, talkers))
+
+    def _update(self, index: int, gradients: list[Floats], rate: float) -> None:
+        self._optimisers[index].step(reduce(np.add, gradients), rate)

@@ -1,0 +1,46 @@
+"""Whether a stretch sounds like anybody's voice. Speaker models can't tell: noise fits them as well as an “s” does."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from msid_core.arrays import Floats, to_power
+from msid_core.scoring.method import Judgement
+from msid_core.sound.channels import Band, channel_at
+
+_RESOLVED_HARMONICS = int(channel_at(1400))
+_MIN_CHANNELS = 16
+_SOON_FRAMES, _LATER_FRAMES = 2, 4
+_NEAR_PEAK_DB = 35
+_MIN_KEPT_SOON, _MAX_KEPT_LATER, _MIN_BREADTH = 0.18, 0.85, 27
+
+NOT_A_VOICE = Judgement("unknown", 0.95)
+
+
+class Voicing(NamedTuple):
+    kept_soon: float
+    """How alike the harmonics are 20 ms apart. Noise has none to keep."""
+    kept_later: float
+    """The same, 40 ms apart. A note holds its pitch, and a voice doesn't."""
+    breadth: float
+    """The channels near each frame's peak. A beep or a sweep fills few."""
+
+    @property
+    def is_voice(self) -> bool:
+        return self.kept_soon > _MIN_KEPT_SOON and self.kept_later < _MAX_KEPT_LATER and self.breadth > _MIN_BREADTH
+
+
+def voicing(features: Floats, band: Band) -> Voicing:
+    """Medians over the louder half of (frames, 128) dB."""
+    inside = features[:, band.channels]
+    energy = to_power(inside).sum(axis=1)
+    loud = energy >= np.median(energy)
+    ripple = np.diff(inside[:, : max(_MIN_CHANNELS, _RESOLVED_HARMONICS - band.low)], 2, axis=1)
+    ripple -= ripple.mean(axis=1, keepdims=True)
+    ripple /= np.linalg.norm(ripple, axis=1, keepdims=True) + 1e-6
+
+    def kept(lag: int) -> float:
+        return float(np.median((ripple * np.roll(ripple, lag, axis=0)).sum(axis=1)[loud]))
+
+    near_peak = inside[loud] > inside[loud].max(axis=1, keepdims=True) - _NEAR_PEAK_DB
+    return Voicing(kept(_SOON_FRAMES), kept(_LATER_FRAMES), float(np.median(near_peak.sum(axis=1))))
