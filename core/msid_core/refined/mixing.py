@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from msid_core.arrays import Floats, Ints, to_db, to_power
+from msid_core.arrays import Floats, Ints, to_power
 from msid_core.refined.inputs import band_masks, smoother
 from msid_core.refined.network import SPACING
 from msid_core.refined.products import product
@@ -16,14 +16,14 @@ from msid_core.sound.channels import CHANNELS, ERB_HZ, FRAMES_PER_SECOND, Band, 
 from msid_core.sound.cochleogram import cochleogram
 from msid_core.sound.frames import FLOOR_DB
 
-_RUN_UP = 6
+_RUN_UP = 5
 """Frames before a clip that only feed its reverberation."""
 _TEMPO_SPREAD = 0.15
-_COLOUR_DB, _RIPPLE_DB = 1.5, 1.2
+_COLOUR_DB, _RIPPLE_DB = 1.0, 1.4
 _COLOUR_SLOPE = 0.7
 _LEVEL_SPREAD_DB = 2.0
-_ROOM_CHANCE, _RT60_SECONDS, _TAIL_DB = 0.5, (0.15, 0.7), (-18, -3)
-_NOISE_CHANCE, _SNR_DB, _NOISE_TILT_DB = 0.5, (15, 55), 15
+_ROOM_CHANCE, _RT60_SECONDS, _TAIL_DB = 0.3, (0.15, 0.7), (-18, -3)
+_NOISE_CHANCE, _SNR_DB, _NOISE_TILT_DB = 0.35, (15, 55), 15
 _NARROW_CHANCE, _TELEPHONE_CHANCE = 0.12, 0.6
 _NARROWEST_TOP, _TELEPHONE_TOP, _TELEPHONE_BOTTOM = (round(float(channel_at(hertz))) for hertz in (3000, 4000, 300))
 _TEXTURE_RATE, _TEXTURE_SECONDS = 25_000, 12

@@ -8,6 +8,7 @@ import numpy as np
 from msid_core.arrays import Floats, Ints, softmax
 from msid_core.refined.inputs import band_masks, network_inputs
 from msid_core.refined.network import HEADS, LOOKAHEAD, LOOKBEHIND, SPACING, Network, layer_shapes
+from msid_core.refined.products import PANEL
 from msid_core.refined.shares import Support, shares_of
 from msid_core.refined.verdicts import CUES, Outcome, chances, read
 from msid_core.scoring.attribution import attribute
@@ -18,7 +19,7 @@ from msid_core.scoring.voicing import NOT_A_VOICE, voicing
 from msid_core.sound.frames import Frames
 
 _GMM_WEIGHT = 0.02
-_COMPOSITE_WEIGHT = 0.02
+_COMPOSITE_WEIGHT = 0.05
 _COMPOSED_PAIRS = 4
 
 
@@ -36,9 +37,10 @@ class Refinement:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats], speakers: int) -> "Refinement":
         shapes = {name: array.shape for name, array in arrays.items()}
-        wanted = layer_shapes((shapes.get("layer1") or (0,))[-1], speakers + 1)
+        width = (shapes.get("layer2") or (0,))[-1]
+        wanted = layer_shapes(width, speakers + 1)
         names = [f"layer{index}" for index in range(len(wanted))]
-        if shapes != {"calibration": (CUES, len(Outcome)), **dict(zip(names, wanted, strict=True))}:
+        if not width or width % PANEL or shapes != {"calibration": (CUES, len(Outcome)), **dict(zip(names, wanted, strict=True))}:
             raise ValueError("the refined method's arrays have the wrong shapes")
         return cls(Network([arrays[name] for name in names], speakers + 1), arrays["calibration"])
 

@@ -23,8 +23,8 @@ from msid_core.sound.frames import Frames
 
 _SHARDS = 2
 """A step is cut in the same way on any machine, so that a seed gives one result."""
-_CLIPS_PER_SHARD, _CLIP_STEPS = 32, 24
-_RATIO_DB, _ALONE_CHANCE, _STRANGER_CHANCE = 10, 0.1, 0.1
+_CLIPS_PER_SHARD, _CLIP_STEPS = 96, 8
+_RATIO_DB, _ALONE_CHANCE, _STRANGER_CHANCE = 10, 0.08, 0.08
 _WARM_UP_STEPS, _DECAYING_SHARE = 30, 0.7
 _SHARE_BEFORE_CALIBRATION = 0.8
 
@@ -38,8 +38,8 @@ class Plan(NamedTuple):
     @classmethod
     def for_speech(cls, seconds: float, speakers: int) -> "Plan":
         """More speech repays a wider network and more work, up to about four minutes on two cores."""
-        width = 128 if seconds < 120 else 192 if seconds < 1000 else 256 if seconds < 3000 else 384
-        work = min(5e8 * (seconds / 360) ** 0.8, 5.5e9)
+        width = 128 if seconds < 120 else 192 if seconds < 1000 else 256 if seconds < 3000 else 320
+        work = min(5e8 * (seconds / 360) ** 0.8, 5e9)
         weights = sum(inputs * units for inputs, units in layer_shapes(width, speakers + 1))
         return cls(width, max(60, round(work / weights)), 1 / width, round(np.clip(200 * seconds**0.4, 600, 6000)))
 
