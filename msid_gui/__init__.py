@@ -1,0 +1,1 @@
+"""The msid window and command line."""

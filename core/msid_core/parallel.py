@@ -51,7 +51,7 @@ def share(work: Callable[[int, int], object], count: int) -> None:
 
 
 def yield_to_interaction() -> None:
-    """Keep this thread's kernels off the pool that serves the sliders, and lower its priority where threads have one."""
+    """Keep this thread's kernels off the pool that serves the sliders, and lower its priority on Linux."""
     _thread.in_batch = True
     if sys.platform == "linux":
         os.nice(10)

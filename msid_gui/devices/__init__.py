@@ -1,0 +1,1 @@
+"""Sound devices, and takes on disk."""

@@ -1,0 +1,1 @@
+"""Conversations with the user: choosing files, naming speakers, confirming."""

@@ -1,0 +1,1 @@
+"""Widgets that draw one recording. They follow the models and never talk to each other."""

@@ -1,0 +1,1 @@
+"""Widgets for a folder of mixtures."""

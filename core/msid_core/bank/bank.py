@@ -40,6 +40,12 @@ class Bank:
     def names(self) -> tuple[str, ...]:
         return tuple(speaker.name for speaker in self.speakers)
 
+    @property
+    def files(self) -> set[str]:
+        """The names of all that the index refers to."""
+        own = {name for speaker in self.speakers for name in (speaker.model_file, *speaker.audio_files)}
+        return own | {self.refinement_file} if self.refinement_file else own
+
     @cached_property
     def models(self) -> Models:
         return Models([speaker.gmm for speaker in self.speakers])

@@ -10,10 +10,10 @@ from msid_core.simd import LANES
 from msid_core.sound.channels import CHANNELS, Band
 from msid_core.sound.frames import FLOOR_DB, Frames
 
-VARIANCE_FLOOR_DB2 = 9.0
+VARIANCE_FLOOR_DB2 = 6.0
 
 _MAX_COMPONENTS = 256
-_FRAMES_PER_COMPONENT = 32
+_FRAMES_PER_COMPONENT = 8
 _MAX_FRAMES = 60_000
 _KMEANS_PASSES, _EM_PASSES = 5, 3
 _BLOCK_FRAMES = 2048

@@ -187,7 +187,7 @@ def _index(bank: Bank) -> dict[str, Any]:
 
 def _delete_unused(bank: Bank) -> None:
     """Removed voices, outdated models, and whatever a killed program left behind."""
-    used = {bank.refinement_file, *(name for s in bank.speakers for name in (s.model_file, *s.audio_files))}
+    used = bank.files
     for entry in bank.path.iterdir():
         if _OWN_FILE.fullmatch(entry.name) and entry.name not in used:
             entry.unlink()

@@ -56,15 +56,21 @@ def compose_fast(
     return Composition(found.log_likelihood, *(np.where(swap, both[:, ::-1], both) for both in found[1:]))
 
 
+def compose_each(
+    features: Floats, pair: tuple[int, int], models: Models, band: Band, cap: float, gains: Sequence[float]
+) -> Composition:
+    """Every term of the first speaker with its best partner, in each of (frames, 128): frames × K × G rows."""
+    shape = len(features), len(models.gmms[pair[0]].weights), len(gains)
+    frame, component, gain = np.indices(shape).reshape(3, -1)
+    first, second = (np.full_like(frame, speaker) for speaker in pair)
+    return _compose(features, _Jobs(frame, first, component, np.array(gains)[gain], second), models, band, cap, gains)
+
+
 def compose_full(
     feature: Floats, pair: tuple[int, int], models: Models, band: Band, cap: float, gains: Sequence[float]
 ) -> Composition:
     """Score one (128,) frame under all K × K components and G × G gains of a pair."""
-    count = len(models.gmms[pair[0]].weights)
-    component, gain = np.repeat(np.arange(count), len(gains)), np.tile(gains, count)
-    first, second = (np.full_like(component, speaker) for speaker in pair)
-    jobs = _Jobs(np.zeros_like(component), first, component, gain, second)
-    found = _compose(feature[None], jobs, models, band, cap, gains)
+    found = compose_each(feature[None], pair, models, band, cap, gains)
     best = [found.log_likelihood.argmax()]
     return Composition(found.log_likelihood[best], found.components[best], found.gains[best])
 
@@ -74,7 +80,7 @@ def _compose(
 ) -> Composition:
     """max over k, g of log(π_fixed π_k / |G|²) − ½ Σ_d [min(z², λ) + log 2πσ²], each channel from the larger mean."""
     features = np.ascontiguousarray(features, np.float32)
-    jobs = _Jobs(*(np.array(column, np.float32 if column is jobs.gain else np.intp) for column in jobs))
+    jobs = _Jobs._make(np.array(column, np.float32 if column is jobs.gain else np.intp) for column in jobs)
     count = len(jobs.frame)
     cost, component, gain = np.empty(count, np.float32), np.empty(count, np.intp), np.empty(count, np.float32)
     tiles, padded = models.on(band), padded_gains(gains)

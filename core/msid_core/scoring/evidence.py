@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -59,16 +60,16 @@ class Evidence:
     def slid(self, dropped: int, newer: "Evidence") -> "Evidence":
         """This evidence without its first `dropped` frames, followed by `newer`."""
 
-        def join(old: Floats | Ints, new: Floats | Ints) -> np.ndarray:
+        def join(old: Any, new: Any) -> np.ndarray:
             return np.concatenate([old[dropped:], new])
 
         kept = {pair: row for pair, row in self._pairs.items() if not np.isnan(row[dropped:]).all()}
-        old, new = self.classified, newer.classified
+        classified = [rows for rows in (self.classified, newer.classified) if rows is not None]
         return replace(
             self,
             features=join(self.features, newer.features),
             scores=FrameScores(*map(join, self.scores, newer.scores)),
-            classified=None if old is None or new is None else join(old, new),
+            classified=np.concatenate(classified)[dropped:] if classified else None,
             _pairs={pair: join(row, newer._unscored()) for pair, row in kept.items()},
         )
 

@@ -47,8 +47,8 @@ class StageOne:
     @property
     def conventional(self) -> tuple[str, ...]:
         """Every speaker, best first, by total log likelihood."""
-        order = rank_conventionally(self.log_likelihoods) if len(self.evidence) else []
-        return tuple(self.names[index] for index in order)
+        order = rank_conventionally(self.log_likelihoods)
+        return tuple(self.names[index] for index in order) if len(self.evidence) else ()
 
     @property
     def cochleogram(self) -> Floats:

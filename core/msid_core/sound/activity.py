@@ -8,7 +8,7 @@ from msid_core.sound.channels import Band
 
 MIN_ACTIVE_FRAMES = 20
 
-_RANGE_DB = 35
+_RANGE_DB = 45
 _INAUDIBLE_DB = -150
 _STEADY_FRAMES = 40
 _STEADY_SPREAD_DB = 1.0

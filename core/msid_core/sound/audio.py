@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -96,9 +97,8 @@ def _av_stream(file: io.BufferedReader) -> Iterator[AudioStream]:
 
     def blocks(container: av.container.InputContainer, track: av.AudioStream) -> Iterator[Floats]:
         resampler = av.AudioResampler("fltp", track.layout, track.rate, frame_size=_BLOCK_SECONDS * track.rate)
-        for frame in container.decode(track):
-            yield from (block.to_ndarray().T for block in resampler.resample(frame))
-        yield from (block.to_ndarray().T for block in resampler.resample(None))
+        for frame in chain(container.decode(track), [None]):
+            yield from (np.asarray(block.to_ndarray(), np.float32).T for block in resampler.resample(frame))
 
     try:
         # An empty whitelist stops playlists from pulling in other files or addresses.

@@ -111,6 +111,12 @@ class Filterbank:
         return frames
 
 
+def outline(samples: Floats, frames: int) -> Floats:
+    """(frames, 2): the lowest and highest of (samples,) in each of that many equal parts."""
+    starts = np.arange(frames) * len(samples) // max(frames, 1)
+    return np.stack([extreme.reduceat(samples, starts) for extreme in (np.minimum, np.maximum)], axis=1)
+
+
 def cochleogram(samples: Floats, rate: int) -> Floats:
     """(frames, 128) float32 in dB: 20 ms frames every 10 ms of mono (samples,), 80 Hz to 10 kHz."""
     return Filterbank(rate).push(samples)

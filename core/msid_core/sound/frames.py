@@ -41,10 +41,15 @@ class Frames:
         """(active,): each active frame's centre, in seconds from the start of the recording."""
         return (self.start + self.rows + 1) / FRAMES_PER_SECOND
 
+    def active_index_at(self, seconds: float) -> int | None:
+        """Which of the active frames lies at that time, if any."""
+        found = np.flatnonzero(self.rows == round(seconds * FRAMES_PER_SECOND) - 1 - self.start)
+        return int(found[0]) if len(found) else None
+
     @cached_property
     def relative(self) -> Floats:
         """(frames, 128) float32: every frame in dB relative to the level."""
-        return np.maximum(self.cochleogram - np.float32(self.level), np.float32(FLOOR_DB), dtype=np.float32)
+        return (self.cochleogram - np.float32(self.level)).clip(min=np.float32(FLOOR_DB))
 
     @cached_property
     def features(self) -> Floats:

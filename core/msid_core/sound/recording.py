@@ -16,7 +16,7 @@ from msid_core.errors import AudioError
 from msid_core.sound.audio import AudioStream, Downmix, check_format, open_audio
 from msid_core.sound.bandwidth import signal_band
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
-from msid_core.sound.cochleogram import Filterbank
+from msid_core.sound.cochleogram import Filterbank, outline
 from msid_core.sound.frames import Frames
 
 MIN_SHARED_CHANNELS = 24
@@ -27,7 +27,7 @@ _BAND_SECONDS = 60
 
 
 class Recording:
-    """Mono sound that one thread may extend while others read it. Long sounds keep their samples in a temporary file."""
+    """Mono sound that one thread may extend while others read it. A long one's samples go to a temporary file."""
 
     def __init__(self, rate: int, *, path: Path | None = None, channels: int = 1, expected_seconds: float = 0) -> None:
         check_format(rate, channels, expected_seconds)
@@ -93,10 +93,9 @@ class Recording:
             return
         if last > len(self._frames):
             self._frames, self._outline = (_grown(array, 2 * last) for array in (self._frames, self._outline))
-        edges = np.arange(first, last + 1) * self.rate // FRAMES_PER_SECOND
-        hops = self._read(edges[0], edges[-1])
-        for column, extreme in enumerate((np.minimum, np.maximum)):
-            self._outline[first:last, column] = extreme.reduceat(hops, edges[:-1] - edges[0])
+        self._outline[first:last] = outline(
+            self.samples(first / FRAMES_PER_SECOND, last / FRAMES_PER_SECOND), len(frames)
+        )
         self._frames[first:last] = frames
         self._frame_count = last
 

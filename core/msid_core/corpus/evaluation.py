@@ -1,0 +1,117 @@
+"""Answers for a folder of mixtures."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias, TypeVar, get_args
+
+import numpy as np
+
+from msid_core.api import analyse
+from msid_core.bank.bank import Bank
+from msid_core.corpus.truth import Mixture
+from msid_core.errors import AudioError
+from msid_core.parallel import Progress, batch, no_progress
+from msid_core.parameters import Method, Parameters
+from msid_core.scoring.analysis import Analysis
+from msid_core.scoring.composite import compose_full
+from msid_core.scoring.results import Identification
+
+System: TypeAlias = Literal["conventional", "stage one", "two stages", "refined", "full composition"]
+SYSTEMS: tuple[System, ...] = get_args(System)
+SYSTEM_OF_METHOD: dict[Method, System] = {"paper": "two stages", "refined": "refined"}
+
+Result = TypeVar("Result")
+
+_TIMED_FRAMES = 10
+
+
+@dataclass(frozen=True)
+class Outcome:
+    mixture: Mixture
+    answers: dict[System, tuple[str, ...]] = field(default_factory=dict)
+    answer: tuple[str, ...] = ()
+    """By the method that was asked for, as is the margin."""
+    margin: float = 0.0
+    error: str | None = None
+
+
+def each_mixture(
+    mixtures: Sequence[Mixture], bank: Bank, work: Callable[[Analysis], Result], progress: Progress
+) -> Iterator[tuple[Mixture, Result | AudioError]]:
+    """Do `work` on every core, in order. A file that can't be read yields its error."""
+
+    def attempt(mixture: Mixture) -> Result | AudioError:
+        try:
+            return work(analyse(mixture.path, bank))
+        except AudioError as error:
+            return error
+
+    for done, result in enumerate(batch(attempt, mixtures)):
+        progress((done + 1) / len(mixtures), f"{done + 1} of {len(mixtures)} mixtures")
+        yield mixtures[done], result
+
+
+def evaluate(
+    mixtures: Sequence[Mixture], bank: Bank, parameters: Parameters, progress: Progress = no_progress
+) -> Iterator[Outcome]:
+    """The paper's three systems for each mixture, and the refined method if it is asked for and trained."""
+
+    def answer(analysis: Analysis) -> tuple[dict[System, tuple[str, ...]], Identification]:
+        result = analysis.identify(replace(parameters, method="paper"))
+        answers: dict[System, tuple[str, ...]] = {
+            "conventional": result.conventional[:2],
+            "stage one": result.first_two,
+            "two stages": result.speakers,
+        }
+        if bank.answering_method(parameters.method) == "refined":
+            result = analysis.identify(parameters)
+            answers["refined"] = result.speakers
+        return answers, result
+
+    for mixture, found in each_mixture(mixtures, bank, answer, progress):
+        if isinstance(found, AudioError):
+            yield Outcome(mixture, error=str(found))
+        else:
+            yield Outcome(mixture, found[0], found[1].speakers, found[1].margin)
+
+
+def shuffled(mixtures: Sequence[Mixture], bank: Bank) -> list[Mixture]:
+    """The mixtures that can be scored, in a seeded random order, so that any first few are a fair sample."""
+    scorable = [mixture for mixture in mixtures if mixture.is_right((), bank.names) is not None]
+    return [scorable[index] for index in np.random.default_rng(0).permutation(len(scorable))]
+
+
+def evaluate_fully(
+    outcomes: Sequence[Outcome], count: int, bank: Bank, parameters: Parameters, progress: Progress = no_progress
+) -> list[Outcome]:
+    """The outcomes, with the full composition's answer added to a sample of `count`."""
+    sample = _full_sample(outcomes, count, bank)
+    answers = {}
+    for done, mixture in enumerate(sample):
+
+        def report(fraction: float, _: str, done: int = done) -> None:
+            progress((done + fraction) / len(sample), f"Full composition of mixture {done + 1} of {len(sample)}")
+
+        answers[mixture] = analyse(mixture.path, bank).identify_fully(parameters, report).speakers
+    return [
+        replace(outcome, answers={**outcome.answers, "full composition": answers[outcome.mixture]})
+        if outcome.mixture in answers
+        else outcome
+        for outcome in outcomes
+    ]
+
+
+def full_seconds_estimate(outcomes: Sequence[Outcome], count: int, bank: Bank, parameters: Parameters) -> float:
+    """How long `evaluate_fully` would take, from timing a few frames of one pair."""
+    if not (sample := _full_sample(outcomes, count, bank)):
+        return 0.0
+    result = analyse(sample[0].path, bank).identify(replace(parameters, method="paper"))
+    evidence, started = result.evidence, time.perf_counter()
+    for feature in evidence.features[:_TIMED_FRAMES]:
+        compose_full(feature, result.pairs[0].members, evidence.models, evidence.band, evidence.cap, evidence.gains)
+    return (time.perf_counter() - started) / _TIMED_FRAMES * len(evidence) * len(result.pairs) * len(sample)
+
+
+def _full_sample(outcomes: Sequence[Outcome], count: int, bank: Bank) -> list[Mixture]:
+    return shuffled([outcome.mixture for outcome in outcomes if outcome.answer], bank)[:count]

@@ -1,0 +1,160 @@
+"""The paper's TMR × condition table, the two overall scores, and confusions."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from msid_core.arrays import Ints
+from msid_core.corpus.evaluation import SYSTEMS, Outcome, System
+from msid_core.corpus.truth import CONDITIONS, Mixture
+from msid_core.parameters import format_number
+
+ALL = "All"
+TWO_TALKERS = ("SG", "DG", "SG/DG")
+
+_Z_95 = 1.959964
+
+
+@dataclass
+class Tally:
+    right: int = 0
+    mixtures: list[Mixture] = field(default_factory=list)
+
+    def add(self, mixture: Mixture, right: bool) -> None:
+        self.right += right
+        self.mixtures.append(mixture)
+
+    @property
+    def total(self) -> int:
+        return len(self.mixtures)
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.right / self.total if self.total else math.nan
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, in percent."""
+        if not self.total:
+            return 0.0, 100.0
+        spread = _Z_95 * math.sqrt(self.right * (1 - self.right / self.total) + _Z_95**2 / 4)
+        low, high = (100 * (self.right + _Z_95**2 / 2 + s) / (self.total + _Z_95**2) for s in (-spread, spread))
+        return max(low, 0.0), min(high, 100.0)
+
+    @property
+    def detail(self) -> str:
+        return f"{self.right}/{self.total}, {self.interval[0]:.0f}–{self.interval[1]:.0f}"
+
+    def __str__(self) -> str:
+        return f"{self.percent:.1f}% ({self.detail})" if self.total else "–"
+
+    def to_json(self) -> dict[str, Any]:
+        percent = self.percent if self.total else None
+        return {"percent": percent, "right": self.right, "total": self.total, "interval": self.interval}
+
+
+class ScoreTable:
+    """A file is right when every true talker is in the answer, which for two talkers means exactly those two."""
+
+    def __init__(self, marks: Iterable[tuple[Mixture, bool | None]]) -> None:
+        self._cells: dict[tuple[str, str], Tally] = defaultdict(Tally)
+        self.strict = Tally()
+        tmrs = set()
+        for mixture, right in marks:
+            if right is None or mixture.condition is None:
+                continue
+            tmrs.add(mixture.tmr_db)
+            for row in (tmr_label(mixture.tmr_db), ALL):
+                for column in (mixture.condition, ALL):
+                    self._cells[row, column].add(mixture, right)
+            if mixture.condition in TWO_TALKERS:
+                self.strict.add(mixture, right)
+        self.tmrs = sorted((tmr for tmr in tmrs if tmr is not None), reverse=True)
+        self.rows = [*map(tmr_label, self.tmrs), *([tmr_label(None)] if None in tmrs else []), ALL]
+        self.columns = [*(condition for condition in CONDITIONS if (ALL, condition) in self._cells), ALL]
+        self.paper = self.cell(ALL, ALL)
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome], system: System, names: tuple[str, ...]) -> "ScoreTable":
+        return cls((o.mixture, o.mixture.is_right(o.answers[system], names)) for o in outcomes if system in o.answers)
+
+    def cell(self, row: str, column: str) -> Tally:
+        return self._cells.get((row, column), Tally())
+
+    @property
+    def summary(self) -> str:
+        return f"Paper score {self.paper}   Strict score {self.strict}"
+
+    def __str__(self) -> str:
+        grid = [["TMR", *self.columns], *([row, *(str(self.cell(row, c)) for c in self.columns)] for row in self.rows)]
+        widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+        return "\n".join([*("   ".join(map(str.rjust, line, widths)) for line in grid), self.summary])
+
+    def to_json(self) -> dict[str, Any]:
+        tmrs: dict[str, float] = {tmr_label(tmr): tmr for tmr in self.tmrs}
+        cells = [
+            {"row": row, "tmr_db": tmrs.get(row), "condition": column, **self.cell(row, column).to_json()}
+            for row in self.rows
+            for column in self.columns
+        ]
+        return {"paper_score": self.paper.to_json(), "strict_score": self.strict.to_json(), "table": cells}
+
+
+def tmr_label(tmr_db: float | None) -> str:
+    return "no TMR" if tmr_db is None else f"{format_number(tmr_db)} dB"
+
+
+Confusions = dict[tuple[int, int], list[Mixture]]
+"""Mixtures by (the talker missed, whoever was named in their place), as indices into the bank."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """For each system that scored any file."""
+
+    tables: dict[System, ScoreTable] = field(default_factory=dict)
+    confusions: dict[System, Confusions] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome], names: tuple[str, ...]) -> "Scores":
+        every = {system: ScoreTable.of(outcomes, system, names) for system in SYSTEMS}
+        tables = {system: table for system, table in every.items() if table.paper.total}
+        return cls(
+            tables, {system: _confusions(outcomes, system, names) for system in tables}, problems(outcomes, names)
+        )
+
+
+def _confusions(outcomes: Sequence[Outcome], system: System, names: tuple[str, ...]) -> Confusions:
+    cases: Confusions = {}
+    for outcome in outcomes:
+        answer = outcome.answers.get(system)
+        if answer is not None and outcome.mixture.is_right(answer, names) is False:
+            truth = set(outcome.mixture.truth(names))
+            for missed, named in product(truth - set(answer), (set(answer) - truth) or set(answer)):
+                cases.setdefault((names.index(missed), names.index(named)), []).append(outcome.mixture)
+    return cases
+
+
+def confusion_map(cases: Confusions, most: int) -> tuple[list[int], Ints]:
+    """The speakers most involved, most first, and (missed, named) counts among them."""
+    involved: Counter[int] = Counter(speaker for cell, mixtures in cases.items() for speaker in cell * len(mixtures))
+    speakers = [speaker for speaker, _ in involved.most_common(most)]
+    counts = [len(cases.get(cell, ())) for cell in product(speakers, speakers)]
+    return speakers, np.array(counts, int).reshape(len(speakers), len(speakers))
+
+
+def problems(outcomes: Sequence[Outcome], names: tuple[str, ...]) -> list[str]:
+    """Why some files aren't in the scores."""
+    lines = [outcome.error for outcome in outcomes if outcome.error]
+    if missing := sorted({talker for outcome in outcomes for talker in outcome.mixture.missing(names)}):
+        count = sum(bool(outcome.mixture.missing(names)) for outcome in outcomes)
+        lines.append(f"Not scored: {count} file(s) with a talker who isn't in the bank ({', '.join(missing)}).")
+    if count := sum(not outcome.mixture.talkers for outcome in outcomes):
+        lines.append(f"Not scored: {count} file(s) with no truth in their names or a manifest.")
+    return lines

@@ -1,0 +1,87 @@
+"""Who owns each time-frequency cell, and each talker's sound on its own."""
+
+import numpy as np
+
+from msid_core.arrays import Floats, softmax
+from msid_core.errors import AudioError
+from msid_core.explain.inspection import term_moments
+from msid_core.parallel import Progress, no_progress
+from msid_core.scoring.composite import Composition, compose_each
+from msid_core.scoring.evidence import Evidence
+from msid_core.scoring.results import Identification
+from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, channel_at
+from msid_core.sound.recording import Recording
+
+_GAINS_DB = (0.0, -3.0, -6.0)
+_FRAMES_AT_ONCE = 8
+_TERMS = 16
+# Neighbouring channels overlap, so the likelihoods are far more certain than the evidence.
+_TEMPERATURE = 7.0
+_SOFTNESS_DB = 4.3
+_SMOOTHING_FRAMES = 1.5
+_SHARPNESS = 1.5
+_STFT_SECONDS = 0.048
+
+
+def ownership(result: Identification, pair: tuple[int, int], progress: Progress = no_progress) -> Floats:
+    """(frames, 128): the chance that the pair's first talker dominates each cell, or ½ where nothing was scored.
+
+    It is averaged over each frame's likeliest composite terms, because the best term alone flickers.
+    """
+    from scipy.ndimage import gaussian_filter1d  # Slow to import.
+
+    evidence, frames = result.evidence, result.frames
+    shares = np.full((len(frames.active), CHANNELS), 0.5, np.float32)
+    for start in range(0, len(evidence), _FRAMES_AT_ONCE):
+        progress(start / len(evidence), "Sharing out the cells")
+        some = slice(start, start + _FRAMES_AT_ONCE)
+        logs, leads = _likeliest_terms(evidence, some, pair)
+        other_logs, other_leads = _likeliest_terms(evidence, some, (pair[1], pair[0]))
+        weights = softmax(np.hstack([logs, other_logs]) / _TEMPERATURE)
+        dominates = 0.5 + 0.5 * np.tanh(np.hstack([leads, -other_leads]) / (2 * _SOFTNESS_DB))
+        shares[frames.rows[some]] = np.einsum("ft,ftc->fc", weights, dominates)
+    nearest_scored = np.arange(CHANNELS).clip(frames.band.low, frames.band.high - 1)
+    smooth = gaussian_filter1d(shares[:, nearest_scored], _SMOOTHING_FRAMES, axis=0).clip(0, 1)
+    sharpened: Floats = smooth**_SHARPNESS / (smooth**_SHARPNESS + (1 - smooth) ** _SHARPNESS)
+    return sharpened
+
+
+def _likeliest_terms(evidence: Evidence, rows: slice, pair: tuple[int, int]) -> tuple[Floats, Floats]:
+    """(frames, terms) log likelihoods, and (frames, terms, 128) dB by which the first talker's mean is the larger."""
+    features = evidence.features[rows]
+    every = compose_each(features, pair, evidence.models, evidence.band, evidence.cap, _GAINS_DB)
+    logs = every.log_likelihood.reshape(len(features), -1)
+    kept = np.argpartition(-logs, _TERMS)[:, :_TERMS] + logs.shape[1] * np.arange(len(features))[:, None]
+    means, _ = term_moments(evidence, pair, Composition._make(column[kept.ravel()] for column in every))
+    return every.log_likelihood[kept], (means[:, 0] - means[:, 1]).reshape(*kept.shape, CHANNELS)
+
+
+def separate(
+    recording: Recording, result: Identification, pair: tuple[int, int] | None = None, progress: Progress = no_progress
+) -> dict[str, Floats]:
+    """Each talker's (samples,) over the analysed stretch, by name. They add up to the mixture."""
+    if not result.pairs:
+        raise AudioError(f"{recording.path or recording.name}: there is no speech to separate")
+    pair = pair or result.pairs[0].members
+    if pair[0] == pair[1]:
+        raise AudioError(
+            f"{recording.path or recording.name}: only {result.names[pair[0]]} is heard; choose two talkers to separate"
+        )
+    halves = apply_shares(recording, result.frames.start, ownership(result, pair, progress))
+    return {result.names[speaker]: half for speaker, half in zip(pair, halves, strict=True)}
+
+
+def apply_shares(recording: Recording, first_frame: int, shares: Floats) -> tuple[Floats, Floats]:
+    """The sound under a (frames, 128) mask, and the rest."""
+    from scipy.signal import ShortTimeFFT  # Slow to import.
+
+    rate = recording.rate
+    # A last frame spans two hops, and a file may end up to one hop after that.
+    stop = first_frame + len(shares) + 2 * (first_frame + len(shares) == len(recording.cochleogram))
+    samples = recording.samples(first_frame / FRAMES_PER_SECOND, stop / FRAMES_PER_SECOND)
+    transform = ShortTimeFFT(np.hanning(round(_STFT_SECONDS * rate)), rate // FRAMES_PER_SECOND, rate)
+    spectra = transform.stft(samples)
+    frame = np.rint(transform.t(len(samples)) * FRAMES_PER_SECOND - 1).astype(int).clip(0, len(shares) - 1)
+    spectra *= shares[np.ix_(frame, np.rint(channel_at(transform.f)).astype(int))].T
+    first = transform.istft(spectra, k1=len(samples)).astype(np.float32)
+    return first, samples - first

@@ -1,0 +1,41 @@
+"""How an enrolment reading is going: speech so far, and what to change."""
+
+import numpy as np
+
+from msid_core.arrays import to_db
+from msid_core.sound.activity import active_frames
+from msid_core.sound.channels import FRAMES_PER_SECOND, Band
+from msid_core.sound.stream import Recent
+
+ENOUGH_SECONDS = 22
+SHORTEST_SECONDS = 3
+CLIPPING_LEVEL = 0.99
+
+_CONTEXT_SECONDS = 6
+_STEP_FRAMES = 50
+_QUIET_PEAK_DB = -36
+_CLIPPED_SAMPLES = 10
+
+
+class Reading:
+    def __init__(self) -> None:
+        self.speech_seconds = 0.0
+        self.advice = "Read at your usual pace and loudness."
+        self._counted = 0
+
+    def follow(self, recent: Recent) -> None:
+        new = recent.frames_so_far - self._counted
+        if new < _STEP_FRAMES:
+            return
+        self._counted = recent.frames_so_far
+        context = recent.cochleogram[-max(new, _CONTEXT_SECONDS * FRAMES_PER_SECOND) :]
+        self.speech_seconds += int(active_frames(context, Band.of_rate(recent.rate))[-new:].sum()) / FRAMES_PER_SECOND
+        magnitudes = np.abs(recent.last_samples(_CONTEXT_SECONDS / 2))
+        if (magnitudes >= CLIPPING_LEVEL).sum() >= _CLIPPED_SAMPLES:
+            self.advice = "Too loud: the sound is clipping. Move back, or turn the input level down."
+        elif self.speech_seconds >= ENOUGH_SECONDS:
+            self.advice = "That is enough speech. More does no harm."
+        elif to_db(magnitudes.max() ** 2) < _QUIET_PEAK_DB:
+            self.advice = "Too quiet. Speak up, move closer, or turn the input level up."
+        else:
+            self.advice = f"Still short: read on for about {ENOUGH_SECONDS - self.speech_seconds:.0f} s more."

@@ -1,0 +1,64 @@
+"""Starting the window's process."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from msid_core.errors import MsidError
+from msid_gui.model.notices import LOG_FILE
+from msid_gui.places import user_file
+from msid_gui.window import Window
+
+_COLLECT_MS = 500
+_YOUNG_OBJECTS = 2000
+_FULL_COLLECTION_EVERY = 40
+
+
+def run(path: Path | None, bank: Path | None) -> int:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise MsidError("the window needs a display; “msid --help” lists the commands that don't")
+    application = QApplication(["msid"])
+    window = launch(path, bank)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    return application.exec()
+
+
+def launch(path: Path | None = None, bank: Path | None = None) -> Window:
+    """Show the window, with the process set up so that its thread stays responsive."""
+    log = RotatingFileHandler(user_file(LOG_FILE), maxBytes=1 << 20, backupCount=1, encoding="utf-8", delay=True)
+    log.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    logging.getLogger("msid").addHandler(log)
+    # Each call from Qt into Python waits this long for a busy worker to hand over the GIL.
+    sys.setswitchinterval(0.0002)
+
+    window = Window()
+    sys.excepthook = lambda kind, error, trace: window.desk.notices.report(error)
+    _collect_garbage_on_this_thread(window)
+    window.show()
+    QTimer.singleShot(0, window, lambda: window.start(path, bank))
+    return window
+
+
+def _collect_garbage_on_this_thread(window: Window) -> None:
+    """Qt crashes when a worker's collection destroys a widget, and a walk over numba's objects stalls the window."""
+    gc.disable()
+    gc.freeze()
+
+    def collect() -> None:
+        young, middle, _ = gc.get_count()
+        if young > 20 * _YOUNG_OBJECTS:
+            # Only an import or a compilation makes this many, and those objects are there to stay.
+            gc.freeze()
+        elif young > _YOUNG_OBJECTS:
+            gc.collect(2 if middle > _FULL_COLLECTION_EVERY else 0)
+
+    timer = QTimer(window, interval=_COLLECT_MS)
+    timer.timeout.connect(collect)
+    timer.start()

@@ -1,0 +1,114 @@
+"""The command line's grammar."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from msid_core.errors import ParameterError
+from msid_core.parameters import METHODS, Parameters, parse_gains, parse_number
+
+Value = TypeVar("Value")
+
+_SUMMARIES = {
+    "enroll": "add each subfolder of DIR to a bank as a speaker",
+    "identify": "say who is speaking in each FILE",
+    "evaluate": "score a folder of mixtures against their truth",
+    "plot": "draw a FILE's analysis as a figure, or export its scores or labels",
+    "separate": "save each talker of a FILE alone",
+    "mix": "write an SSC-style test set from clean speech",
+    "reproduce": "measure the paper's Tables 1 and 3 to 6 on a corpus",
+    "librispeech": "download real voices, enrol them and make test mixtures",
+}
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    if not argv or argv[0] not in _SUMMARIES:
+        return _window_parser().parse_args(argv)
+    parser = _command_parser(argv[0])
+    arguments = parser.parse_intermixed_args(argv[1:])
+    if "gamma" in arguments:
+        try:
+            arguments.parameters = Parameters(**{name: getattr(arguments, name) for name in vars(Parameters())})
+        except ParameterError as error:
+            parser.error(str(error))
+    return arguments
+
+
+def _window_parser() -> ArgumentParser:
+    commands = "\n".join(f"  {name:<13}{summary}" for name, summary in _SUMMARIES.items())
+    parser = ArgumentParser(
+        "msid",
+        usage="msid [FILE] [--bank BANK]\n       msid COMMAND ...",
+        description="Shows who is speaking when two people talk at once. With no command, it opens the window.",
+        epilog=f"commands (each has its own --help):\n{commands}",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a recording, workspace or folder of mixtures"
+    )
+    parser.add_argument("--bank", type=Path, help="the speaker bank to use")
+    parser.set_defaults(command=None)
+    return parser
+
+
+def _command_parser(command: str) -> ArgumentParser:
+    parser = ArgumentParser(
+        f"msid {command}", description=f"{_SUMMARIES[command][0].upper()}{_SUMMARIES[command][1:]}."
+    )
+    parser.set_defaults(command=command)
+    add = parser.add_argument
+    if command in ("enroll", "mix", "reproduce"):
+        add("voices", type=Path, metavar="DIR", help="clean speech, with a subfolder for each speaker")
+    if command in ("evaluate", "reproduce"):
+        add("mixtures", type=Path, metavar="MIXTURES", help="a folder of mixtures, or a CSV manifest")
+    if command in ("plot", "separate"):
+        add("file", type=Path, metavar="FILE")
+    if command in ("enroll", "identify", "evaluate", "plot", "separate"):
+        add("--bank", type=Path, required=True, help="the speaker bank's folder")
+        add("--method", choices=METHODS, default=Parameters.method, help="default: %(default)s")
+    if command in ("identify", "evaluate", "plot", "separate"):
+        add("--lambda", dest="lambda_", type=_typed(parse_number), default=Parameters.lambda_, metavar="CAP",
+            help="the cap on each channel's squared z, or inf (default: %(default)s)")  # fmt: skip
+        add("--gamma", type=_typed(parse_number), default=Parameters.gamma,
+            help="the posterior above which a frame is credible (default: %(default)s)")  # fmt: skip
+        add("--gains", type=_typed(parse_gains), default=Parameters.gains,
+            help="gains in dB, or off (default: --gains=6,3,0,-3,-6,-9)")  # fmt: skip
+    if command in ("identify", "plot", "separate"):
+        add("--channel", type=int, help="use only this channel, counting from 1")
+    if command in ("evaluate", "mix", "reproduce"):
+        add("--talkers", type=Path, metavar="CSV", help="a table with the columns talker and sex")
+    if command in ("identify", "evaluate"):
+        add("--json", action="store_true", help="print JSON, one object a line")
+    if command in ("plot", "separate", "mix", "reproduce", "librispeech"):
+        kinds = ".png .svg .pdf .csv .json .npz .TextGrid .txt or .rttm"
+        add("-o", "--output", type=Path, required=True, help=f"a {kinds} file" if command == "plot" else "a folder")
+    if command in ("plot", "separate", "reproduce"):
+        add("--overwrite", action="store_true", help="replace files that exist")
+
+    if command == "identify":
+        add("files", nargs="+", metavar="FILE")
+        add("--full", action="store_true", help="the paper's method with the full composition (slow)")
+    elif command == "evaluate":
+        add("--full", type=int, default=0, metavar="COUNT", help="also run the full composition on this many files")
+    elif command == "separate":
+        add("--speakers", nargs=2, metavar="NAME", help="the two talkers (default: those identified)")
+    elif command == "mix":
+        add("--per-cell", type=int, default=10, help="mixtures for each TMR and condition (default: %(default)s)")
+        add("--seconds", type=_typed(parse_number), default=2.0, help="the longest mixture (default: %(default)s)")
+        add("--seed", type=int, default=0)
+    elif command == "librispeech":
+        add("--yes", action="store_true", help="download without asking")
+    return parser
+
+
+def _typed(read: Callable[[str], Value]) -> Callable[[str], Value]:
+    """argparse hides the message of any error but its own."""
+
+    def convert(text: str) -> Value:
+        try:
+            return read(text)
+        except ParameterError as error:
+            raise ArgumentTypeError(str(error)) from error
+
+    return convert

@@ -1,0 +1,44 @@
+"""Progress on standard error."""
+
+import sys
+import time
+from typing import Any
+
+_QUIET_SECONDS = 0.7
+_LOG_INTERVAL_SECONDS = 5
+
+
+class ProgressBar:
+    """A `Progress` that stays silent, and imports nothing, for a job that ends quickly."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._bar: Any = None
+
+    def __call__(self, fraction: float, step: str) -> None:
+        if self._bar is None and time.monotonic() - self._started > _QUIET_SECONDS:
+            from tqdm import tqdm
+
+            interval = 0.1 if sys.stderr.isatty() else _LOG_INTERVAL_SECONDS
+            layout = "{l_bar}{bar}| {remaining} left"
+            self._bar = tqdm(
+                total=1.0, initial=fraction, desc=step, bar_format=layout, leave=False, mininterval=interval, miniters=0
+            )
+        if self._bar is not None:
+            self._bar.set_description_str(f"{step}: ", refresh=False)
+            self._bar.update(min(fraction, 1.0) - self._bar.n)
+
+    def clear(self) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+
+    def say(self, message: str) -> None:
+        self.clear()
+        print(message, file=sys.stderr)
+
+    def __enter__(self) -> "ProgressBar":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()

@@ -1,0 +1,104 @@
+"""Choosing banks, and adding, renaming and hearing speakers."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from msid_core import limits
+from msid_core.errors import AudioError
+from msid_core.sound.recording import Recording
+from msid_gui.flows.dialogs import AUDIO, Dialogs
+from msid_gui.flows.reading import ReadingDialog
+from msid_gui.model.desk import Desk
+from msid_gui.model.notices import Notice
+from msid_gui.model.tasks import Task
+from msid_gui.places import DEMO_SENTENCES
+from msid_gui.theme import Theme
+
+_SAMPLE_SECONDS = 5
+_INTO_OPEN, _INTO_NEW = "Add to this bank", "Make a new bank…"
+
+
+class VoiceFlows:
+    def __init__(self, window: QWidget, desk: Desk, theme: Theme, dialogs: Dialogs) -> None:
+        self._window, self._desk, self._theme, self._dialogs = window, desk, theme, dialogs
+        self._session, self._banks = desk.session, desk.banks
+        for signal in (desk.session.sound_changed, desk.session.bank_changed):
+            signal.connect(self._offer_enrolment)
+
+    def _offer_enrolment(self) -> None:
+        session, desk = self._session, self._desk
+        is_demo_sound = desk.mixer.uses_demo_voices if session.mix else session.recording is None
+        if session.recording and session.recording.path and session.bank:
+            has_demo_truth = bool(session.truth) and set(session.truth) <= set(session.bank.names)
+            is_demo_sound = has_demo_truth or session.recording.path.is_relative_to(DEMO_SENTENCES)
+        if not (session.bank and session.bank.synthetic) or (is_demo_sound and not session.recent):
+            desk.notices.dismiss("demo")
+        elif "demo" not in desk.notices.by_topic:
+            own = {f"Use {path.name}": partial(self._banks.open, path) for path in desk.preferences.recent("banks")[:1]}
+            offers: dict[str, Callable[[], object]] = {
+                **own,
+                "Enrol by microphone…": self.add_by_microphone,
+                "Enrol a folder…": self.enrol_folder,
+            }
+            text = "The demo bank knows only synthetic voices. To name these talkers, enrol them first."
+            desk.notices.post("demo", Notice(text, offers=offers))
+
+    def open_bank(self) -> None:
+        if folder := self._dialogs.folder("Open a bank’s folder"):
+            self._banks.open(folder)
+
+    def new_bank(self) -> None:
+        if path := self._dialogs.destination("Name the new bank", "voices.bank"):
+            self._banks.create(path)
+
+    def enrol_folder(self) -> None:
+        if not (folder := self._dialogs.folder("Choose a folder with a subfolder for each speaker")):
+            return
+        bank, answer = self._session.bank, _INTO_NEW
+        if bank and not bank.synthetic:
+            question = f"Add the speakers of {folder.name} to {bank.path.name}, or make a new bank?"
+            answer = self._dialogs.ask("Enrol a folder", question, _INTO_OPEN, _INTO_NEW) or ""
+        if answer == _INTO_OPEN:
+            self._banks.enrol_folder(folder, self._banks.destination)
+        elif answer and (path := self._dialogs.destination("Name the new bank", f"{folder.name}.bank")):
+            self._banks.enrol_folder(folder, path)
+
+    def add_by_microphone(self, name: str | None = None) -> None:
+        self._desk.playback.stop()
+        ReadingDialog(self._window, self._desk, self._theme, name).open()
+
+    def add_from_files(self, name: str | None = None) -> None:
+        files = self._dialogs.files("Choose recordings of one person", AUDIO)
+        if files and (name := name or self._dialogs.text("Add a speaker", "Name", files[0].parent.name)):
+            self._banks.add_speech(name, files)
+
+    def add_from_selection(self, name: str | None = None) -> None:
+        recording, selection = self._session.recording, self._session.selection
+        if not (recording and selection) or selection[1] - selection[0] > 10 * limits.LONG_SECONDS:
+            raise AudioError("First drag over a stretch, of up to ten minutes, where only this person speaks.")
+        if name := name or self._dialogs.text("Add a speaker", "Name"):
+            self._desk.jobs.start(
+                "Reading the selection",
+                lambda task: Recording.from_samples(recording.samples(*selection), recording.rate),
+                lambda excerpt: self._banks.add_speech(name, [excerpt]),
+            )
+
+    def rename(self, name: str) -> None:
+        if new_name := self._dialogs.text("Rename", "New name", name):
+            self._banks.rename(name, new_name)
+
+    def hear(self, name: str) -> None:
+        if not (bank := self._session.bank):
+            return
+        path = bank.audio_paths(bank.speaker(name))[0]
+
+        def load(task: Task) -> tuple[Recording, float, float]:
+            recording = Recording.load(path)
+            start = max(0.0, float(recording.frames().times[0]) - 0.1)
+            return recording, start, min(start + _SAMPLE_SECONDS, recording.seconds)
+
+        self._desk.jobs.start(
+            f"Loading {name}’s voice", load, lambda sample: self._desk.playback.play(*sample), topic="hear"
+        )

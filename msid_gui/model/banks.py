@@ -1,0 +1,150 @@
+"""Opening and editing banks, and training the refined method in the background."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from msid_core.bank import editing, enrolment
+from msid_core.bank.bank import Bank
+from msid_core.bank.enrolment import Source
+from msid_core.bank.store import open_bank
+from msid_gui.model.notices import Notice
+from msid_gui.model.preferences import Preferences
+from msid_gui.model.session import Session
+from msid_gui.model.tasks import Task
+from msid_gui.places import user_file
+
+_OWN_BANK = "My voices"
+
+
+class Banks(QObject):
+    undo_changed = Signal()
+
+    def __init__(self, session: Session, preferences: Preferences) -> None:
+        super().__init__()
+        self._session, self._preferences = session, preferences
+        self.removed: list[editing.Removed] = []
+        session.sound_changed.connect(self._pause_during_capture)
+
+    @property
+    def destination(self) -> Path:
+        """Where new voices go: the open bank, or the user's own while the demo is open."""
+        bank = self._session.bank
+        return bank.path if bank and not bank.synthetic else user_file(_OWN_BANK)
+
+    def open(self, path: Path) -> None:
+        self._change(f"Opening {path.name}", lambda task: open_bank(path))
+
+    def create(self, path: Path) -> None:
+        self._change(f"Making {path.name}", lambda task: editing.create_bank(path))
+
+    def enrol_folder(self, folder: Path, path: Path) -> None:
+        self._enrol(f"Enrolling {folder.name}", path, lambda: enrolment.find_voices(folder, path))
+
+    def add_speech(self, name: str, sources: Sequence[Source], then: Callable[[], object] = lambda: None) -> None:
+        self._enrol(f"Enrolling {name}", self.destination, lambda: {name: sources}, then)
+
+    def _enrol(
+        self,
+        title: str,
+        path: Path,
+        voices: Callable[[], Mapping[str, Sequence[Source]]],
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        skipped: list[str] = []
+
+        def enrol(task: Task) -> Bank:
+            try:
+                return enrolment.add_speech(path, voices(), progress=task.progress, skipped=skipped.append)
+            finally:
+                task.deliver(self._session.notices.list_skipped, skipped)
+
+        self._change(title, enrol, then, retrains=True)
+
+    def rename(self, name: str, new_name: str) -> None:
+        path = self.destination
+        self._change(f"Renaming {name}", lambda task: editing.rename_speaker(path, name, new_name))
+
+    def remove(self, name: str) -> None:
+        path = self.destination
+
+        def remove(task: Task) -> Bank:
+            bank, removed = editing.remove_speaker(path, name)
+            task.deliver(self._offer_undo, removed)
+            return bank
+
+        self._change(f"Removing {name}", remove, retrains=True)
+
+    def _offer_undo(self, removed: editing.Removed) -> None:
+        self.removed.append(removed)
+        self.undo_changed.emit()
+        text = f"{removed.speaker.name} and their audio were removed. This can be undone until msid closes."
+        self._session.notices.post("undo", Notice(text, offers={"Undo": self.undo_removal}))
+
+    def undo_removal(self) -> None:
+        removed = self.removed[-1]
+
+        def forget() -> None:
+            self.removed = [other for other in self.removed if other is not removed]
+            self._session.notices.dismiss("undo")
+            self.undo_changed.emit()
+
+        self._change(
+            f"Restoring {removed.speaker.name}", lambda task: editing.restore_speaker(removed), forget, retrains=True
+        )
+
+    def _change(
+        self,
+        title: str,
+        work: Callable[[Task], Bank],
+        then: Callable[[], object] = lambda: None,
+        *,
+        retrains: bool = False,
+    ) -> None:
+        if retrains:
+            self._session.jobs.abandon("train")
+
+        def prepared(task: Task) -> Bank:
+            bank = work(task)
+            if bank.speakers:
+                bank.models.on(bank.models.band)
+            return bank
+
+        def use(bank: Bank) -> None:
+            self._use(bank)
+            then()
+
+        self._session.jobs.start(title, prepared, use, in_turn=True)
+
+    def _use(self, bank: Bank) -> None:
+        self._session.jobs.abandon("train")
+        if not bank.synthetic:
+            self._preferences.remember("banks", bank.path)
+        self._session.set_bank(bank)
+        self.train()
+
+    @property
+    def can_train(self) -> bool:
+        bank = self._session.bank
+        return bool(bank and bank.speakers and not bank.refinement and not self._session.jobs.running("train"))
+
+    def train(self) -> None:
+        if not (self.can_train and (bank := self._session.bank)):
+            return
+
+        def trained(newer: Bank) -> None:
+            if self._session.bank is bank:
+                self._session.set_bank(newer)
+
+        self._session.jobs.start(
+            "Training the refined method",
+            lambda task: enrolment.train(bank.path, progress=task.progress),
+            trained,
+            topic="train",
+        )
+        self._pause_during_capture()
+
+    def _pause_during_capture(self) -> None:
+        if task := self._session.jobs.running("train"):
+            task.is_paused = self._session.recent is not None

@@ -1,0 +1,122 @@
+"""A folder of mixtures, evaluated in the background under the session's bank and parameters."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from msid_core.bank.bank import Bank
+from msid_core.corpus import evaluation
+from msid_core.corpus.evaluation import Outcome
+from msid_core.corpus.scores import Scores
+from msid_core.corpus.truth import Mixture, list_mixtures
+from msid_gui.model.session import Session
+from msid_gui.model.tasks import Task, debounce
+
+_SETTLE_MS = 700
+
+Scored = tuple[list[Outcome], Scores]
+
+
+def _scored(outcomes: list[Outcome], bank: Bank) -> Scored:
+    return list(outcomes), Scores.of(outcomes, bank.names)
+
+
+class Corpus(QObject):
+    listed = Signal()
+    outcomes_changed = Signal()
+    subset_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.source: Path | None = None
+        self.mixtures: list[Mixture] = []
+        self.outcomes: list[Outcome] = []
+        """For the first mixtures, as far as the evaluation has come."""
+        self.scores = Scores()
+        self.subset: tuple[str, frozenset[Path]] | None = None
+        """Files that another view asked to have listed, and why."""
+        self._timer = debounce(self, _SETTLE_MS, self.evaluate)
+        session.parameters_changed.connect(self._outdate)
+        session.bank_changed.connect(self._outdate)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._session.bank.names if self._session.bank else ()
+
+    @property
+    def is_complete(self) -> bool:
+        return 0 < len(self.mixtures) == len(self.outcomes)
+
+    def open(self, source: Path, talkers: Path | None = None) -> None:
+        def show(mixtures: list[Mixture]) -> None:
+            self._clear()
+            self.source, self.mixtures, self.subset = source, mixtures, None
+            self.listed.emit()
+            self.evaluate()
+            self.inspect(mixtures[0])
+
+        self._session.jobs.start(
+            f"Listing {source.name}", lambda task: list_mixtures(source, talkers), show, topic="list"
+        )
+
+    def inspect(self, mixture: Mixture) -> None:
+        self._session.open_file(mixture.path, mixture=mixture)
+
+    def list_only(self, why: str | None, mixtures: Iterable[Mixture] = ()) -> None:
+        self.subset = None if why is None else (why, frozenset(mixture.path for mixture in mixtures))
+        self.subset_changed.emit()
+
+    def _outdate(self) -> None:
+        if self.mixtures:
+            self._clear()
+            self._timer.start()
+
+    def _clear(self) -> None:
+        self._session.jobs.abandon("evaluate", "evaluate fully")
+        if self.outcomes:
+            self._show(([], Scores()))
+
+    def evaluate(self) -> None:
+        self._timer.stop()
+        self._clear()
+        mixtures, bank, parameters = self.mixtures, self._session.bank, self._session.parameters
+        if not (mixtures and bank and bank.speakers):
+            return
+
+        def work(task: Task) -> Scored:
+            outcomes = []
+            for outcome in evaluation.evaluate(mixtures, bank, parameters, task.progress):
+                outcomes.append(outcome)
+                if task.update_is_due():
+                    task.deliver(self._show, _scored(outcomes, bank))
+            return _scored(outcomes, bank)
+
+        self._session.jobs.start("Evaluating", work, self._show, topic="evaluate")
+
+    def plan_full(self, count: int, ask: Callable[[float, Callable[[], None]], object]) -> None:
+        """Estimate the seconds that the full composition of `count` files takes, and pass `ask` the way to start it."""
+        jobs, bank = self._session.jobs, self._session.bank
+        assert bank
+        sample = self.outcomes, count, bank, self._session.parameters
+
+        def start() -> None:
+            if self.outcomes is sample[0]:
+                jobs.start(
+                    "Full composition",
+                    lambda task: _scored(evaluation.evaluate_fully(*sample, task.progress), bank),
+                    self._show,
+                    topic="evaluate fully",
+                )
+
+        jobs.start(
+            "Estimating",
+            lambda task: evaluation.full_seconds_estimate(*sample),
+            lambda seconds: ask(seconds, start),
+            topic="evaluate fully",
+        )
+
+    def _show(self, scored: Scored) -> None:
+        self.outcomes, self.scores = scored
+        self.outcomes_changed.emit()

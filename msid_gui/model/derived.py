@@ -1,0 +1,133 @@
+"""Values that follow from the result and are computed only while a view asks for them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QObject, Signal, SignalInstance
+
+from msid_core.arrays import Floats
+from msid_core.corpus.tuning import Setting
+from msid_core.explain.inspection import PairFit, fit_pair
+from msid_core.explain.separation import ownership
+from msid_core.parameters import Parameters
+from msid_core.scoring.analysis import Analysis
+from msid_core.scoring.results import Identification
+from msid_gui.model.focus import Focus
+from msid_gui.model.session import Session
+from msid_gui.model.tasks import Task, Worker, debounce
+
+Value = TypeVar("Value")
+
+_STRIP_DELAY_MS = 350
+_STRIP_MAX_FRAMES = 2000
+
+
+class Derived(QObject, Generic[Value]):
+    changed = Signal()
+
+    def __init__(
+        self,
+        session: Session,
+        plan: Callable[[], Callable[[Task], Value] | None],
+        triggers: Sequence[SignalInstance],
+        delay_ms: int = 0,
+    ) -> None:
+        """`plan` runs on the window's thread and returns the work, or None when there is nothing to compute.
+
+        Work with a delay waits for the user to pause, and runs at low priority.
+        """
+        super().__init__()
+        self.worker = Worker(session.notices, background=delay_ms > 0)
+        self._plan = plan
+        self._value: Value | None = None
+        self._is_stale = True
+        self._timer = debounce(self, delay_ms, self._compute)
+        for signal in (session.sound_changed, session.bank_changed):
+            signal.connect(self._forget)
+        for signal in triggers:
+            signal.connect(self._outdate)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._timer.isActive() or bool(self.worker.tasks)
+
+    def get(self) -> Value | None:
+        """The latest value. If it is out of date, a newer one is started."""
+        if self._is_stale:
+            self._is_stale = False
+            self._timer.start()
+        return self._value
+
+    def _forget(self) -> None:
+        self.worker.abandon_all()
+        self._value = None
+        self._outdate()
+
+    def _outdate(self) -> None:
+        for task in self.worker.tasks:
+            task.cancel()
+        self._is_stale = True
+        self.changed.emit()
+
+    def _compute(self) -> None:
+        if work := self._plan():
+            self.worker.request(lambda task: task.deliver(self._receive, work(task)))
+        elif self._value is not None:
+            self.worker.abandon_all()
+            self._receive(None)
+
+    def _receive(self, value: Value | None) -> None:
+        self._value = value
+        self.changed.emit()
+
+
+@dataclass(frozen=True, eq=False)
+class Explained(Generic[Value]):
+    result: Identification
+    pair: tuple[int, int]
+    value: Value
+
+    @property
+    def names(self) -> list[str]:
+        return [self.result.names[speaker] for speaker in self.pair]
+
+
+Strips = dict[str, list[tuple[str, ...]]]
+"""For each slider, the answer at evenly spaced points along it."""
+
+
+class Explanations:
+    def __init__(self, session: Session, focus: Focus) -> None:
+        self._session, self._focus = session, focus
+        self.strip_points: Callable[[], dict[str, list[Parameters]]] = dict
+        """Set by the sliders, which know their own scales."""
+        follows = session.result_changed, focus.choice_changed
+        self.fit: Derived[Explained[PairFit]] = Derived(
+            session, lambda: self._explain(lambda result, pair, task: fit_pair(result, pair)), follows
+        )
+        self.shares: Derived[Explained[Floats]] = Derived(
+            session, lambda: self._explain(lambda result, pair, task: ownership(result, pair, task.progress)), follows
+        )
+        self.strips: Derived[Strips] = Derived(session, self._plan_strips, [session.stage_one_changed], _STRIP_DELAY_MS)
+        self.all = self.fit, self.shares, self.strips
+
+    def _explain(
+        self, compute: Callable[[Identification, tuple[int, int], Task], Value]
+    ) -> Callable[[Task], Explained[Value]] | None:
+        result, pair = self._session.result, self._focus.pair
+        if result is None or pair is None:
+            return None
+        return lambda task: Explained(result, pair, compute(result, pair, task))
+
+    def _plan_strips(self) -> Callable[[Task], Strips] | None:
+        first, bank, points = self._session.stage_one, self._session.bank, self.strip_points()
+        if not (first and bank and 0 < len(first.evidence) <= _STRIP_MAX_FRAMES) or self._session.recent:
+            return None
+        analysis = Analysis(bank, replace(first.frames))
+
+        def answer(task: Task, parameters: Parameters) -> tuple[str, ...]:
+            task.progress(0, "")
+            return tuple(sorted(Setting(parameters).answer(analysis)))
+
+        return lambda task: {name: [answer(task, point) for point in along] for name, along in points.items()}

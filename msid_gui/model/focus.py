@@ -1,0 +1,101 @@
+"""What the user is looking at: the tab, the visible time, the frame pointed at, and the candidate or pair chosen."""
+
+from PySide6.QtCore import QObject, Signal
+
+from msid_core.sound.channels import FRAMES_PER_SECOND
+from msid_core.workspace import Span
+from msid_gui.model.session import Session
+
+_SHORTEST_VISIBLE_SECONDS = 0.1
+
+
+class Focus(QObject):
+    visible_changed = Signal()
+    pointer_moved = Signal()
+    choice_changed = Signal()
+    tab_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.visible: Span = (0.0, 1.0)
+        self.pointer: float | None = None
+        """Seconds."""
+        self.speaker: str | None = None
+        self.chosen_pair: tuple[int, int] | None = None
+        self._fitted = True
+        self.tab = "mixture"
+        session.sound_changed.connect(self._reset)
+        session.sound_grew.connect(self._follow_growth)
+        session.bank_changed.connect(self.clear_choice)
+
+    @property
+    def _seconds(self) -> float:
+        recording = self._session.recording
+        return max(recording.seconds, recording.expected_seconds) if recording else 1.0
+
+    @property
+    def pair(self) -> tuple[int, int] | None:
+        """The pair to explain: the chosen one, or else the best."""
+        result = self._session.result
+        return (self.chosen_pair or result.pairs[0].members) if result and result.pairs else None
+
+    def _reset(self) -> None:
+        self.point_at(None)
+        self.clear_choice()
+        self.fit()
+
+    def _follow_growth(self) -> None:
+        if self._fitted and self.visible != (0.0, self._seconds):
+            self.fit()
+
+    def look_at(self, start: float, stop: float) -> None:
+        width = min(max(stop - start, _SHORTEST_VISIBLE_SECONDS), self._seconds)
+        start = min(max(start, 0.0), self._seconds - width)
+        self.visible, self._fitted = (start, start + width), width == self._seconds
+        self.visible_changed.emit()
+
+    def fit(self) -> None:
+        self.look_at(0, self._seconds)
+
+    def zoom(self, factor: float, around: float | None = None) -> None:
+        start, stop = self.visible
+        centre = sum(self._session.selection or self.visible) / 2 if around is None else around
+        self.look_at(centre - (centre - start) / factor, centre + (stop - centre) / factor)
+
+    def pan(self, widths: float) -> None:
+        start, stop = self.visible
+        self.look_at(start + widths * (stop - start), stop + widths * (stop - start))
+
+    def point_at(self, seconds: float | None) -> None:
+        self.pointer = None if seconds is None else min(max(seconds, 0.0), self._seconds)
+        self.pointer_moved.emit()
+
+    def step_pointer(self, frames: int, select: bool) -> None:
+        """Move by whole frames, or by more where a frame is under a pixel wide; `select` drags the selection along."""
+        start, stop = self.visible
+        before = (start + stop) / 2 if self.pointer is None else self.pointer
+        after = before + frames * max(1 / FRAMES_PER_SECOND, (stop - start) / 500)
+        if select:
+            first, last = self._session.selection or (before, before)
+            after = before + frames * max(0.31 if first == last else 0.05, (stop - start) / 50)
+            self._session.select((first if abs(last - before) <= abs(first - before) else last, after))
+        self.point_at(after)
+        if not start <= after <= stop:
+            self.pan(0.5 * frames)
+
+    def show_tab(self, tab: str) -> None:
+        self.tab = tab
+        self.tab_changed.emit()
+
+    def choose_speaker(self, name: str | None) -> None:
+        self.speaker = name
+        self.choice_changed.emit()
+
+    def choose_pair(self, pair: tuple[int, int] | None) -> None:
+        self.chosen_pair = pair
+        self.choice_changed.emit()
+
+    def clear_choice(self) -> None:
+        self.speaker = self.chosen_pair = None
+        self.choice_changed.emit()

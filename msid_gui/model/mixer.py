@@ -1,0 +1,82 @@
+"""Two recordings mixed at a TMR that can be dragged."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from msid_core.corpus.mixing import Mix, mix
+from msid_core.corpus.truth import Mixture
+from msid_core.parameters import format_number
+from msid_core.sound.audio import find_audio
+from msid_core.sound.recording import Recording
+from msid_gui.model.session import Session
+from msid_gui.model.tasks import Task, Worker
+from msid_gui.places import DEMO_SENTENCES
+
+_LONGEST_SECONDS = 10
+_DEMO = DEMO_SENTENCES / "Alder" / "1.ogg", DEMO_SENTENCES / "Birch" / "2.ogg"
+_DEMO_TMR_DB = 3.0
+
+
+class Mixer(QObject):
+    changed = Signal()
+    choices_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.worker = session, Worker(session.notices)
+        self.choices = find_audio(DEMO_SENTENCES)
+        self.sources = _DEMO
+        self.tmr_db = _DEMO_TMR_DB
+        self._load: Callable[[Path], Recording] = lru_cache(2)(Recording.load)
+        self._shown: tuple[Mix, tuple[Path, Path]] | None = None
+        session.sound_changed.connect(self._give_way)
+
+    @property
+    def uses_demo_voices(self) -> bool:
+        return all(path.is_relative_to(DEMO_SENTENCES) for path in self.sources)
+
+    def offer(self, paths: Sequence[Path]) -> None:
+        self.choices = list(dict.fromkeys([*paths, *self.choices]))
+        self.choices_changed.emit()
+
+    def show_demo(self) -> None:
+        self.set(_DEMO, _DEMO_TMR_DB)
+
+    def set(self, sources: tuple[Path, Path], tmr_db: float) -> None:
+        if not set(sources) <= set(self.choices):
+            self.offer(sources)
+        self.sources, self.tmr_db = sources, tmr_db
+        self.changed.emit()
+        self._session.jobs.abandon("open")
+
+        def work(task: Task) -> None:
+            mixed = mix(self._load(sources[0]), self._load(sources[1]), tmr_db, _LONGEST_SECONDS)
+            # Computed here, so that drawing them costs the window's thread nothing.
+            _ = mixed.percent_near_maximum
+            task.deliver(lambda ready: self._show(ready, sources, tmr_db), mixed)
+
+        self.worker.request(work)
+
+    def _show(self, mixed: Mix, sources: tuple[Path, Path], tmr_db: float) -> None:
+        session, talkers = self._session, tuple(path.parent.name for path in sources)
+        if session.jobs.running("open"):
+            return
+        title = f"Mixer: {' and '.join(map(source_label, sources))}, TMR {format_number(tmr_db)} dB"
+        mixture = Mixture(Path(title), talkers, tmr_db)
+        only_levels_changed = self._shown is not None and session.mix is self._shown[0] and sources == self._shown[1]
+        self._shown = mixed, sources
+        if only_levels_changed:
+            session.remix(mixed, title, mixture)
+        else:
+            session.show(mixed.recording, title, mixture, mixed)
+
+    def _give_way(self) -> None:
+        if self._session.mix is None:
+            self.worker.abandon_all()
+
+
+def source_label(path: Path) -> str:
+    return f"{path.parent.name}/{path.stem}"

@@ -1,0 +1,89 @@
+"""Playing the recording, or another sound, with a cursor to follow."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from msid_core.sound.recording import Recording
+from msid_gui.devices.player import Player
+from msid_gui.model.session import Session
+
+_TICK_MS = 30
+
+
+class Playback(QObject):
+    state_changed = Signal()
+    moved = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.loop = False
+        self.start = 0.0
+        """Where playing begins when nothing is selected, in seconds."""
+        self._player: Player | None = None
+        self._offset: float | None = None
+        self._follows_session = False
+        self._timer = QTimer(self, interval=_TICK_MS)
+        self._timer.timeout.connect(self._tick)
+        session.sound_changed.connect(self._rewind)
+        session.sound_grew.connect(self._follow_remix)
+
+    @property
+    def is_playing(self) -> bool:
+        return self._player is not None
+
+    @property
+    def position(self) -> float | None:
+        """The cursor, in seconds of the session's recording."""
+        if self._player:
+            return None if self._offset is None else self._offset + self._player.position
+        return self.start or None
+
+    def toggle(self) -> None:
+        recording = self._session.recording
+        if self._player:
+            self.stop()
+        elif recording and not self._session.recent:
+            start = self.start if self.start < recording.seconds else 0.0
+            self.play(recording, *(self._session.selection or (start, recording.seconds)), offset=0)
+
+    def play(self, recording: Recording, start: float, stop: float, *, offset: float | None = None) -> None:
+        """`offset` is where this sound begins on the session's time axis, if it belongs there."""
+        self.stop()
+        self._offset, self._follows_session = offset, recording is self._session.recording
+        self._player = Player(recording, start, stop, self.loop and offset is not None)
+        self._timer.start()
+        self.state_changed.emit()
+
+    def stop(self) -> None:
+        if player := self._player:
+            self._player = None
+            self._timer.stop()
+            player.stop()
+            if player.error:
+                self._session.notices.report(player.error)
+            self.state_changed.emit()
+            self.moved.emit()
+
+    def toggle_loop(self) -> None:
+        self.loop = not self.loop
+        if self._player and self._offset is not None:
+            self._player.loop = self.loop
+        self.state_changed.emit()
+
+    def start_at(self, seconds: float) -> None:
+        self.start = max(seconds, 0.0)
+        self.moved.emit()
+
+    def _rewind(self) -> None:
+        self.stop()
+        self.start_at(0)
+
+    def _follow_remix(self) -> None:
+        if self._player and self._follows_session and self._session.recording:
+            self._player.recording = self._session.recording
+
+    def _tick(self) -> None:
+        if self._player and self._player.is_playing:
+            self.moved.emit()
+        else:
+            self.stop()

@@ -1,0 +1,109 @@
+"""The middle of the window: the answer, the tabs, the rankings and the sliders."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
+
+from msid_gui.flows.corpora import CorpusFlows
+from msid_gui.flows.files import FileFlows
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme
+from msid_gui.views.answer import AnswerView
+from msid_gui.views.controls import Controls
+from msid_gui.views.evidence import EvidenceView
+from msid_gui.views.inspector import Inspector
+from msid_gui.views.meter import CaptureBar
+from msid_gui.views.mixture import MixtureView
+from msid_gui.views.notice_bar import NoticeBar
+from msid_gui.views.ownership import OwnershipView
+from msid_gui.views.parts import column, described, holder
+from msid_gui.views.rankings import Rankings
+from msid_gui.views.sources import SourcesView
+from msid_gui.views.time_plots import TimePlots
+from msid_gui.workbench.evaluation import EvaluationView
+from msid_gui.workbench.tuning import TuningView
+
+TABS = {
+    "mixture": "Mixture",
+    "evidence": "Evidence",
+    "ownership": "Who owns what",
+    "sources": "Sources",
+    "evaluation": "Evaluation",
+    "tuning": "Tuning",
+}
+_CORPUS_TABS = ("evaluation", "tuning")
+
+
+class Pages(QWidget):
+    """A page is built when it is first shown, which keeps the launch quick."""
+
+    def __init__(self, desk: Desk, theme: Theme, files: FileFlows, corpora: CorpusFlows, presets: QMenu) -> None:
+        super().__init__()
+        self._desk = desk
+        self._makers: dict[str, Callable[[], QWidget]] = {
+            "mixture": lambda: MixtureView(desk, theme),
+            "evidence": lambda: EvidenceView(desk, theme),
+            "ownership": lambda: OwnershipView(desk, theme, files.hear_talker, files.save_talker),
+            "sources": lambda: SourcesView(desk, theme),
+            "evaluation": lambda: EvaluationView(desk, theme, corpora.compose_fully),
+            "tuning": lambda: TuningView(desk, theme),
+            "inspector": lambda: Inspector(desk, theme),
+        }
+        self.built: dict[str, QWidget] = {}
+        self.is_inspecting = False
+        self.answer, self.rankings, self.controls = (
+            AnswerView(desk, theme),
+            Rankings(desk, theme),
+            Controls(desk, theme, presets),
+        )
+        self.capture_bar, self.notices = CaptureBar(desk, theme), NoticeBar(desk.notices, theme)
+        self.tabs = described(QTabBar(expanding=False, drawBase=False), "Views")
+        for title in TABS.values():
+            self.tabs.addTab(title)
+        self._stack = QStackedWidget()
+        self._upper = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._upper.addWidget(self._stack)
+        left = column(self.tabs, self._upper, grow=self._upper)
+        left.setSpacing(0)
+        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=6)
+        self.splitter.addWidget(holder(left))
+        self.splitter.addWidget(self.rankings)
+        self.splitter.setSizes([690, 310])
+        parts = self.answer, self.notices, self.capture_bar, self.splitter, self.controls
+        self.setLayout(column(*parts, margin=8, grow=self.splitter))
+
+        self.tabs.currentChanged.connect(lambda index: desk.focus.show_tab(list(TABS)[index]))
+        for signal in (desk.focus.tab_changed, desk.corpus.listed, desk.session.sound_changed):
+            signal.connect(self._draw)
+        self._draw()
+
+    def page(self, name: str) -> QWidget:
+        if name not in self.built:
+            self.built[name] = self._makers[name]()
+            if name in TABS:
+                self._stack.addWidget(self.built[name])
+            else:
+                self._upper.addWidget(self.built[name])
+                self._upper.setSizes([600, 400])
+        return self.built[name]
+
+    def inspect(self, on: bool) -> None:
+        self.is_inspecting = on
+        self._draw()
+
+    def _draw(self) -> None:
+        desk = self._desk
+        tab = desk.focus.tab if desk.focus.tab in TABS else "mixture"
+        offered = {"sources": desk.session.mix is not None, **dict.fromkeys(_CORPUS_TABS, bool(desk.corpus.mixtures))}
+        self.tabs.blockSignals(True)
+        for index, name in enumerate(TABS):
+            self.tabs.setTabVisible(index, name == tab or offered.get(name, True))
+        self.tabs.setCurrentIndex(list(TABS).index(tab))
+        self.tabs.blockSignals(False)
+        self._stack.setCurrentWidget(self.page(tab))
+        self.rankings.setVisible(tab not in _CORPUS_TABS)
+        if self.is_inspecting or "inspector" in self.built:
+            self.page("inspector").setVisible(self.is_inspecting and tab not in _CORPUS_TABS)
+        for plots in self._stack.findChildren(TimePlots):
+            plots.shows_pointer = self.is_inspecting

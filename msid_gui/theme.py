@@ -1,0 +1,107 @@
+"""Light and dark colours, type size and toolbar icons."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from msid_gui.model.preferences import Preferences
+
+CHOICES = ("System", "Light", "Dark")
+
+_PRESENTATION_SCALE = 1.35
+_ICON_PIXELS = 48
+_ICONS = {
+    "open": '<path d="M3 6h6l2 2h10v11H3z"/>',
+    "record": '<circle cx="12" cy="12" r="6" fill="#E5484D" stroke="#E5484D"/>',
+    "live": '<path d="M4 10v4M8 6v12M12 9v6M16 4v16M20 10v4"/>',
+    "freeze": '<path d="M9 6v12M15 6v12"/>',
+    "play": '<path d="M8 5l11 7-11 7z"/>',
+    "loop": '<path d="M5 12V8h14l-3-3M19 12v4H5l3 3"/>',
+    "bank": '<circle cx="12" cy="8" r="3.5"/><path d="M5 20c0-8 14-8 14 0"/>',
+    "microphone": '<rect x="9" y="3" width="6" height="11" rx="3"/><path d="M6 11c0 9 12 9 12 0M12 18v3"/>',
+    "lessons": '<path d="M2 9l10-5 10 5-10 5zM6 12v5c3 3 9 3 12 0v-5"/>',
+}
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    panel: str
+    line: str
+    text: str
+    muted: str
+    accent: str
+    good: str
+    bad: str
+
+
+LIGHT = Colours("#EFF1F4", "#FFFFFF", "#D3D8DF", "#1A1E24", "#5A6370", "#1667C9", "#12794F", "#C2362B")
+DARK = Colours("#20242B", "#14171C", "#383F49", "#E8EBEF", "#9BA4B0", "#5AA7FF", "#4CC38A", "#FF7B6E")
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self._preferences = preferences
+        self._normal_font = QApplication.font()
+        self.colours = LIGHT
+        self.is_large = False
+        QApplication.setStyle("Fusion")
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply()
+
+    @property
+    def choice(self) -> str:
+        return str(self._preferences["theme"] or CHOICES[0])
+
+    def choose(self, choice: str) -> None:
+        self._preferences["theme"] = choice
+        self._apply()
+
+    def set_large(self, is_large: bool) -> None:
+        self.is_large = is_large
+        font = QFont(self._normal_font)
+        font.setPointSizeF(font.pointSizeF() * (_PRESENTATION_SCALE if is_large else 1))
+        QApplication.setFont(font)
+        self.changed.emit()
+
+    def _apply(self) -> None:
+        system = DARK if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+        self.colours = colours = {"Light": LIGHT, "Dark": DARK}.get(self.choice, system)
+        role, palette = QPalette.ColorRole, QPalette(QColor(colours.window), QColor(colours.window))
+        for colour, roles in (
+            (colours.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+            (colours.panel, (role.Base, role.ToolTipBase, role.HighlightedText)),
+            (colours.window, (role.AlternateBase,)),
+            (colours.muted, (role.PlaceholderText,)),
+            (colours.line, (role.Mid,)),
+            (colours.accent, (role.Highlight, role.Accent, role.Link)),
+        ):
+            for each in roles:
+                palette.setColor(each, QColor(colour))
+        for each in (role.WindowText, role.Text, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, each, faded(colours.muted, 140))
+        QApplication.setPalette(palette)
+        self.changed.emit()
+
+    def icon(self, name: str) -> QIcon:
+        drawing = (
+            f'<svg viewBox="0 0 24 24"><g fill="none" stroke="{self.colours.text}" stroke-width="1.8" '
+            f'stroke-linecap="round" stroke-linejoin="round">{_ICONS[name]}</g></svg>'
+        )
+        image = QImage(_ICON_PIXELS, _ICON_PIXELS, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(0)
+        with QPainter(image) as painter:
+            QSvgRenderer(QByteArray(drawing.encode())).render(painter)
+        return QIcon(QPixmap.fromImage(image))
+
+
+def faded(colour: str, alpha: int) -> QColor:
+    result = QColor(colour)
+    result.setAlpha(alpha)
+    return result

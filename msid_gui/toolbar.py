@@ -1,0 +1,80 @@
+"""The commands in most use, and the bank, microphone, channel and method."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from msid_core.parameters import METHODS
+from msid_gui.actions import Actions
+from msid_gui.flows.menus import Menus, filled_on_show
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme
+from msid_gui.views.parts import Redraw, by_keyboard, choice, described, menu_text
+from msid_gui.views.plots import short
+
+
+class Toolbar(QToolBar):
+    def __init__(self, desk: Desk, theme: Theme, actions: Actions, menus: Menus) -> None:
+        super().__init__("Toolbar", movable=False, iconSize=QSize(18, 18))
+        self.setObjectName("toolbar")
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._session, self._theme = desk.session, theme
+        self._icons: list[tuple[Callable[..., object], str]] = []
+        for command in actions.commands:
+            if command.tool:
+                if command.tool[0] in ("record", "play", "lessons"):
+                    self.addSeparator()
+                action = actions.by_text[command.text]
+                action.setIconText(command.tool[1])
+                action.setIconVisibleInMenu(False)
+                self.addAction(action)
+                self._icons.append((action.setIcon, command.tool[0]))
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+
+        self._channel = self.addWidget(
+            self._menu_button("Channel", "Which channel of the file to analyse", menus.channels)
+        )
+        microphone = self._menu_button("Microphone", "Choose the input device", menus.microphones)
+
+        def fill_banks(menu: QMenu) -> None:
+            menus.banks(menu)
+            menu.addSeparator()
+            menu.addActions(
+                [actions.by_text[text] for text in ("Open a bank…", "New bank…", "Enrol a folder of speakers…")]
+            )
+
+        self.bank = self._menu_button("Bank", "The speakers to choose among", fill_banks)
+        self._icons += [(microphone.setIcon, "microphone"), (self.bank.setIcon, "bank")]
+        self.method = choice(
+            "Method",
+            ["Refined method", "The paper’s method"],
+            "The refined method adds a classifier trained on mixtures.",
+        )
+        self.method.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.method.activated.connect(lambda index: desk.session.change(method=METHODS[index]))
+        for widget in (microphone, self.bank, self.method):
+            self.addWidget(widget)
+        Redraw(self, self._draw_icons, theme.changed)
+        Redraw(self, self._draw, desk.session.bank_changed, desk.session.parameters_changed, desk.session.sound_changed)
+
+    def _menu_button(self, name: str, explanation: str, fill: Callable[[QMenu], object]) -> QToolButton:
+        made = by_keyboard(described(QToolButton(), name, explanation))
+        made.setText(f"{name}  ")
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        made.setMenu(filled_on_show(QMenu(made), fill))
+        return made
+
+    def _draw_icons(self) -> None:
+        for set_icon, name in self._icons:
+            set_icon(self._theme.icon(name))
+
+    def _draw(self) -> None:
+        bank, recording = self._session.bank, self._session.recording
+        name = "none" if bank is None else "Demo (synthetic)" if bank.synthetic else short(bank.path.name, 24)
+        self.bank.setText(menu_text(f"Bank: {name}  "))
+        self.method.setCurrentIndex(METHODS.index(self._session.parameters.method))
+        self._channel.setVisible(bool(recording and recording.channels > 1))

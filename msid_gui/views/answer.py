@@ -1,0 +1,134 @@
+"""The answer in words."""
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from msid_core.explain import words
+from msid_core.scoring.results import UNTRAINED_NOTE, Identification
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme, faded
+from msid_gui.views.parts import Line, Redraw, column, described, scaled_font, tooltip
+
+_HEADLINE_SCALE = 1.9
+_MIDDLE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+
+
+class Headline(QWidget):
+    """Large text with a dot in each named speaker's colour, followed by small marks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ""
+        self.dots: list[str] = []
+        self.marks: list[tuple[str, str]] = []
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, round(self.fontMetrics().height() * _HEADLINE_SCALE * 1.1))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(scaled_font(_HEADLINE_SCALE, bold=True))
+            x, dot = 0, self.height() * 2 // 5
+            for index, part in enumerate(self.text.split(" + ", 1)):
+                x = self._write(painter, x, " + " if index else "")
+                if index < len(self.dots):
+                    self._blob(painter, QRect(x + 1, (self.height() - dot) // 2, dot, dot), QColor(self.dots[index]))
+                    x += dot * 3 // 2
+                x = self._write(painter, x, part)
+            painter.setFont(self.font())
+            x, height = x + dot, self.fontMetrics().height() + 6
+            for text, colour in self.marks:
+                box = QRect(
+                    x, (self.height() - height) // 2, self.fontMetrics().horizontalAdvance(text) + height, height
+                )
+                self._blob(painter, box, faded(colour, 36))
+                painter.setPen(QColor(colour))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+                x = box.right() + 8
+
+    def _write(self, painter: QPainter, x: int, text: str) -> int:
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() * 2 // 3)
+        painter.setPen(self.palette().windowText().color())
+        painter.drawText(self.rect().adjusted(x, 0, 0, 0), _MIDDLE_LEFT, text)
+        return x + painter.fontMetrics().horizontalAdvance(text)
+
+    def _blob(self, painter: QPainter, box: QRect, colour: QColor) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
+
+
+class AnswerView(QWidget):
+    def __init__(self, desk: Desk, theme: Theme) -> None:
+        super().__init__()
+        self._desk, self._theme = desk, theme
+        self.headline, self.details = described(Headline(), "Answer"), Line(muted=True)
+        layout = column(self.headline, self.details)
+        layout.setSpacing(0)
+        self.setLayout(layout)
+        session = desk.session
+        Redraw(
+            self, self._draw, session.result_changed, session.turns_changed, desk.capture.mode_changed, theme.changed
+        )
+
+    def _draw(self) -> None:
+        session, answer = self._desk.session, self._desk.session.answer
+        self.headline.dots = [session.palette[name] for name in answer.heard] if answer else []
+        self.headline.marks = self._marks(answer) if answer else []
+        self.headline.text, details = (
+            (words.headline(answer), self._details(answer)) if answer else self._without_answer()
+        )
+        self.details.setText("  ·  ".join(details))
+        self.details.setToolTip(tooltip("\n".join(details)))
+        self.headline.setAccessibleDescription(
+            ", ".join([self.headline.text, *(text for text, _ in self.headline.marks)])
+        )
+        self.headline.update()
+
+    def _details(self, answer: Identification) -> list[str]:
+        session = self._desk.session
+        details = words.details(answer)
+        if (paper := session.paper_result) and set(paper.speakers) != set(answer.speakers):
+            details.append(f"the paper’s method says {words.pair_label(paper.speakers)}")
+        if answer.method != answer.parameters.method:
+            details.append(UNTRAINED_NOTE.rstrip("."))
+        if session.selection:
+            details.append("{:.2f} to {:.2f} s".format(*session.selection))
+        return [*details, "live" if session.recent else session.title]
+
+    def _marks(self, answer: Identification) -> list[tuple[str, str]]:
+        session, colours, marks = self._desk.session, self._theme.colours, []
+        if session.mixture and session.truth:
+            right = session.mixture.is_right(answer.speakers, answer.names)
+            if right is None:
+                marks.append((f"Not in this bank: {', '.join(session.mixture.missing(answer.names))}", colours.bad))
+            elif right:
+                marks.append(("✓ Matches the truth" if answer.heard else "✓ The closest guess is true", colours.good))
+            else:
+                marks.append((f"✗ Truth: {words.pair_label(session.truth)}", colours.bad))
+        if answer.overruled and answer.heard and not session.recent:
+            marks.append(("Stage two overruled stage one", colours.accent))
+        if answer.full:
+            marks.append(("Full composition", colours.accent))
+        if session.bank and session.bank.synthetic:
+            marks.append(("Synthetic voices", colours.muted))
+        return marks
+
+    def _without_answer(self) -> tuple[str, list[str]]:
+        session, mode = self._desk.session, self._desk.capture.mode
+        if mode in ("record", "reading"):
+            return "Recording…", ["Press R to stop and analyse." if mode == "record" else "Reading for enrolment."]
+        if session.bank and not session.bank.speakers:
+            return "No speakers yet", ["Add people by microphone or from files, under Speakers."]
+        if mode == "live":
+            return "Listening…", ["Speak, alone or two at once."]
+        if session.recording is None:
+            return "Open a recording", ["Drop a file here, press Ctrl+O, or press R to record."]
+        if session.recording.is_long and not session.selection:
+            return "Who spoke when", [words.timeline_summary(session.turns, 4), "drag over a stretch to inspect it"]
+        if not session.worker.tasks and session.selection:
+            return "Select a shorter stretch", ["One answer covers at most a minute."]
+        return ("Analysing…" if session.bank else "Open a speaker bank"), [session.title]

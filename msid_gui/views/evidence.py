@@ -1,0 +1,69 @@
+"""Evidence over time: every speaker's posterior, and where a pair gains or loses."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from msid_core.explain import pictures, words
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme
+from msid_gui.views.parts import Redraw, described
+from msid_gui.views.plots import Picture, set_ticks, short
+from msid_gui.views.time_plots import TimePlots
+
+_MOST_SPEAKERS = 16
+NEEDS_SPEECH = "Open a mixture, or select a stretch with speech in it."
+
+
+class EvidenceView(TimePlots):
+    def __init__(self, desk: Desk, theme: Theme) -> None:
+        super().__init__(desk, theme)
+        described(
+            self,
+            "Evidence over time",
+            "Each speaker’s posterior in each frame. Choose a pair to compare it with the best.",
+        )
+        self._speakers = self.add_row("", 60, (0, 1), [])
+        self.posteriors = self._speakers.add(Picture())
+        self._map_caption = self.caption(self._speakers.plot)
+        self._lead = self.add_row("Log likelihood", 40, (-1, 1), [], is_last=True)
+        self._lead.plot.getAxis("left").setTicks(None)
+        self.gains, self.losses = (self._lead.add(pg.PlotCurveItem(fillLevel=0, pen=None)) for _ in range(2))
+        self.lead_caption = self.caption(self._lead.plot)
+        Redraw(self, self._draw_map, desk.session.stage_one_changed, theme.changed)
+        Redraw(self, self._draw_lead, desk.explanations.fit.changed, theme.changed)
+
+    def _draw_map(self) -> None:
+        first = self.session.stage_one
+        self.set_hint("" if first and len(first.evidence) else NEEDS_SPEECH)
+        if first is None or self.hint:
+            return
+        fit = max(2, int(0.5 * self.height() / self.fontMetrics().height()) - 1)
+        speakers = first.ranking.order[: min(_MOST_SPEAKERS, fit)][::-1].tolist()
+        span = pictures.time_span(first.frames.start, len(first.frames.active))
+        self.posteriors.put(pictures.posterior_map(first, self.session.palette, speakers), span, (0, len(speakers)))
+        self._speakers.plot.setYRange(0, len(speakers) + 1.3, padding=0)
+        set_ticks(
+            self._speakers.plot, "left", [(row + 0.5, short(first.names[each], 8)) for row, each in enumerate(speakers)]
+        )
+        self.write(self._map_caption, "Posterior of the leading speakers, from 0 (clear) to 1 (solid)")
+
+    def _draw_lead(self) -> None:
+        explained = self.desk.explanations.fit.get()
+        if explained is None:
+            self.gains.clear()
+            self.losses.clear()
+            self.write(self.lead_caption, "")
+            return
+        fit, frames, colours = explained.value, explained.result.frames, self.theme.colours
+        lead = pictures.over_all_frames(frames, fit.lead, 0)
+        edges = np.linspace(*pictures.time_span(frames.start, len(lead)), len(lead) + 1)
+        self.gains.setData(edges, lead.clip(min=0), stepMode="center", brush=colours.good)
+        self.losses.setData(edges, lead.clip(max=0), stepMode="center", brush=colours.bad)
+        reach = max(1.0, float(abs(lead).max()))
+        self._lead.plot.setYRange(
+            min(lead.min(), -0.2 * reach), max(lead.max(), 0.2 * reach) + 0.45 * reach, padding=0.02
+        )
+        rival = words.pair_label([explained.result.names[speaker] for speaker in fit.rival])
+        self.write(
+            self.lead_caption, f"{words.pair_label(explained.names)} against {rival}: {fit.lead.sum():+.0f} in all"
+        )

@@ -1,0 +1,58 @@
+"""The lesson in progress, with a tick beside each thing that it promised."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
+
+from msid_gui.model.desk import Desk
+from msid_gui.views.mixer import tmr_slider
+from msid_gui.views.parts import STRETCH, Redraw, button, choice, column, holder, label, row
+
+
+class LessonsPanel(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._course = course = desk.course
+        self.titles = choice("Lesson", [])
+        self.titles.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.titles.activated.connect(course.go_to)
+        self.text, self.action, self.watch, self.claims = (label(wrap=True, bold=index == 3) for index in range(4))
+        self._tmr = tmr_slider(desk.mixer)
+        self.do_it = button("Show me", course.make_change, "Make the change that the lesson asks for")
+        self.back = button("Back", lambda: course.go_to(course.index - 1), "The previous lesson")
+        self.next = button("Next", lambda: course.go_to(course.index + 1), "The next lesson")
+        for each in (self.back, self.do_it, self.next):
+            each.setMinimumWidth(50)
+        body = column(self.text, label("Try", bold=True), self.action, label("Watch", bold=True), self.watch, STRETCH)
+        page = QScrollArea(widgetResizable=True)
+        page.setAccessibleName("Lesson text")
+        page.setFrameShape(QFrame.Shape.NoFrame)
+        page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        page.setWidget(holder(body))
+        self.setLayout(
+            column(
+                self.titles, page, self._tmr, self.claims, row(self.back, self.do_it, self.next), margin=6, grow=page
+            )
+        )
+        Redraw(self, self._draw_lesson, course.lesson_changed)
+        Redraw(self, self._draw_claims, course.lesson_changed, desk.session.result_changed)
+
+    def _draw_lesson(self) -> None:
+        course, lesson = self._course, self._course.lesson
+        self.titles.clear()
+        self.titles.addItems([f"{number}. {each.title}" for number, each in enumerate(course.lessons, start=1)])
+        self.titles.setCurrentIndex(course.index)
+        self.back.setEnabled(course.index > 0)
+        self.next.setEnabled(course.index + 1 < len(course.lessons))
+        self.do_it.setEnabled(lesson is not None)
+        self.text.setText(lesson.text if lesson else "Choose Help ▸ Lessons to begin.")
+        if lesson:
+            self.action.setText(lesson.action)
+            self.watch.setText(lesson.watch)
+            self._tmr.setVisible(lesson.start.tmr_db != lesson.end.tmr_db)
+
+    def _draw_claims(self) -> None:
+        claims = self._course.lesson.after if self._course.lesson else ()
+        ticks = ("✓" if seen else "○" for seen in self._course.observed(claims))
+        self.claims.setText(
+            "\n".join(f"{tick} {claim.capitalize()}" for tick, claim in zip(ticks, claims, strict=True))
+        )

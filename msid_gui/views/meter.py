@@ -1,0 +1,74 @@
+"""The microphone's level, and the live window's length."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from msid_core.arrays import to_db
+from msid_core.explain.words import clock
+from msid_core.scoring.live import MAX_WINDOW_SECONDS, MIN_WINDOW_SECONDS
+from msid_gui.model.capture import Capture
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme
+from msid_gui.views.parts import Line, Redraw, described, label, row
+
+_RANGE_DB = 60
+
+
+class Meter(QWidget):
+    def __init__(self, capture: Capture, theme: Theme) -> None:
+        super().__init__()
+        described(self, "Input level", "The peak level, from −60 dB to full scale. It turns red when the sound clips.")
+        self._capture, self._theme = capture, theme
+        self.setMinimumWidth(130)
+        self.setFixedHeight(16)
+        Redraw(self, self.update, capture.ticked, capture.mode_changed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, clipping = self._theme.colours, self._capture.is_clipping
+        filled = min(max(1 + float(to_db(self._capture.peak**2)) / _RANGE_DB, 0), 1)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(colours.line))
+            painter.fillRect(
+                QRectF(0, 0, filled * self.width(), self.height()), QColor(colours.bad if clipping else colours.good)
+            )
+            if clipping:
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Clipping")
+
+
+class CaptureBar(QWidget):
+    """Shown while the microphone is on."""
+
+    def __init__(self, desk: Desk, theme: Theme) -> None:
+        super().__init__()
+        self._desk = desk
+        self.facts = Line(muted=True)
+        self.window_length = described(
+            QDoubleSpinBox(
+                minimum=MIN_WINDOW_SECONDS, maximum=MAX_WINDOW_SECONDS, decimals=1, singleStep=0.5, suffix=" s"
+            ),
+            "Live window",
+            "How much of the latest sound each answer uses. Longer is surer, shorter is quicker.",
+        )
+        self.window_length.setValue(desk.capture.window_seconds)
+        self.window_length.valueChanged.connect(lambda seconds: setattr(desk.capture, "window_seconds", seconds))
+        self._window_label = label("Window")
+        self.setLayout(
+            row(Meter(desk.capture, theme), self.facts, self._window_label, self.window_length, grow=self.facts)
+        )
+        desk.capture.mode_changed.connect(self._draw_mode)
+        Redraw(self, self._draw_facts, desk.capture.ticked)
+        self.hide()
+
+    def _draw_mode(self) -> None:
+        mode = self._desk.capture.mode
+        self.setVisible(mode in ("record", "live"))
+        for widget in (self._window_label, self.window_length):
+            widget.setVisible(mode == "live")
+
+    def _draw_facts(self) -> None:
+        microphone, recent = self._desk.capture.microphone, self._desk.session.recent
+        if microphone and recent:
+            lost = f"  ·  {microphone.overflows} overflow(s): some sound was lost; close other programs"
+            text = f"{clock(recent.seconds_so_far)}  ·  {microphone.device.name}, {recent.rate / 1000:g} kHz"
+            self.facts.setText(text + (lost if microphone.overflows else ""))

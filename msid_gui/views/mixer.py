@@ -1,0 +1,51 @@
+"""Two recordings and a TMR."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from msid_gui.model.desk import Desk
+from msid_gui.model.mixer import Mixer, source_label
+from msid_gui.views.parts import STRETCH, Redraw, button, choice, column, label, row
+from msid_gui.views.sliders import ValueSlider
+
+
+def tmr_slider(mixer: Mixer) -> ValueSlider:
+    explanation = "Target-to-masker ratio: how much louder the target is than the masker."
+    slider = ValueSlider("TMR", "TMR", explanation, [step / 2 for step in range(-48, 49)], "dB")
+    slider.moved.connect(lambda tmr_db: mixer.set(mixer.sources, tmr_db))
+    Redraw(slider, lambda: slider.show_value(mixer.tmr_db), mixer.changed)
+    return slider
+
+
+class MixerPanel(QWidget):
+    def __init__(self, desk: Desk, add_files: Callable[[], object], add_folder: Callable[[], object]) -> None:
+        super().__init__()
+        self._mixer = desk.mixer
+        self.target, self.masker = choice("Target", []), choice("Masker", [])
+        for box in (self.target, self.masker):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.activated.connect(self._choose)
+        self.tmr = tmr_slider(desk.mixer)
+        adding = row(button("Add files…", add_files), button("Add folder…", add_folder))
+        hint = (
+            "Use sentences that weren’t enrolled. A file’s folder names its talker. Turn on Loop to listen as you drag."
+        )
+        items = label("Target"), self.target, label("Masker"), self.masker, self.tmr, button("Mix", self._choose)
+        self.setLayout(column(*items, adding, label(hint, muted=True, wrap=True), STRETCH, margin=6))
+        Redraw(self, self._draw_choices, desk.mixer.choices_changed)
+        Redraw(self, self._draw_sources, desk.mixer.changed)
+
+    def _choose(self) -> None:
+        choices = self._mixer.choices
+        self._mixer.set((choices[self.target.currentIndex()], choices[self.masker.currentIndex()]), self._mixer.tmr_db)
+
+    def _draw_choices(self) -> None:
+        for box in (self.target, self.masker):
+            box.clear()
+            box.addItems([source_label(path) for path in self._mixer.choices])
+        self._draw_sources()
+
+    def _draw_sources(self) -> None:
+        for box, path in zip((self.target, self.masker), self._mixer.sources, strict=True):
+            box.setCurrentIndex(self._mixer.choices.index(path))

@@ -1,0 +1,133 @@
+"""The waveform, who spoke when, the cochleogram with its credible frames, and confidence against γ."""
+
+import math
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from msid_core.explain import pictures
+from msid_core.explain.palette import DISPLAY_RANGE_DB
+from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
+from msid_core.sound.cochleogram import outline as outline_of
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme, faded
+from msid_gui.views.parts import Redraw, described
+from msid_gui.views.plots import Picture, set_ticks
+from msid_gui.views.time_plots import STREAM_SECONDS, TimePlots
+from msid_gui.views.turn_strip import TurnStrip
+
+_COLUMNS = 1500
+_RIBBON_CHANNELS = 5
+_QUIETEST_STREAM_DB = -65.0
+_HIGHEST_GAMMA = 0.99
+
+
+class MixtureView(TimePlots):
+    def __init__(self, desk: Desk, theme: Theme) -> None:
+        super().__init__(desk, theme)
+        described(self, "Mixture plots")
+        self.setToolTip("")
+        self.waveform = self.add_row("Wave", 14, (-1, 1), []).add(self.shaded())
+        self.turn_strip = self.add_row("Who", 0, (0, 1), []).add(TurnStrip())
+        self._frequency, self.cochleogram = self.add_frequency_row(60, "Frequency (Hz)")
+        self.tint, self.ribbon = self._frequency.add(Picture()), self._frequency.add(Picture())
+        confidence = self.add_row("Posterior", 20, (0, 1.04), [(0, "0"), (0.5, "0.5"), (1, "1")], is_last=True)
+        self.confidence = confidence.add(Picture())
+        self.gamma_line = pg.InfiniteLine(angle=0, movable=True, bounds=(0, _HIGHEST_GAMMA), label="γ {value:.2f}")
+        self.gamma_line.label.setPosition(0.05)
+        self.gamma_line.setCursor(Qt.CursorShape.SizeVerCursor)
+        self.gamma_line.setZValue(10)
+        self.gamma_line.sigDragged.connect(lambda line: self.session.change(gamma=round(line.value(), 2)))
+        confidence.plot.addItem(self.gamma_line)
+
+        self._scale = self.add_plot(2, 1)
+        self._scale.showAxes((False, False, True, False), showValues=(False, False, True, False))
+        self._scale.setRange(xRange=(0, 1), yRange=DISPLAY_RANGE_DB, padding=0)
+        self._scale.addItem(ramp := self.shaded())
+        ramp.put(pictures.RAMP, y=DISPLAY_RANGE_DB)
+        set_ticks(self._scale, "right", [(-40, "−40"), (-20, "−20"), (0, "0")])
+        self._scale.getAxis("right").setStyle(tickLength=3)
+
+        self._level: float | None = None
+        session, focus = desk.session, desk.focus
+        session.sound_changed.connect(self._forget_level)
+        sound = session.sound_changed, session.sound_grew, focus.visible_changed
+        Redraw(self, self._draw_sound, *sound)
+        Redraw(self, self._draw_frames, session.stage_one_changed, focus.choice_changed)
+        Redraw(
+            self,
+            lambda: self.turn_strip.show_turns(session.turns, session.palette),
+            session.turns_changed,
+            session.stage_one_changed,
+        )
+        Redraw(self, lambda: self.gamma_line.setValue(session.parameters.gamma), session.parameters_changed)
+
+    def restyle(self) -> None:
+        super().restyle()
+        colours, line = self.theme.colours, self.fontMetrics().height()
+
+        self._scale.setFixedWidth(4 * line)
+        self._scale.getAxis("right").setWidth(3.2 * line)
+        self.style_axis(self._scale.getAxis("right"), "dB re speech")
+        self.gamma_line.setPen(colours.text, style=Qt.PenStyle.DashLine)
+        self.gamma_line.setHoverPen(colours.accent, width=3)
+        self.gamma_line.label.setColor(colours.text)
+        self.gamma_line.label.setFont(self.font())
+        self.gamma_line.label.anchors = [(0.5, 0), (0.5, 0)]
+        self.gamma_line.label.fill = pg.mkBrush(faded(colours.panel, 220))
+
+    def _forget_level(self) -> None:
+        self._level = None
+
+    def _draw_sound(self) -> None:
+        recording, recent = self.session.recording, self.session.recent
+        self.set_hint("" if recording or recent else "Drop a recording here, or press R to record one.")
+        if recent:
+            image = recent.cochleogram[-STREAM_SECONDS * FRAMES_PER_SECOND :]
+            first, step, rate, outline = (
+                recent.frames_so_far - len(image),
+                1,
+                recent.rate,
+                recent.outline[-len(image) :],
+            )
+            heard = max(pictures.display_level(image, Band.of_rate(rate)), _QUIETEST_STREAM_DB)
+            level = self._level = heard if self._level is None else self._level + 0.1 * (heard - self._level)
+        elif recording:
+            start, stop = (seconds * FRAMES_PER_SECOND for seconds in self.desk.focus.visible)
+            frames = math.floor(start) - 1, math.ceil(stop)
+            image, outline, first, step = pictures.thinned(recording.cochleogram, recording.outline, *frames, _COLUMNS)
+            rate = recording.rate
+            if len(image) * step < _COLUMNS:
+                outline = outline_of(
+                    recording.samples(*pictures.time_span(first, len(image))), _COLUMNS * bool(len(image))
+                )
+            level = (
+                pictures.display_level(recording.cochleogram, Band.of_rate(rate))
+                if self._level is None
+                else self._level
+            )
+        else:
+            return
+        span = pictures.time_span(first, len(image) * step)
+        self.cochleogram.put(pictures.brightness(image, level), span, (0, CHANNELS))
+        self.waveform.put(pictures.waveform(outline), span, (-1, 1))
+        if not self.session.stage_one:
+            self.show_band(Band.of_rate(rate), self._frequency)
+
+    def _draw_frames(self) -> None:
+        first, palette, lit = self.session.stage_one, self.session.palette, self.desk.focus.speaker
+        if first is None:
+            for picture in (self.tint, self.ribbon, self.confidence):
+                picture.put(None)
+            return
+        frames, band = first.frames, first.frames.band
+        span = pictures.time_span(frames.start, len(frames.active))
+        self.show_band(band, self._frequency)
+        self.tint.put(pictures.credible_colours(first, palette, lit, tint=True)[:, None], span, (0, CHANNELS))
+        self.ribbon.put(
+            pictures.credible_colours(first, palette, lit)[:, None], span, (band.high - _RIBBON_CHANNELS, band.high)
+        )
+        self.confidence.put(pictures.confidence_bars(first, palette, lit), span)
+        if not self.session.recent and len(first.evidence) and frames.level != self._level:
+            self._level = frames.level
+            self._draw_sound()

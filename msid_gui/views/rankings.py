@@ -1,0 +1,98 @@
+"""Stage one's candidates and stage two's pairs."""
+
+from PySide6.QtWidgets import QWidget
+
+from msid_core.explain import pictures, words
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme
+from msid_gui.views.bars import Bar, Bars
+from msid_gui.views.parts import Redraw, column, described
+
+
+def _signed(number: float) -> str:
+    return f"{number:,.1f}".replace("-", "−")
+
+
+class Rankings(QWidget):
+    def __init__(self, desk: Desk, theme: Theme) -> None:
+        super().__init__()
+        self._session, self._focus = desk.session, desk.focus
+        self.candidates = described(
+            Bars(theme, "Stage one: candidates", 0.32),
+            "Candidates",
+            "Choose a candidate to light their credible frames.",
+        )
+        self.pairs = described(
+            Bars(theme, "Stage two: pairs", 0.47), "Pairs", "Choose a pair to explain it frame by frame."
+        )
+        self.setLayout(column(self.candidates, self.pairs))
+        self.candidates.chosen.connect(self._choose_candidate)
+        self.pairs.chosen.connect(self._choose_pair)
+        follows = desk.focus.choice_changed, theme.changed
+        Redraw(self, self._draw_candidates, desk.session.stage_one_changed, *follows)
+        Redraw(self, self._draw_pairs, desk.session.result_changed, *follows)
+
+    def _choose_candidate(self, index: int) -> None:
+        self._focus.choose_speaker(self.candidates.bars[index].label if index >= 0 else None)
+
+    def _choose_pair(self, index: int) -> None:
+        result = self._session.result
+        self._focus.choose_pair(result.pairs[index].members if result and index >= 0 else None)
+
+    def _empty_text(self, what: str) -> str:
+        if self._session.stage_one:
+            return "There is no speech to score here."
+        if self._session.recording and self._session.recording.is_long and not self._session.recent:
+            return f"Drag over a stretch to see its {what}."
+        return f"Open or record a mixture to see its {what}."
+
+    def _draw_candidates(self) -> None:
+        session = self._session
+        candidates = session.stage_one.candidates if session.stage_one else []
+        longest = max([1e-9, *(each.score for each in candidates)])
+        bars = [
+            Bar(
+                each.speaker,
+                f"{each.score:.1f} · {each.credible_frames} fr",
+                session.palette[each.speaker],
+                each.score / longest,
+                is_true=each.speaker in session.truth,
+                is_strong=rank < 2,
+                explanation=f"Posteriors sum to {each.score:.2f} over {each.credible_frames} credible frames",
+            )
+            for rank, each in enumerate(candidates)
+        ]
+        self.candidates.empty_text = self._empty_text("candidates")
+        conventional = " + ".join(session.stage_one.conventional[:2]) if session.stage_one else ""
+        self.candidates.caption = conventional and f"Conventional scoring would say {conventional}"
+        self.candidates.show_bars(bars, next((i for i, bar in enumerate(bars) if bar.label == self._focus.speaker), -1))
+
+    def _draw_pairs(self) -> None:
+        session, result = self._session, self._session.result
+        self.pairs.empty_text = self._empty_text("pairs")
+        if not (result and result.pairs):
+            self.pairs.caption = ""
+            self.pairs.show_bars([], -1)
+            return
+        refined, bars = result.method == "refined", []
+        for pair, (solid, pale) in zip(result.pairs, pictures.pair_bars(result.pairs), strict=True):
+            names, is_best = result.names_of(pair), pair is result.pairs[0]
+            label = words.pair_label(names)
+            parts = f"\nScore = composite {_signed(pair.composite_part)} + classifier {_signed(pair.classifier_part)}"
+            bars.append(
+                Bar(
+                    label,
+                    _signed(pair.score if is_best else pair.score - result.pairs[0].score),
+                    session.palette[pictures.distinguishing_name(result, pair)],
+                    solid,
+                    pale,
+                    is_true=set(names) == set(session.truth),
+                    is_strong=is_best,
+                    explanation=f"{label}\nLog likelihood {_signed(pair.log_likelihood)}{parts * refined}",
+                )
+            )
+        self.pairs.caption = (
+            "Score: composite (solid) + classifier (pale)" if refined else "Log likelihood, then distance from the best"
+        )
+        chosen = set(self._focus.chosen_pair or ())
+        self.pairs.show_bars(bars, next((i for i, pair in enumerate(result.pairs) if set(pair.members) == chosen), -1))

@@ -1,0 +1,39 @@
+"""A made mixture beside its sources and their maximum."""
+
+from msid_core.explain import pictures
+from msid_core.sound.channels import CHANNELS, Band
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme
+from msid_gui.views.parts import Redraw, described
+from msid_gui.views.plots import set_ticks
+from msid_gui.views.time_plots import TimePlots
+
+
+class SourcesView(TimePlots):
+    def __init__(self, desk: Desk, theme: Theme) -> None:
+        super().__init__(desk, theme)
+        described(self, "Sources", "The Mixer’s two recordings, their cell-by-cell maximum, and their mixture.")
+        self.pictures = [self.add_frequency_row(1, is_last=index == 3)[1] for index in range(4)]
+        self.captions = [self.caption(row.plot) for row in self.rows]
+        for row in self.rows:
+            set_ticks(row.plot, "left", pictures.FREQUENCY_TICKS[1::2])
+        Redraw(self, self._draw, desk.session.sound_changed, desk.session.sound_grew, theme.changed)
+
+    def _draw(self) -> None:
+        mix, mixture = self.session.mix, self.session.mixture
+        if mix is None or mixture is None or self.session.recent:
+            self.set_hint("Only a mixture from the Mixer has known sources.")
+            return
+        self.set_hint("")
+        mixed, band = mix.recording.cochleogram, Band.of_rate(mix.rate)
+        level, span = pictures.display_level(mixed, band), pictures.time_span(0, len(mixed))
+        texts = (
+            *(f"{name} alone" for name in mixture.talkers),
+            "The larger of the two in each cell",
+            f"The real mixture: {mix.percent_near_maximum:.0f}% of its cells are within 3 dB of that",
+        )
+        images = *mix.source_cochleograms, mix.maximum, mixed
+        for picture, caption, image, text in zip(self.pictures, self.captions, images, texts, strict=True):
+            picture.put(pictures.brightness(image, level), span, (0, CHANNELS))
+            self.write(caption, text)
+        self.show_band(band, *self.rows)

@@ -1,0 +1,74 @@
+"""The status bar: the band being scored, and each long job with its time left."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+
+from msid_core.explain.words import clock
+from msid_gui.model.desk import Desk
+from msid_gui.model.tasks import Task
+from msid_gui.views.parts import Line, Redraw, button, described, row, tooltip
+
+_POLL_MS = 200
+_SHOWN_AFTER_SECONDS = 0.3
+_SLOTS = 3
+
+
+class _JobSlot(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.task: Task | None = None
+        self.text, self._bar = Line(), described(QProgressBar(maximum=1000, textVisible=False), "Progress")
+        self._bar.setFixedSize(90, 10)
+        self.cancel = button("Cancel", lambda: self.task.cancel() if self.task else None, "Stop this job")
+        self.cancel.setFlat(True)
+        self.setLayout(row(self._bar, self.text, self.cancel, grow=self.text))
+
+    def follow(self, task: Task | None) -> None:
+        self.task = task
+        self.setVisible(task is not None)
+        if task:
+            left = "" if task.seconds_left is None else f", {clock(task.seconds_left)} left"
+            self.text.setText(task.title + (", paused while the microphone is on" if task.is_paused else left))
+            self.text.setToolTip(tooltip(f"{self.text.text()}\n{task.step}"))
+            self._bar.setValue(round(1000 * task.fraction))
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._desk = desk
+        self.facts = Line(muted=True)
+        self.facts.setContentsMargins(6, 0, 0, 0)
+        self.addWidget(self.facts, 3)
+        self.slots = [_JobSlot() for _ in range(_SLOTS)]
+        for slot in self.slots:
+            self.addPermanentWidget(slot, 2)
+            slot.hide()
+        self.setMinimumHeight(self.slots[0].sizeHint().height() + 5)
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._draw_jobs)
+        desk.jobs.changed.connect(self._draw_jobs)
+        Redraw(self, self._draw_facts, desk.session.stage_one_changed)
+
+    def _draw_facts(self) -> None:
+        first = self._desk.session.stage_one
+        if first is None:
+            self.facts.clear()
+            return
+        credible = int((first.ranking.credible_for >= 0).sum())
+        self.facts.setText(
+            f"Scored from {first.frames.band} ({len(first.frames.band)} channels)  ·  "
+            f"{len(first.evidence)} of {len(first.frames.active)} frames active, {credible} credible"
+        )
+
+    def _draw_jobs(self) -> None:
+        tasks = [task for task in self._desk.jobs.tasks if not task.is_cancelled]
+        shown = [task for task in tasks if task.is_paused or time.monotonic() - task.started > _SHOWN_AFTER_SECONDS]
+        for index, slot in enumerate(self.slots):
+            slot.follow(shown[index] if index < len(shown) else None)
+        if not tasks:
+            self._timer.stop()
+        elif not self._timer.isActive():
+            self._timer.start()

@@ -1,0 +1,152 @@
+"""Plots stacked on one time axis, with the selection, cursor, pointer and zoom that they share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent
+
+from msid_core.explain import pictures
+from msid_core.sound.channels import CHANNELS, Band
+from msid_gui.model.desk import Desk
+from msid_gui.theme import Theme, faded
+from msid_gui.views.parts import Redraw
+from msid_gui.views.plots import Picture, Plots, Ticks, set_ticks
+
+STREAM_SECONDS = 10
+
+_AXIS_CHARACTERS = 9
+_TIME_AXIS_LINES, _GAP_PIXELS = 2, 5
+_ZOOM_PER_NOTCH, _PAN_PER_NOTCH, _NOTCH = 1.25, 0.15, 120
+
+
+class _TimeBox(pg.ViewBox):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(enableMenu=False)
+        self._desk = desk
+
+    def mouseDragEvent(self, event: Any, axis: object = None) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            event.accept()
+            self._desk.session.select((self.mapToView(event.buttonDownPos()).x(), self.mapToView(event.pos()).x()))
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and not self._desk.session.recent:
+            event.accept()
+            self._desk.playback.start_at(self.mapToView(event.pos()).x())
+
+    def wheelEvent(self, event: Any, axis: object = None) -> None:
+        event.accept()
+        notches = event.delta() / _NOTCH
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._desk.focus.zoom(_ZOOM_PER_NOTCH**notches, self.mapSceneToView(event.scenePos()).x())
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier or event.orientation() == Qt.Orientation.Horizontal:
+            self._desk.focus.pan(-_PAN_PER_NOTCH * notches)
+
+
+class TimeRow:
+    """One plot. Its items are placed in seconds of the sound, and scroll together while a stream runs."""
+
+    def __init__(self, plot: Any, stretch: int) -> None:
+        """A `stretch` of 0 gives two lines of text."""
+        self.plot, self.stretch = plot, stretch
+        self.content = pg.ItemGroup()
+        self.selection = pg.LinearRegionItem(movable=False)
+        self.cursor, self.pointer = pg.InfiniteLine(), pg.InfiniteLine()
+        for depth, item in enumerate((self.content, self.selection, self.cursor, self.pointer)):
+            item.setZValue(depth)
+            plot.addItem(item, ignoreBounds=True)
+
+    def add(self, item: Any) -> Any:
+        self.content.addItem(item)
+        return item
+
+
+class TimePlots(Plots):
+    rows: Sequence[TimeRow] = ()
+
+    def __init__(self, desk: Desk, theme: Theme) -> None:
+        super().__init__(theme)
+        self.desk, self.session = desk, desk.session
+
+        self.shows_pointer = False
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.scene().sigMouseMoved.connect(self._point)
+        session, focus = desk.session, desk.focus
+        Redraw(self, self._draw_range, focus.visible_changed, session.sound_changed, session.sound_grew)
+        Redraw(self, self._draw_marks, session.selection_changed, focus.pointer_moved, desk.playback.moved)
+
+    def add_row(
+        self, left: str, stretch: int, y_range: tuple[float, float], ticks: Ticks, *, is_last: bool = False
+    ) -> TimeRow:
+        plot = self.add_plot(len(self.rows), left=left, bottom="Time (s)" if is_last else "", box=_TimeBox(self.desk))
+        plot.showAxis("bottom", is_last)
+        plot.setYRange(*y_range, padding=0)
+        set_ticks(plot, "left", ticks)
+        self.rows = [*self.rows, TimeRow(plot, stretch)]
+        return self.rows[-1]
+
+    def add_frequency_row(self, stretch: int, left: str = "Hz", *, is_last: bool = False) -> tuple[TimeRow, Picture]:
+        row = self.add_row(left, stretch, (0, CHANNELS), pictures.FREQUENCY_TICKS, is_last=is_last)
+        return row, row.add(self.shaded())
+
+    def show_band(self, band: Band, *rows: TimeRow) -> None:
+        for row in rows:
+            row.plot.setYRange(band.low, band.high, padding=0)
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._share_height()
+        self.rows[-1].plot.getAxis("bottom").setHeight(_TIME_AXIS_LINES * self.fontMetrics().height())
+        colours = self.theme.colours
+        for row in self.rows:
+            row.plot.getAxis("left").setWidth(_AXIS_CHARACTERS * self.fontMetrics().averageCharWidth())
+            row.selection.setBrush(faded(colours.accent, 35))
+            for line in row.selection.lines:
+                line.setPen(colours.accent)
+            row.cursor.setPen(colours.bad, width=2)
+            row.pointer.setPen(colours.text, style=Qt.PenStyle.DotLine)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """Qt's stretch factors would count the time axis as part of the last plot."""
+        line = self.fontMetrics().height()
+        fixed = [0 if row.stretch else 2 * line for row in self.rows]
+        spare = self.height() - sum(fixed) - _TIME_AXIS_LINES * line - _GAP_PIXELS * (len(self.rows) + 2)
+        for row, height in zip(self.rows, fixed, strict=True):
+            height += max(spare, 0) * row.stretch // sum(each.stretch for each in self.rows)
+            row.plot.setFixedHeight(height + (_TIME_AXIS_LINES * line if row is self.rows[-1] else 0))
+
+    def _draw_range(self) -> None:
+        """A stream's axis stays put and its content moves, which spares redrawing the ticks on every frame."""
+        recent = self.session.recent
+        for row in self.rows:
+            row.content.setX(-recent.seconds_so_far if recent else 0)
+            row.plot.setXRange(*((-STREAM_SECONDS, 0) if recent else self.desk.focus.visible), padding=0)
+
+    def _draw_marks(self) -> None:
+        selection, streaming = self.session.selection, self.session.recent is not None
+        pointer = self.desk.focus.pointer if self.shows_pointer or self.hasFocus() else None
+        for row in self.rows:
+            row.selection.setVisible(selection is not None)
+            row.selection.setRegion(selection or (0, 0))
+            for line, seconds in ((row.cursor, self.desk.playback.position), (row.pointer, pointer)):
+                line.setVisible(seconds is not None and not streaming)
+                line.setValue(seconds or 0)
+
+    def _point(self, position: QPointF) -> None:
+        if self.shows_pointer and not self.session.recent:
+            self.desk.focus.point_at(self.rows[0].plot.vb.mapSceneToView(position).x())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Right: 1, Qt.Key.Key_Left: -1}.get(Qt.Key(event.key()))
+        if step is None:
+            event.ignore()
+        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.desk.focus.pan(step / 4)
+        else:
+            self.desk.focus.step_pointer(step, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))

@@ -1,0 +1,49 @@
+"""Who spoke when, as labelled blocks in two lanes."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from msid_core.explain.palette import Palette
+from msid_core.scoring.turns import Turn
+from msid_gui.views.parts import scaled_font
+
+_LABEL_PIXELS = 24
+
+
+class TurnStrip(pg.GraphicsObject):
+    def __init__(self) -> None:
+        super().__init__()
+        self.turns: list[Turn] = []
+        self._blocks: list[tuple[QRectF, QColor, str]] = []
+        self._bounds = QRectF()
+
+    def show_turns(self, turns: list[Turn], palette: Palette) -> None:
+        self.prepareGeometryChange()
+        self.turns, self._blocks = turns, []
+        ends, owners = [0.0, 0.0], ["", ""]
+        for turn in turns:
+            lane = min((0, 1), key=lambda each: (ends[each] > turn.start, owners[each] != turn.label, ends[each]))
+            ends[lane], owners[lane] = turn.stop, turn.label
+            box = QRectF(turn.start, 0.52 - lane / 2, turn.stop - turn.start, 0.46)
+            self._blocks.append((box, QColor(palette[turn.speaker]), turn.label))
+        self._bounds = QRectF(0, 0, max((turn.stop for turn in turns), default=0), 1)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        visible, to_pixels = self.mapRectFromView(self.getViewBox().viewRect()), painter.transform()
+        painter.resetTransform()
+        painter.setFont(scaled_font(0.85))
+        for box, colour, name in self._blocks:
+            if box.intersects(visible):
+                block = to_pixels.mapRect(box & visible)
+                block.setWidth(max(block.width(), 1))
+                painter.fillRect(block, colour)
+                if block.width() > _LABEL_PIXELS:
+                    painter.setPen(QColor("black" if colour.lightness() > 95 or colour.green() > 140 else "white"))
+                    painter.drawText(block.adjusted(4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
