@@ -16,8 +16,8 @@ from msid_gui.model.tasks import Task, Worker
 from msid_gui.places import DEMO_SENTENCES
 
 _LONGEST_SECONDS = 10
-_DEMO = DEMO_SENTENCES / "Alder" / "1.ogg", DEMO_SENTENCES / "Birch" / "2.ogg"
-_DEMO_TMR_DB = 3.0
+_DEMO = DEMO_SENTENCES / "Larch" / "1.ogg", DEMO_SENTENCES / "Hazel" / "3.ogg"
+_DEMO_TMR_DB = 0.0
 
 
 class Mixer(QObject):

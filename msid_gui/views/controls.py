@@ -56,6 +56,7 @@ class Controls(QWidget):
         )
         self.reset = button("Reset", self.reset_values, "Back to the paper’s λ, γ and gains")
         preset_button = by_keyboard(described(QPushButton("Presets"), "Presets", "Named settings"))
+        preset_button.setObjectName("presets")
         preset_button.setMenu(presets)
         self._range = {"low": -9.0, "high": 6.0, "step": 3.0}
         self._last_gains = Parameters().gains

@@ -61,7 +61,7 @@ class EvidenceView(TimePlots):
         self.losses.setData(edges, lead.clip(max=0), stepMode="center", brush=colours.bad)
         reach = max(1.0, float(abs(lead).max()))
         self._lead.plot.setYRange(
-            min(lead.min(), -0.2 * reach), max(lead.max(), 0.2 * reach) + 0.45 * reach, padding=0.02
+            min(float(lead.min()), -0.2 * reach), max(float(lead.max()), 0.2 * reach) + 0.45 * reach, padding=0.02
         )
         rival = words.pair_label([explained.result.names[speaker] for speaker in fit.rival])
         self.write(

@@ -45,7 +45,7 @@ class MixtureView(TimePlots):
         self._scale.setRange(xRange=(0, 1), yRange=DISPLAY_RANGE_DB, padding=0)
         self._scale.addItem(ramp := self.shaded())
         ramp.put(pictures.RAMP, y=DISPLAY_RANGE_DB)
-        set_ticks(self._scale, "right", [(-40, "−40"), (-20, "−20"), (0, "0")])
+        set_ticks(self._scale, "right", [(-30, "−30"), (-20, "−20"), (-10, "−10"), (0, "0"), (10, "10")])
         self._scale.getAxis("right").setStyle(tickLength=3)
 
         self._level: float | None = None
@@ -99,7 +99,7 @@ class MixtureView(TimePlots):
             rate = recording.rate
             if len(image) * step < _COLUMNS:
                 outline = outline_of(
-                    recording.samples(*pictures.time_span(first, len(image))), _COLUMNS * bool(len(image))
+                    recording.samples(*pictures.time_span(first, len(image))), self.width() * bool(len(image))
                 )
             level = (
                 pictures.display_level(recording.cochleogram, Band.of_rate(rate))

@@ -68,8 +68,7 @@ class Plots(pg.GraphicsLayoutWidget):
     @property
     def shades(self) -> Any:
         colours = self.theme.colours
-        middle = QColor(colours.muted).darker(150 if QColor(colours.panel).lightness() < 128 else 55)
-        return pg.ColorMap([0, 0.5, 1], [QColor(colours.panel), middle, QColor(colours.text)])
+        return pg.ColorMap([0, 1], [QColor(colours.panel), QColor(colours.text)])
 
     def restyle(self) -> None:
         self.setBackground(self.theme.colours.panel)

@@ -10,7 +10,7 @@ from msid_core.errors import BankError
 
 @dataclass(frozen=True)
 class Removed:
-    """A removed speaker's files. They exist only in memory, so that the removal can be undone until the program ends."""
+    """A removed speaker's files, held only in memory so that the removal can be undone until the program ends."""
 
     path: Path
     position: int

@@ -10,10 +10,12 @@ from msid_core.simd import LANES
 from msid_core.sound.channels import CHANNELS, Band
 from msid_core.sound.frames import FLOOR_DB, Frames
 
-VARIANCE_FLOOR_DB2 = 6.0
+VARIANCE_FLOOR_DB2 = 4.0
 
 _MAX_COMPONENTS = 256
-_FRAMES_PER_COMPONENT = 8
+_FRAMES_PER_COMPONENT = 4
+# Scoring caps the outliers that widen a fitted variance, so narrower components suit it better.
+_FINAL_VARIANCE_SCALE = 0.75
 _MAX_FRAMES = 60_000
 _KMEANS_PASSES, _EM_PASSES = 5, 3
 _BLOCK_FRAMES = 2048
@@ -37,7 +39,7 @@ class Gmm:
 
 
 def train_gmm(recordings: Sequence[Frames], *, seed: int = 0) -> Gmm:
-    """k-means, then EM. Channels outside a recording's band count as missing, so mixed sample rates can share a model."""
+    """k-means, then EM. Channels outside a recording's band count as missing, so sample rates may be mixed."""
     random = np.random.default_rng(seed)
     features, band_of_frame, masks = _training_frames(recordings, random)
     count = len(features)
@@ -64,7 +66,7 @@ def train_gmm(recordings: Sequence[Frames], *, seed: int = 0) -> Gmm:
     return Gmm(
         weights[order],
         np.maximum(means[order] + centre, FLOOR_DB),
-        variances[order],
+        np.maximum(_FINAL_VARIANCE_SCALE * variances[order], VARIANCE_FLOOR_DB2),
         np.maximum(spectrum, FLOOR_DB),
         Band(int(covered[0]), int(covered[-1]) + 1),
     )

@@ -137,9 +137,9 @@ class Edit:
         with _locked(self._path, _LOCK_WAIT_SECONDS):
             bank = change(open_or_empty(self._path))
             check_size(len(bank.speakers))
-            for staged in self._staging.glob("*-*"):
+            write_document(self._staging / INDEX, "bank", FORMAT_VERSION, _index(bank))
+            for staged in (*self._staging.glob("*-*"), self._staging / INDEX):
                 staged.replace(self._path / staged.name)
-            write_document(self._path / INDEX, "bank", FORMAT_VERSION, _index(bank))
             _delete_unused(bank)
         return bank
 

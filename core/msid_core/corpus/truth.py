@@ -17,7 +17,9 @@ MANIFEST, TALKERS = "manifest.csv", "talkers.csv"
 CONDITIONS = ("ST", "SG", "DG", "SG/DG", "solo")
 """Same talker, same gender, different gender, two talkers of unstated sex, and no masker."""
 
-_SSC_NAME = re.compile(r"(?:^|_)t([^_]+)_([^_]+)_m([^_]+)_[^_]+|(?:^|_)t(s?\d+)_([^_]+)", re.IGNORECASE)
+# A talker is a number or a capitalised name, so that "talk_with_mum_today" has no truth.
+_TALKER = r"([sS]?\d+|[^\Wa-z_][^_]*)"
+_SSC_NAME = re.compile(rf"(?:^|_)[tT]{_TALKER}_([^_]+)_[mM]{_TALKER}_[^_]+|^[tT]([sS]?\d+)_([^_]+)$")
 _TMR = re.compile(r"(?:(?<![a-z])(m|minus)|([-−]))?(?<![\d.])(\d+(?:\.\d+)?)[_ ]?db(?![a-z])", re.IGNORECASE)
 _GRID_SENTENCE = re.compile(r"[blps][bgrw][abiw][a-z][0-9z][anps]", re.IGNORECASE)
 _GRID_WOMEN = {4, 7, 11, 15, 16, 18, 20, 21, 22, 23, 24, 25, 29, 31, 33, 34}
@@ -82,7 +84,7 @@ def list_mixtures(source: Path, talkers: Path | None = None) -> list[Mixture]:
 
 
 def mixture_from_name(path: Path, sexes: Mapping[str, str] | None = None) -> Mixture:
-    named = _SSC_NAME.search(_TMR.sub("", path.stem))
+    named = _SSC_NAME.search(_TMR.sub("", path.stem).strip("_"))
     if not named:
         return Mixture(path, tmr_db=_tmr_in(path))
     talkers = (named[1], named[3]) if named[1] else (named[4],)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 COLOURS = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#0072B2", "#C9BC1F", "#9988DD", "#44BB99", "#AA4499")
 NEUTRAL = "#8A919B"
 
-DISPLAY_RANGE_DB = (-45.0, 15.0)
+DISPLAY_RANGE_DB = (-36.0, 12.0)
 """The cochleogram's colour scale, relative to the speech level."""
 
 

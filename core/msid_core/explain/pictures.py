@@ -22,9 +22,9 @@ FREQUENCY_TICKS = [(float(channel_at(hertz)) + 0.5, str(hertz)) for hertz in (10
 RAMP = np.linspace(0, 1, 64, dtype=np.float32)[None]
 """A colour bar."""
 
-_TINT_ALPHA, _LIT_ALPHA = 70, 130
+_TINT_ALPHA, _LIT_ALPHA = 56, 120
 _BAR_PIXELS = 101
-_WAVE_SHADE = 175
+_WAVE_SHADE = 165
 
 
 def rgba(colour: str, alpha: int = 255) -> tuple[int, ...]:
@@ -58,7 +58,7 @@ def frame_confidence(stage: StageOne) -> Floats:
 
 
 def ownership_colours(shares: Floats, brightness: Floats, colours: Sequence[str], ground: str) -> Pixels:
-    """(frames, 128, 3) RGB: the owner's colour, fading into the `ground` as the brightness falls to 0."""
+    """(frames, 128, 3) RGB: the owner's colour, fading into the `ground` as brightness falls."""
     first, second, behind = (np.array(rgba(colour)[:3], np.float32) for colour in (*colours, ground))
     owner = second + shares[:, :, None] * (first - second)
     pixels: Pixels = (behind + brightness[:, :, None] * (owner - behind)).astype(np.uint8)
@@ -123,6 +123,8 @@ def distinguishing_name(stage: StageOne, pair: PairScore) -> str:
 def waveform(outline: Floats) -> Pixels:
     """(columns, 101) shades: the range of (columns, 2) lowest and highest samples, scaled to fill the height."""
     lowest, highest = (outline - outline.mean()).T[:, :, None] if len(outline) else outline.T[:, :, None]
+    # Each column reaches the next, so that a steep line has no gaps.
+    lowest[:-1], highest[:-1] = np.minimum(lowest[:-1], highest[1:]), np.maximum(highest[:-1], lowest[1:])
     peak = max(-lowest.min(initial=0), highest.max(initial=0), 1e-9)
     edges = np.linspace(-peak, peak, _BAR_PIXELS + 1, dtype=np.float32)
     shades: Pixels = ((highest >= edges[:-1]) & (lowest <= edges[1:])) * np.uint8(_WAVE_SHADE)

@@ -24,9 +24,9 @@ class FrameScores(NamedTuple):
 
 
 def score_frames(features: Floats, models: Models, band: Band, cap: float, gains: Sequence[float]) -> FrameScores:
-    """log p(x | m) = max over k, g of log(π_mk / |G|) − ½ Σ_d [min(z², λ) + log 2πσ²_mkd], z = (x_d − μ_mkd − g) / σ_mkd.
+    """log p(x | m) = max over k, g of log(π_mk / |G|) − ½ Σ_d [min(z², λ) + log 2πσ²_mkd].
 
-    `features` is (frames, 128) in dB relative to the level; the sum runs over the band.
+    Here z = (x_d − μ_mkd − g) / σ_mkd. `features` is (frames, 128) dB relative to the level; d runs over the band.
     """
     features = np.ascontiguousarray(features, np.float32)
     shape = len(features), len(models)

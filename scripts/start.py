@@ -1,0 +1,97 @@
+"""Set msid up in .venv and run it. This needs only Python 3.11 or later, on any system.
+
+python scripts/start.py [ARGUMENT...]         the window, or any msid command
+python scripts/start.py test [ARGUMENT...]    the tests
+"""
+
+import ctypes
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+PINS = ROOT / "scripts" / "constraints.txt"
+
+# What Qt's X11 plug-in and sounddevice load, with the Debian or Ubuntu package of each.
+LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libportaudio.so.2": "libportaudio2",
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
+
+
+def _loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def missing_packages(testing: bool) -> list[str]:
+    missing = [package for library, package in LIBRARIES.items() if not _loads(library)]
+    if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True, check=False).returncode:
+        missing.append("python3-venv")
+    if testing and not (shutil.which("pulseaudio") and any(Path("/usr").glob("lib*/**/alsa-lib/*pcm_pulse.so"))):
+        missing += ["pulseaudio", "libasound2-plugins"]
+    return missing
+
+
+def install_packages(packages: list[str]) -> None:
+    print(f"msid needs these system packages: {' '.join(packages)}", flush=True)
+    if not shutil.which("apt-get"):
+        print("Install their equivalents with your package manager. Going on without them.")
+        return
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    if sudo:
+        print("Install them with sudo apt-get? [y/N] ", end="", flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            print("Going on without them.")
+            return
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    subprocess.run([*apt, "update"], check=False)
+    subprocess.run([*apt, "install", "-y", *packages], check=True)
+
+
+def install_project(extras: str) -> None:
+    """pip runs again only when the dependencies or the checkout's place have changed."""
+    recipe = (ROOT / "pyproject.toml").read_bytes() + PINS.read_bytes() + os.fsencode(ROOT) + extras.encode()
+    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
+    if not stamp.exists():
+        print(f"Installing into {ENVIRONMENT}; the first time takes a few minutes.", flush=True)
+        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+        subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-c", PINS, "-e", f".{extras}"], cwd=ROOT, check=True)
+        stamp.touch()
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("msid needs Python 3.11 or later.")
+    testing = arguments[:1] == ["test"]
+    try:
+        if sys.platform == "linux" and (packages := missing_packages(testing)):
+            install_packages(packages)
+        install_project("[test,lint]" if testing else "")
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Set-up failed; the cause is printed above. {error}")
+    if testing:
+        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    return subprocess.call([PYTHON, "-m", "msid_gui", *arguments])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

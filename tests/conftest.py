@@ -1,0 +1,71 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from msid_core import enrol, open_bank
+from msid_gui.places import DEMO_BANK
+from tests.sounds import FOUR, demo_mix, write
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("MSID_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parent.parent.parent / "shared"
+    if not (folder / "speech").is_dir():
+        pytest.skip("needs the real speech in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_bank():
+    return open_bank(DEMO_BANK)
+
+
+@pytest.fixture(scope="session")
+def voices(demo_bank, tmp_path_factory):
+    """A folder of four synthetic speakers, with one paragraph each."""
+    folder = tmp_path_factory.mktemp("voices")
+    for name in FOUR:
+        (folder / name).mkdir()
+        shutil.copyfile(demo_bank.audio_paths(demo_bank.speaker(name))[0], folder / name / "reading.ogg")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def small_bank(voices, tmp_path_factory):
+    """Shared, so not to be edited: see `bank_path`."""
+    return enrol(voices, tmp_path_factory.mktemp("banks") / "four", method="paper")
+
+
+@pytest.fixture
+def bank_path(small_bank, tmp_path):
+    return Path(shutil.copytree(small_bank.path, tmp_path / "bank"))
+
+
+@pytest.fixture(scope="session")
+def mixture_file(tmp_path_factory):
+    """Larch and Hazel, equally loud."""
+    return write(tmp_path_factory.mktemp("sound") / "mixture.wav", demo_mix().recording.samples())
+
+
+@pytest.fixture(scope="session")
+def corpus_folder(tmp_path_factory):
+    """Eight SSC-named mixtures of the four speakers."""
+    folder = tmp_path_factory.mktemp("corpus")
+    for tmr in (0, -9):
+        for target, masker in (("Larch", "Hazel"), ("Alder", "Larch"), ("Birch", "Hazel"), ("Alder", "Alder")):
+            mixed = demo_mix(f"{target}/1", f"{masker}/3", tmr)
+            write(folder / f"{tmr}dB" / f"t{target}_u1_m{masker}_u3.wav", mixed.recording.samples())
+    (folder / "talkers.csv").write_text("talker,sex\nAlder,M\nLarch,M\nBirch,F\nHazel,F\n")
+    return folder

@@ -1,0 +1,181 @@
+import csv
+import json
+import math
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from praatio import textgrid
+from pyannote.database.util import load_rttm
+
+from msid_core import FileError, Parameters, Recording, identify, open_bank, separate
+from msid_core.corpus.mixing import mix
+from msid_core.explain.exports import FORMATS, export
+from msid_core.explain.findings import Findings
+from msid_core.explain.inspection import fit_pair
+from msid_core.explain.lessons import holds, read_lesson, read_lessons
+from msid_core.explain.palette import NEUTRAL, Palette
+from msid_core.presets import change_preset, read_presets
+from msid_core.workspace import Workspace, open_workspace, save_workspace
+from msid_gui.places import DEMO_SENTENCES, LESSONS
+from tests.sounds import RATE, demo_mix
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+FORMULA, MARKUP = '=1+1 "x"', "<b>$a^$ 李"
+
+
+@pytest.fixture(scope="module")
+def findings(small_bank):
+    names = {"Larch": FORMULA, "Hazel": MARKUP}
+    bank = replace(small_bank, speakers=tuple(replace(s, name=names.get(s.name, s.name)) for s in small_bank.speakers))
+    found = Findings.of(demo_mix().recording, bank, Parameters(lambda_=math.inf, method="paper"))
+    assert {turn.speaker for turn in found.turns} == {FORMULA, MARKUP}
+    return found
+
+
+def exported(findings, path):
+    export(findings, path)
+    return path
+
+
+def test_separation_brings_each_talker_closer_to_their_source(demo_bank):
+    def si_sdr(estimate, source):
+        target = estimate @ source / (source @ source) * source
+        return 20 * np.log10(np.linalg.norm(target) / np.linalg.norm(estimate - target))
+
+    mixed = demo_mix()
+    talkers, both = separate(mixed.recording, identify(mixed.recording, demo_bank)), mixed.recording.samples()
+    np.testing.assert_allclose(sum(talkers.values()), both, atol=1e-5)
+    for name, source in (("Larch", mixed.target), ("Hazel", mixed.masker)):
+        assert si_sdr(talkers[name], source) > si_sdr(both, source) + 5
+
+
+def test_the_inspected_terms_are_the_ones_that_were_scored(demo_bank):
+    result = identify(demo_mix().recording, demo_bank, method="paper", lambda_=3)
+    best, second = result.pairs[:2]
+    fit = fit_pair(result, second.members)
+    assert fit.rival == best.members
+    assert fit.lead.sum() == pytest.approx(second.log_likelihood - best.log_likelihood, abs=0.5)
+    error = np.abs(fit.reconstruction - result.evidence.features)
+    assert np.median(error[:, result.frames.band.channels]) < 4 < error[fit.capped].min()
+
+
+def test_who_spoke_when_reads_back_with_the_fields_libraries(findings, tmp_path):
+    expected = sorted((turn.label, round(turn.start, 3), round(turn.stop, 3)) for turn in findings.turns)
+    grid = textgrid.openTextgrid(exported(findings, tmp_path / "a.TextGrid"), includeEmptyIntervals=False)
+    *spoken, settings = (entry for tier in grid.tiers for entry in tier.entries)
+    assert sorted((each.label, round(each.start, 3), round(each.end, 3)) for each in spoken) == expected
+    assert "λ ∞" in settings.label
+    (annotation,) = load_rttm(exported(findings, tmp_path / "a.rttm")).values()
+    tracks = annotation.itertracks(yield_label=True)
+    assert sorted((round(span.start, 3), round(span.end, 3)) for span, _, _ in tracks) == sorted(
+        e[1:] for e in expected
+    )
+    assert len(annotation.labels()) == 2
+    labels = [line.split("\t") for line in exported(findings, tmp_path / "a.txt").read_text("utf-8").splitlines()]
+    assert sorted((name, float(start), float(stop)) for start, stop, name in labels) == expected
+
+
+def test_scores_and_arrays_read_back(findings, tmp_path):
+    with exported(findings, tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert {row["speaker"] for row in rows} == {f"'{FORMULA}", MARKUP, "Alder", "Birch"}
+    assert [float(row["log_likelihood"]) for row in rows[4:]] == [pair.log_likelihood for pair in findings.result.pairs]
+    saved = json.loads(exported(findings, tmp_path / "a.json").read_text(), parse_constant=pytest.fail)
+    assert Parameters.from_json(saved["parameters"]) == findings.parameters
+    with np.load(exported(findings, tmp_path / "a.npz")) as arrays:
+        np.testing.assert_array_equal(arrays["posteriors"], findings.result.posteriors)
+        assert tuple(arrays["speakers"]) == findings.bank.names
+
+
+def test_figures_keep_names_as_text(findings, tmp_path):
+    texts = {node.text for node in ElementTree.parse(exported(findings, tmp_path / "a.svg")).iter()}
+    assert {FORMULA, MARKUP} <= texts
+    assert exported(findings, tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    assert exported(replace(findings, result=None), tmp_path / "timeline.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_silence_exports_and_nothing_is_replaced_unasked(small_bank, tmp_path, suffix):
+    silent = Findings.of(Recording.from_samples(np.zeros(RATE), RATE), small_bank, Parameters())
+    (path := tmp_path / f"a{suffix}").write_text("mine")
+    with pytest.raises(FileError, match="already exists"):
+        export(silent, path)
+    assert path.read_text() == "mine"
+    export(silent, path, overwrite=True)
+    assert path.read_bytes() != b"mine"
+
+
+@pytest.mark.parametrize("lesson", read_lessons(LESSONS, DEMO_SENTENCES), ids=lambda lesson: lesson.title)
+def test_what_each_lesson_promises_happens(lesson, demo_bank):
+    def observed(setup, claims):
+        mixed = mix(*map(Recording.load, lesson.sources), setup.tmr_db)
+        result = identify(mixed.recording, demo_bank, setup.parameters)
+        return [claim for claim in claims if holds(claim, result, mixed, lesson.truth)]
+
+    assert observed(lesson.start, lesson.before) == list(lesson.before)
+    assert observed(lesson.end, lesson.after) == list(lesson.after)
+    assert observed(lesson.start, lesson.after) != list(lesson.after)
+
+
+def test_a_lesson_survives_another_editor_and_names_its_faults(tmp_path):
+    original, copy = LESSONS / "5-gains.txt", tmp_path / "mine.txt"
+    text = original.read_text("utf-8")
+    copy.write_bytes(text.replace("\n", " \r\n").replace("TMR: -9", "tmr : −9,0").encode("utf-16"))
+    assert read_lesson(copy, DEMO_SENTENCES) == read_lesson(original, DEMO_SENTENCES)
+    for old, new, cause in (
+        ("Try:", "Do:", "Try:"),
+        ("Cedar/3", "Nobody/3", "Nobody"),
+        ("two is wrong", "two is odd", "odd"),
+    ):
+        copy.write_text(text.replace(old, new), "utf-8")
+        with pytest.raises(FileError, match=cause):
+            read_lesson(copy, DEMO_SENTENCES)
+
+
+def test_speakers_on_show_keep_distinct_colours():
+    names = [str(number) for number in range(30)]
+    palette = Palette(names)
+    palette.show(names[:10])
+    before = palette["7"]
+    palette.show(names[5:15])
+    assert palette["7"] == before
+    assert len({palette[name] for name in names[5:15]} - {NEUTRAL}) == 10
+
+
+def test_a_workspace_opens_after_its_folder_has_moved(bank_path, mixture_file, tmp_path):
+    view = Workspace(parameters=Parameters(lambda_=math.inf), selection=(0.5, 1.5), visible=(0.2, 2.0), tab="evidence")
+    save_workspace(tmp_path / "here" / "w.msid", view, Recording.load(mixture_file), open_bank(bank_path), gather=True)
+    shutil.rmtree(bank_path)
+    opened = open_workspace(Path(shutil.move(tmp_path / "here", tmp_path / "there")) / "w.msid")
+    assert replace(opened, recording=None, bank=None) == view
+    assert opened.recording.is_relative_to(tmp_path / "there")
+    assert set(identify(opened.recording, open_bank(opened.bank)).speakers) == {"Larch", "Hazel"}
+
+
+def test_a_failed_save_leaves_the_earlier_workspace_whole(demo_bank, tmp_path, monkeypatch):
+    save_workspace(tmp_path / "w.msid", Workspace(), demo_mix().recording, demo_bank)
+    before, syncs = sorted(tmp_path.rglob("*")), iter([lambda: None, lambda: os.close(-1)])
+    monkeypatch.setattr(os, "fsync", lambda descriptor: next(syncs)())
+    with pytest.raises(FileError):
+        save_workspace(tmp_path / "w.msid", Workspace(tab="other"), demo_mix(tmr=-9).recording, demo_bank)
+    assert (sorted(tmp_path.rglob("*")), open_workspace(tmp_path / "w.msid").tab) == (before, "")
+
+
+def test_format_1_workspaces_and_presets_open_whole(tmp_path):
+    parameters = Parameters(lambda_=math.inf, gamma=0.5, gains=(3, -3), method="paper")
+    opened = open_workspace(FIXTURES / "workspace-v1.msid")
+    assert (opened.parameters, opened.selection, opened.visible, opened.tab) == (
+        parameters,
+        (0.5, 1.5),
+        (0.25, 2),
+        "evidence",
+    )
+    assert (opened.bank.name, opened.channel, opened.recording.suffix) == ("bank-v1", 0, ".ogg")
+    path = Path(shutil.copy(FIXTURES / "presets-v1.json", tmp_path))
+    change_preset(path, "Other", Parameters())
+    assert read_presets(path) == {"Mine": parameters, "Other": Parameters()}

@@ -1,0 +1,155 @@
+"""Each kernel against a plain NumPy version of its equation, and the filterbank against SciPy's."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import signal
+
+from msid_core import cochleogram
+from msid_core.bank.gmm import Gmm, train_gmm
+from msid_core.scoring.composite import compose_fast, compose_full
+from msid_core.scoring.credible import rank_speakers
+from msid_core.scoring.likelihood import score_frames
+from msid_core.scoring.models import Models
+from msid_core.sound.channels import CENTRES_HZ, ERB_HZ, Band
+from msid_core.sound.cochleogram import Filterbank
+from msid_core.sound.frames import Frames
+from tests.sounds import RATE, demo_mix
+
+SETTINGS = [(7.5, (6, 3, 0, -3, -6, -9), Band()), (math.inf, (0,), Band(20, 91)), (1.0, (4, 1.5, -2, -7), Band(0, 116))]
+
+
+@pytest.fixture(scope="module")
+def models():
+    random = np.random.default_rng(1)
+
+    def gmm(count):
+        arrays = (
+            random.dirichlet(np.ones(count)),
+            random.normal(-10, 8, (count, 128)),
+            random.uniform(9, 60, (count, 128)),
+        )
+        return Gmm(*(array.astype(np.float32) for array in (*arrays, random.normal(0, 3, 128))), Band())
+
+    return Models([gmm(16), gmm(48), gmm(32)])
+
+
+@pytest.fixture(scope="module")
+def features(models):
+    random = np.random.default_rng(2)
+    near = models.gmms[1].means[random.integers(48, size=40)]
+    return (near + random.normal(0, 6, near.shape)).astype(np.float32)
+
+
+def terms(gmm, band, gains):
+    """Means, variances and log weights of every (component, gain), on the band."""
+    level = 10 * np.log10(np.mean(10 ** (gmm.spectrum[band.channels] / 10.0)))
+    means = (gmm.means[:, None, band.channels] + np.array(gains)[:, None] - level).reshape(-1, len(band))
+    variances = np.repeat(gmm.variances[:, band.channels], len(gains), axis=0).astype(float)
+    return means, variances, np.repeat(np.log(gmm.weights / len(gains)), len(gains))
+
+
+def log_density(x, means, variances, cap):
+    return -0.5 * (np.minimum((x - means) ** 2 / variances, cap) + np.log(2 * np.pi * variances)).sum(axis=-1)
+
+
+def composite_table(x, first, second, cap):
+    """(first's terms, second's terms) log likelihoods."""
+    louder = first[0][:, None] >= second[0]
+    means, variances = (np.where(louder, first[part][:, None], second[part]) for part in (0, 1))
+    return log_density(x, means, variances, cap) + first[2][:, None] + second[2]
+
+
+@pytest.mark.parametrize(("cap", "gains", "band"), SETTINGS)
+def test_frame_likelihoods_follow_the_equation(models, features, cap, gains, band):
+    scores = score_frames(features, models, band, cap, gains)
+    for speaker, gmm in enumerate(models.gmms):
+        means, variances, log_weights = terms(gmm, band, gains)
+        table = log_density(features[:, None, band.channels], means, variances, cap) + log_weights
+        np.testing.assert_allclose(scores.log_likelihood[:, speaker], table.max(axis=1), rtol=1e-5)
+        chosen = scores.component[:, speaker] * len(gains) + [gains.index(gain) for gain in scores.gain[:, speaker]]
+        np.testing.assert_allclose(table[np.arange(len(table)), chosen], table.max(axis=1), rtol=1e-5)
+
+
+@pytest.mark.parametrize(("cap", "gains", "band"), SETTINGS)
+@pytest.mark.parametrize("pair", [(0, 1), (1, 2), (2, 0)])
+def test_compositions_follow_the_equation(models, features, cap, gains, band, pair):
+    features = features[:12]
+    scores = score_frames(features, models, band, cap, gains)
+    fast = compose_fast(features, scores, np.arange(12), np.tile(pair, (12, 1)), models, band, cap, gains)
+    both = [terms(models.gmms[speaker], band, gains) for speaker in pair]
+    for frame, x in enumerate(features[:, band.channels]):
+        table = composite_table(x, *both, cap)
+        alone = [log_density(x, means, variances, cap) + log_weights for means, variances, log_weights in both]
+        searched = table[alone[0].argmax()] if alone[0].max() >= alone[1].max() else table[:, alone[1].argmax()]
+        assert fast.log_likelihood[frame] == pytest.approx(searched.max(), rel=1e-5)
+        chosen = fast.components[frame] * len(gains) + [gains.index(gain) for gain in fast.gains[frame]]
+        assert table[tuple(chosen)] == pytest.approx(searched.max(), rel=1e-5)
+        full = compose_full(features[frame], pair, models, band, cap, gains)
+        assert full.log_likelihood[0] == pytest.approx(table.max(), rel=1e-5)
+
+
+def test_credible_frames_rank_the_speakers_and_plain_sums_break_ties():
+    posteriors = np.array([[0.95, 0.01, 0.04, 0], [0.0, 0.3, 0.7, 0], [0.02, 0.0, 0.06, 0.92], [0.99, 0, 0.01, 0]])
+    ranking = rank_speakers(posteriors, 0.9)
+    assert ranking.order.tolist() == [0, 3, 2, 1]
+    assert ranking.scores.tolist() == pytest.approx([1.94, 0, 0, 0.92])
+    assert ranking.credible_for.tolist() == [0, -1, 3, 0]
+
+
+def framed_db(power, rate):
+    hops = power[: len(power) // (rate // 100) * (rate // 100)].reshape(-1, rate // 100).mean(axis=1)
+    return 10 * np.log10((hops[:-1] + hops[1:]) / 2)
+
+
+def test_the_filterbank_follows_its_equation():
+    samples = np.random.default_rng(0).normal(size=16_000)
+    samples[0] = 0
+    step = 2 * np.pi * 10 / 16_000
+    centred, found = signal.lfilter([1, -1], [1, step - 1], samples), cochleogram(samples, 16_000)
+    for channel in range(0, 119, 7):
+        radius = np.exp(-2 * np.pi * 1.019 * ERB_HZ[channel] / 16_000)
+        output = centred
+        for _ in range(4):
+            output = signal.lfilter(
+                [1 - radius], [1, -radius * np.exp(2j * np.pi * CENTRES_HZ[channel] / 16_000)], output
+            )
+        np.testing.assert_allclose(found[:, channel], framed_db(2 * np.abs(output) ** 2, 16_000), atol=0.02)
+
+
+def test_the_cochleogram_agrees_with_scipys_gammatone():
+    samples = signal.resample_poly(demo_mix().recording.samples(), 25_000, RATE)
+    found = cochleogram(samples, 25_000)
+    for channel in range(8, 124, 5):
+        taps, _ = signal.gammatone(CENTRES_HZ[channel], "fir", numtaps=2500, fs=25_000)
+        expected = framed_db(signal.fftconvolve(samples, taps)[: len(samples)] ** 2, 25_000)
+        audible = expected > expected.max() - 40
+        assert np.quantile(np.abs(found[:, channel] - expected)[audible], 0.95) < 0.5
+
+
+@pytest.mark.parametrize("rate", [16_000, 25_000, 44_100, 96_000])
+def test_the_sample_rate_does_not_change_the_shared_channels(rate):
+    samples = demo_mix().recording.samples()
+    plain, other = cochleogram(samples, RATE), cochleogram(signal.resample_poly(samples, rate, RATE), rate)
+    audible = plain[:200, :110] > plain.max() - 45
+    assert np.quantile(np.abs(plain[:200, :110] - other[:200, :110])[audible], 0.99) < 0.5
+
+
+@settings(max_examples=25)
+@given(st.lists(st.integers(0, 20_000), max_size=30))
+def test_chunk_size_does_not_change_the_cochleogram(cuts):
+    samples, filterbank = demo_mix().recording.samples(), Filterbank(RATE)
+    streamed = np.concatenate([filterbank.push(chunk) for chunk in np.split(samples, sorted(cuts))])
+    np.testing.assert_array_equal(streamed, cochleogram(samples, RATE))
+
+
+def test_training_treats_channels_outside_a_recordings_band_as_missing():
+    random = np.random.default_rng(0)
+    wide, narrow = (random.normal(-10, 4, (600, 128)).astype(np.float32) for _ in range(2))
+    narrow[:, 90:] = -70
+    gmm = train_gmm([Frames(x, band, np.ones(600, bool), 0.0) for x, band in ((wide, Band()), (narrow, Band(0, 90)))])
+    assert gmm.band == Band()
+    assert gmm.weights @ gmm.means[:, 90:].mean(axis=1) == pytest.approx(-10, abs=0.5)

@@ -1,0 +1,164 @@
+"""Files as people bring them give the clean file's answer, or a message with the cause."""
+
+import struct
+
+import av
+import numpy as np
+import pytest
+from scipy.signal import butter, resample_poly, sosfilt
+
+import msid_core
+from msid_core import AudioError, Recording, identify, limits
+from msid_core.scoring.turns import talk_seconds
+from tests.sounds import RATE, TALKERS, conversation, demo_mix, write
+
+
+def speech(rate=RATE):
+    return resample_poly(demo_mix().recording.samples(), rate, RATE)
+
+
+def assert_clean_answer(path, bank):
+    for method in ("paper", "refined"):
+        assert set(identify(path, bank, method=method).speakers) == TALKERS
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "options"),
+    [
+        *(("a.wav", rate, {}) for rate in (8000, 11_025, 16_000, 44_100, 96_000)),
+        *(("a.wav", RATE, {"subtype": kind}) for kind in ("PCM_U8", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW")),
+        *(("a.WAV", RATE, {"format": kind}) for kind in ("WAVEX", "RF64", "NIST")),
+        *((f"a.{suffix}", RATE, {}) for suffix in ("flac", "ogg", "mp3", "aiff")),
+        ("a.opus", 48_000, {"format": "OGG", "subtype": "OPUS"}),
+        ("مجلد 新/Ünï code #1.FLAC", RATE, {}),
+    ],
+)
+def test_formats_that_soundfile_reads(demo_bank, tmp_path, name, rate, options):
+    assert_clean_answer(write(tmp_path / name, speech(rate), rate, **options), demo_bank)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("memo.m4a", "aac"), ("clip.MP4", "aac"), ("call.webm", "libopus")])
+def test_phone_memos_and_videos(demo_bank, tmp_path, name, codec):
+    with av.open(tmp_path / name, "w") as container:
+        picture = container.add_stream("mpeg4", 10, width=32, height=32) if name.endswith("MP4") else None
+        track = container.add_stream(codec, 48_000, layout="stereo")
+        frame = av.AudioFrame.from_ndarray(np.array([speech(48_000)] * 2, np.float32), "fltp", "stereo")
+        frame.sample_rate, frame.pts = 48_000, 0
+        container.mux([*track.encode(frame), *track.encode(None)])
+        if picture:
+            container.mux([*picture.encode(av.VideoFrame(32, 32, "yuv420p")), *picture.encode(None)])
+    assert_clean_answer(tmp_path / name, demo_bank)
+    assert Recording.load(tmp_path / name).seconds == pytest.approx(demo_mix().recording.seconds, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda x: np.stack([0 * x, x], 1),
+        lambda x: np.stack([x, -x], 1),
+        lambda x: np.stack([demo_mix().target, demo_mix().masker], 1),
+        lambda x: x / 100,
+        lambda x: x * 32768,
+        lambda x: x / 10 + 0.4,
+        lambda x: np.pad(x, 5 * RATE),
+    ],
+    ids=["silent channel", "inverted channel", "a talker each side", "quiet", "integer scale", "DC", "padded"],
+)
+def test_channels_levels_and_offsets(demo_bank, tmp_path, change):
+    assert_clean_answer(write(tmp_path / "a.wav", change(speech()), subtype="FLOAT"), demo_bank)
+
+
+def test_one_channel_can_be_chosen(demo_bank, tmp_path):
+    path = write(tmp_path / "a.wav", np.stack([demo_mix().target, demo_mix().masker], 1))
+    assert [identify(Recording.load(path, channel=side), demo_bank).first_two[0] for side in (0, 1)] == [
+        "Larch",
+        "Hazel",
+    ]
+    with pytest.raises(AudioError, match="no channel 3"):
+        Recording.load(path, channel=2)
+
+
+def telephone(samples):
+    narrow = resample_poly(sosfilt(butter(6, (300, 3400), "band", fs=RATE, output="sos"), samples), 8000, RATE)
+    return resample_poly(narrow, 6, 1)
+
+
+def test_telephone_speech_stored_at_a_high_rate_is_scored_on_its_own_band(demo_bank, tmp_path):
+    path = write(tmp_path / "a.wav", telephone(speech()), 48_000)
+    low, high = identify(path, demo_bank).frames.band.hertz
+    assert (250 < low < 350, 2700 < high < 3800) == (True, True)
+    assert_clean_answer(path, demo_bank)
+
+
+def test_enrolment_files_of_mixed_rates(demo_bank, tmp_path, mixture_file):
+    def readings(name):
+        first, second, third = demo_bank.audio_paths(demo_bank.speaker(name))
+        return [first, second, Recording.from_samples(telephone(Recording.load(third).samples()), 48_000)]
+
+    bank = msid_core.add_speech(tmp_path / "bank", {name: readings(name) for name in ("Alder", "Hazel", "Larch")})
+    assert bank.models.band.hertz[1] > 6000
+    assert set(identify(mixture_file, bank).speakers) == TALKERS
+
+
+def crashed_recorder(path):
+    content = bytearray(write(path, speech()).read_bytes())
+    struct.pack_into("<I", content, content.index(b"data") + 4, 0)
+    path.write_bytes(content)
+
+
+def shortened_sphere(path):
+    content = write(path, speech(), format="NIST").read_bytes()
+    header = content[:1024].replace(b"-s3 pcm", b"-s26 pcm,embedded-shorten-v2.00")
+    path.write_bytes(header[:1024] + content[1024:])
+
+
+def seven_hours(path):
+    with path.open("wb") as file:
+        file.write(struct.pack(">4s5I", b".snd", 24, 7 * 3600 * 8000, 1, 8000, 1))
+        file.truncate(24 + 7 * 3600 * 8000)
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("gone.wav", lambda path: None, "No such file"),
+        ("folder.wav", lambda path: path.mkdir(), "directory|denied"),
+        ("empty.wav", lambda path: path.touch(), "is empty"),
+        ("text.wav", lambda path: path.write_text("hello " * 99), "damaged, or not"),
+        ("text.m4a", lambda path: path.write_text("hello " * 99), "damaged, or not"),
+        ("crashed.wav", crashed_recorder, "no samples"),
+        ("nan.wav", lambda path: write(path, np.append(speech(), np.nan), subtype="FLOAT"), "NaN"),
+        ("short.wav", lambda path: write(path, speech()[:2000]), "too short"),
+        ("sphere.WAV", shortened_sphere, "compressed SPHERE"),
+        ("slow.wav", lambda path: write(path, speech(), 4000), "sample rate is 4000"),
+        ("many.wav", lambda path: write(path, np.zeros((9000, 40))), "40 channels"),
+        ("long.au", seven_hours, "limit of 6 hours"),
+    ],
+)
+def test_damaged_input_names_the_file_and_the_cause(tmp_path, name, make, cause):
+    make(tmp_path / name)
+    with pytest.raises(AudioError, match=f"{name}: .*({cause})"):
+        Recording.load(tmp_path / name)
+
+
+def test_a_playlist_in_disguise_opens_no_other_file(tmp_path):
+    write(tmp_path / "private.wav", speech())
+    (tmp_path / "memo.m4a").write_text("ffconcat version 1.0\nfile private.wav\n")
+    with pytest.raises(AudioError):
+        Recording.load(tmp_path / "memo.m4a")
+
+
+def test_a_long_recording_gets_a_timeline(demo_bank, tmp_path):
+    samples, spans = conversation(rounds=4)
+    recording = Recording.load(write(tmp_path / "long.flac", samples))
+    assert recording.seconds > limits.LONG_SECONDS
+    np.testing.assert_allclose(recording.samples(50, 51), samples[50 * RATE : 51 * RATE], atol=1e-4)
+    with pytest.raises(AudioError, match="timeline"):
+        identify(recording, demo_bank)
+    turns = msid_core.timeline(recording, demo_bank)
+    spoken = talk_seconds(turns)
+    for name, (start, stop) in spans.items():
+        assert spoken.pop(name) == pytest.approx(4 * (stop - start), rel=0.2)
+        assert any(turn.speaker == name and turn.start < (start + stop) / 2 < turn.stop for turn in turns)
+    assert sum(spoken.values()) < 0.1 * recording.seconds
+    assert not any(turn.start < spans["Alder"][1] + 1 < turn.stop for turn in turns)

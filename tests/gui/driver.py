@@ -1,0 +1,77 @@
+"""Works the window as a person would, and reads what it shows."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QAbstractButton, QLabel
+
+
+class Driver:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+        self.desk, self.session, self.pages = window.desk, window.desk.session, window.pages
+        self.controls, self.rankings = window.pages.controls, window.pages.rankings
+
+    def until(self, condition, seconds=90):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
+        return self
+
+    def settle(self):
+        self.qtbot.wait(1)
+        return self.until(lambda: self.desk.is_settled)
+
+    def finish_jobs(self):
+        return self.settle().until(lambda: not self.desk.jobs.tasks).settle()
+
+    def command(self, text):
+        self.window.commands.refresh()
+        action = self.window.commands.by_text[text]
+        assert action.isEnabled()
+        action.trigger()
+        return self.settle()
+
+    def reply(self, **answers):
+        """What the user will choose in each kind of dialog."""
+        for kind, answer in answers.items():
+            setattr(self.window.dialogs, kind, lambda *_, answer=answer: answer)
+        return self
+
+    def press(self, text, within=None):
+        self.qtbot.wait(1)
+        (found,) = (
+            b for b in (within or self.window).findChildren(QAbstractButton) if b.text() == text and b.isVisible()
+        )
+        self.qtbot.mouseClick(found, Qt.MouseButton.LeftButton)
+        return self
+
+    def type(self, box, text):
+        box.setText(text)
+        self.qtbot.keyClick(box, Qt.Key.Key_Return)
+        return self.settle()
+
+    def point_in(self, view, plot, x, y):
+        return view.mapFromScene(plot.vb.mapViewToScene(QPointF(x, y)))
+
+    def drag(self, view, start, stop):
+        self.qtbot.mouseMove(view.viewport(), start)
+        self.qtbot.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=start)
+        for step in (0.5, 1):
+            self.qtbot.wait(25)
+            self.qtbot.mouseMove(view.viewport(), start + (stop - start) * step)
+        self.qtbot.mouseRelease(view.viewport(), Qt.MouseButton.LeftButton, pos=stop)
+        return self.settle()
+
+    @property
+    def headline(self):
+        return self.pages.answer.headline.text
+
+    @property
+    def names(self):
+        return set(self.headline.split(" + "))
+
+    @property
+    def marks(self):
+        return [text for text, _ in self.pages.answer.headline.marks]
+
+    @property
+    def notices(self):
+        self.qtbot.wait(1)
+        return "\n".join(each.text() for each in self.pages.notices.findChildren(QLabel) if each.isVisible())

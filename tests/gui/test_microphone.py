@@ -1,0 +1,156 @@
+"""Through real PortAudio. Fakes stand in only for the faults that a virtual microphone can't produce."""
+
+import builtins
+import signal
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from msid_core import Recording, identify, open_bank
+from msid_gui.devices import portaudio, takes
+from msid_gui.flows.reading import ReadingDialog
+from msid_gui.places import DEMO_BANK
+from tests.sounds import FOUR, RATE, TALKERS, demo_mix
+
+TOGETHER = np.concatenate([demo_mix(f"Larch/{n}", f"Hazel/{n}").recording.samples() for n in (1, 2, 3)])
+
+
+def test_four_people_enrol_by_voice_then_two_are_named(microphone, launch, voices, tmp_path):
+    app = launch().command("Add a speaker by microphone…")
+    dialog = app.window.findChild(ReadingDialog)
+    for name in FOUR:
+        dialog.name.setText(name)
+        app.press("Start", dialog).until(microphone.say(Recording.load(voices / name / "reading.ogg").samples(), RATE))
+        assert "Still short" in dialog.advice.text()
+        app.press("Save" if name == FOUR[-1] else "Save, and add another", dialog)
+    bank = open_bank(app.settle().session.bank.path)
+    assert (bank.names, bank.synthetic, takes.unsaved_takes()) == (FOUR, False, [])
+
+    app.command("Record or stop").until(microphone.say(TOGETHER, RATE))
+    assert app.pages.page("mixture").cochleogram.image.shape[1] > 500
+    assert app.command("Record or stop").names == TALKERS
+    app.reply(destination=tmp_path / "take.flac").command("Save the recording…")
+    assert (set(identify(tmp_path / "take.flac", bank).speakers), takes.unsaved_takes()) == (TALKERS, [])
+
+    app.command("Identify live").until(lambda: app.headline == "No speech")
+    microphone.say(np.tile(TOGETHER, 3), RATE)
+    app.until(lambda: app.names == TALKERS and app.session.turns and len(app.session.result.evidence) > 220)
+    app.session.change(gamma=0.5)
+    app.until(lambda: app.session.result.parameters.gamma == 0.5).command("Freeze the live sound")
+    assert (app.names, app.desk.capture.mode, app.session.recording.seconds) == (TALKERS, None, 2.5)
+
+
+def test_playback_is_heard_loops_and_moves_the_cursor(microphone, launch):
+    player, listener = launch(), launch()
+    listener.command("Record or stop")
+    player.session.select((0.5, 1.7))
+    player.command("Loop").command("Play or stop")
+    cursor = player.pages.page("mixture").rows[0].cursor
+    player.until(lambda: cursor.value() > 1.3).until(lambda: 0.5 <= cursor.value() < 1).until(
+        lambda: cursor.value() > 1.3
+    )
+    player.command("Play or stop")
+    assert listener.command("Record or stop").names == TALKERS
+
+
+def test_a_take_survives_an_unplugged_device(microphone, launch):
+    app = launch().command("Record or stop").until(microphone.say(TOGETHER[: 3 * RATE], RATE))
+    microphone.unplug()
+    app.until(lambda: app.desk.capture.mode is None).settle()
+    assert "stopped sending sound" in app.notices
+    assert (app.session.recording.seconds > 2.5, app.names) == (True, TALKERS)
+
+
+@pytest.mark.parametrize("ending", ["window.close()", "os.kill(os.getpid(), 9)"])
+def test_a_take_is_offered_back_after_a_close_or_a_crash(microphone, launch, ending):
+    code = f"""
+import os
+from PySide6.QtWidgets import QApplication
+from msid_gui.window import Window
+application, window = QApplication([]), Window()
+window.show()
+window.desk.capture.start("record")
+window.desk.capture.ticked.connect(lambda: window.desk.session.recent.seconds_so_far > 2.5 and {ending})
+application.exec()
+"""
+    microphone.say(np.tile(TOGETHER, 9), RATE)
+    assert subprocess.run([sys.executable, "-c", code], check=False, timeout=90).returncode in (0, -signal.SIGKILL)
+    app = launch()
+    assert "never saved" in app.notices
+    assert app.press("Open the latest").settle().session.recording.seconds > 2.5
+    assert takes.is_take(app.session.recording.path) and app.session.result.speakers
+
+
+def test_exact_zeros_clipping_and_the_remembered_device(microphone, launch):
+    device = next(each for each in portaudio.input_devices() if each.name.startswith("pulse"))
+    launch().desk.capture.choose_device(device.name)
+    app = launch()
+    app.window.menus.rescan()
+    app.command("Identify live").until(lambda: "exact silence" in app.notices)
+    assert app.desk.capture.microphone.device.name == device.name
+    microphone.say((50 * TOGETHER).clip(-1, 1), RATE)
+    app.until(lambda: app.desk.capture.is_clipping)
+    assert "exact silence" not in app.notices
+
+
+class FakePortAudio:
+    """One device, which opens only at 44.1 kHz in stereo."""
+
+    PortAudioError = type("PortAudioError", (Exception,), {})
+    default = SimpleNamespace(device=(0, 0))
+
+    def __init__(self, channels=2, busy=False):
+        self.channels, self.busy = channels, busy
+
+    def query_hostapis(self):
+        return [{"name": "Fake"}]
+
+    def query_devices(self):
+        return [
+            {
+                "index": 0,
+                "name": "Mic",
+                "hostapi": 0,
+                "default_samplerate": 44100.0,
+                "max_input_channels": self.channels,
+            }
+        ]
+
+    def InputStream(self, samplerate, channels, callback, **_):
+        if self.busy or (samplerate, channels) != (44100, 2):
+            raise self.PortAudioError("Device unavailable")
+        self.send = lambda block, overflow: callback(block, len(block), None, SimpleNamespace(input_overflow=overflow))
+        return SimpleNamespace(start=lambda: None, close=lambda: None, active=True)
+
+
+@pytest.mark.parametrize(
+    ("fake", "advice"),
+    [(None, "libportaudio2"), (FakePortAudio(0), "Plug one in"), (FakePortAudio(busy=True), "close that one")],
+)
+def test_device_faults_say_what_to_do_and_files_still_work(launch, mixture_file, monkeypatch, fake, advice):
+    def importing(name, *rest, real=builtins.__import__, **options):
+        if name != "sounddevice":
+            return real(name, *rest, **options)
+        if fake is None:
+            raise OSError("PortAudio library not found")
+        return fake
+
+    monkeypatch.setattr(builtins, "__import__", importing)
+    app = launch().command("Record or stop")
+    assert (advice in app.notices, app.desk.capture.mode) == (True, None)
+    assert app.reply(file=mixture_file).command("Open a recording…").names == TALKERS
+
+
+def test_a_stereo_only_device_with_overflows_and_training_paused(launch, bank_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sounddevice", fake := FakePortAudio())
+    app = launch(None, bank_path, train=True).command("Record or stop")
+    assert app.desk.jobs.running("train").is_paused
+    right = np.repeat(TOGETHER, 2)
+    for index, block in enumerate(np.array_split(np.stack([0 * right, right], 1), 20)):
+        fake.send(block, index in (3, 7))
+    app.until(lambda: "2 overflow(s)" in app.pages.capture_bar.facts.text())
+    app.command("Record or stop").desk.banks.open(DEMO_BANK)
+    assert (app.settle().names, app.session.recording.seconds) == (TALKERS, len(right) / 44100)
