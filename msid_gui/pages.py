@@ -69,7 +69,7 @@ class Pages(QWidget):
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=6)
         self.splitter.addWidget(holder(left))
         self.splitter.addWidget(self.rankings)
-        self.splitter.setSizes([690, 310])
+        self.splitter.setSizes([660, 340])
         parts = self.answer, self.notices, self.capture_bar, self.splitter, self.controls
         self.setLayout(column(*parts, margin=8, grow=self.splitter))
 
@@ -98,7 +98,9 @@ class Pages(QWidget):
         offered = {"sources": desk.session.mix is not None, **dict.fromkeys(_CORPUS_TABS, bool(desk.corpus.mixtures))}
         self.tabs.blockSignals(True)
         for index, name in enumerate(TABS):
-            self.tabs.setTabVisible(index, name == tab or offered.get(name, True))
+            # Qt forgets to lay the bar out if the last call changes nothing.
+            if (visible := name == tab or offered.get(name, True)) != self.tabs.isTabVisible(index):
+                self.tabs.setTabVisible(index, visible)
         self.tabs.setCurrentIndex(list(TABS).index(tab))
         self.tabs.blockSignals(False)
         self._stack.setCurrentWidget(self.page(tab))

@@ -44,7 +44,7 @@ class Window(QMainWindow):
 
         self.pages = Pages(desk, theme, self.files, self.corpora, filled_on_show(QMenu(self), self.menus.presets))
         self.setCentralWidget(self.pages)
-        self.status = StatusBar(desk)
+        self.status = StatusBar(desk, theme)
         self.setStatusBar(self.status)
         self.speakers, self.browser, self.lessons = (
             SpeakersPanel(desk, self.voices),
@@ -149,7 +149,6 @@ class Window(QMainWindow):
         self.theme.set_large(on)
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         if on:
-            self.status.showMessage("F11 or Esc leaves presentation mode.", 5000)
             self._size_panel("Lessons")
 
     def show_shortcuts(self) -> None:

@@ -1,4 +1,4 @@
-"""Check that a built wheel, and an install from the repository's git URL, open the demo outside the checkout."""
+"""Check that a built wheel, and an install from the repository's git URL, open the demo from a read-only folder."""
 
 import os
 import subprocess
@@ -45,9 +45,17 @@ def main() -> None:
             target = Path(scratch, name)
             subprocess.run([*pip, "install", "--no-deps", "--target", target, source], check=True)
             settings = {"PYTHONPATH": str(target), "MSID_HOME": f"{target}-home", "QT_QPA_PLATFORM": "offscreen"}
-            probe = [sys.executable, "-c", _PROBE, str(target)]
+            settings["XDG_CACHE_HOME"] = f"{target}-cache"
+            for path in target.rglob("*"):
+                path.chmod(0o555)
+            before = sorted(target.rglob("*"))
+            # Without this capability, root too must keep to the permissions.
+            unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+            probe = [*unprivileged, sys.executable, "-c", _PROBE, str(target)]
             subprocess.run(probe, cwd=scratch, env=os.environ | settings, check=True, timeout=180)
-            print(f"Installed from the {name} source, msid opens the demo and the lessons.")
+            if sorted(target.rglob("*")) != before:
+                sys.exit("The install was not read-only.")
+            print(f"Installed read-only from the {name} source, msid opens the demo and the lessons.")
 
 
 if __name__ == "__main__":

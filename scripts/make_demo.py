@@ -66,7 +66,7 @@ def speak(name: str, text: str, path: Path) -> None:
 def main() -> None:
     random = np.random.default_rng(0)
     passage = (DEMO.parent / "passage.txt").read_text("utf-8").split("\n\n")
-    shutil.rmtree(DEMO, ignore_errors=True)
+    shutil.rmtree(DEMO / "sentences", ignore_errors=True)
     with tempfile.TemporaryDirectory() as folder:
         for name in VOICES:
             for number, paragraph in enumerate(passage):

@@ -11,22 +11,28 @@ from typing import Any
 from msid_core.errors import FileError, MsidError
 
 
-def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
+@contextmanager
+def replacing(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a draft to write, which takes the place of `path` once it is safely on disk."""
     if not overwrite:
         refuse_existing(path)
     draft = path.parent / f".{uuid.uuid4().hex}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
+            yield draft
+            with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(f"{path} could not be saved: {error.strerror}") from error
+
+
+def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
+    with replacing(path, overwrite=overwrite) as draft:
+        draft.write_bytes(content)
 
 
 def refuse_existing(*paths: Path) -> None:

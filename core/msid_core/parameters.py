@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -58,7 +59,9 @@ class Parameters:
 
 def parse_number(text: str) -> float:
     """A number as people type it: with a decimal comma, any dash for minus, a dB unit, or as ∞."""
-    plain = re.sub(r"\s|db$", "", text.strip().lower()).replace(",", ".").replace("∞", "inf")
+    plain = (
+        re.sub(r"\s|db$", "", unicodedata.normalize("NFKC", text).strip().lower()).replace(",", ".").replace("∞", "inf")
+    )
     try:
         number = float(re.sub("[−–—‐‑]", "-", plain))  # noqa: RUF001
     except ValueError:

@@ -12,7 +12,6 @@ from msid_core.bank.store import INDEX
 from msid_core.errors import FileError
 from msid_core.files import read_document, write_document
 from msid_core.parameters import Parameters
-from msid_core.sound.audio import write_audio
 from msid_core.sound.recording import Recording
 
 FORMAT_VERSION = 1
@@ -52,7 +51,7 @@ def save_workspace(path: Path, workspace: Workspace, recording: Recording, bank:
     try:
         if sound is None:
             sound, workspace = beside / "recording.wav", replace(workspace, channel=None)
-            write_audio(sound, recording.samples(), recording.rate)
+            recording.save(sound)
         elif gather and not _inside(sound, path):
             beside.mkdir(parents=True, exist_ok=True)
             sound = Path(shutil.copyfile(sound, beside / sound.name))

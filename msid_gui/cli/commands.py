@@ -24,7 +24,6 @@ from msid_core.explain.separation import separate
 from msid_core.files import refuse_existing
 from msid_core.parallel import part_of
 from msid_core.scoring.results import UNTRAINED_NOTE
-from msid_core.sound.audio import write_audio
 from msid_core.sound.recording import Recording
 from msid_gui.cli.progress import ProgressBar
 
@@ -130,7 +129,7 @@ def _separate(arguments: Namespace) -> int:
     if not arguments.overwrite:
         refuse_existing(*paths)
     for path, samples in zip(paths, talkers.values(), strict=True):
-        write_audio(path, samples, recording.rate, overwrite=True)
+        Recording.from_samples(samples, recording.rate).save(path, overwrite=True)
         print(path)
     return 0
 
@@ -161,7 +160,8 @@ def _librispeech(arguments: Namespace) -> int:
     if not arguments.yes and sys.stdin.readline().strip().lower() not in ("y", "yes"):
         return 1
     with ProgressBar() as bar:
-        bank, mixtures = librispeech.fetch_librispeech(arguments.output, bar)
+        librispeech.fetch_librispeech(arguments.output, bar)
+    bank, mixtures = arguments.output / librispeech.BANK, arguments.output / librispeech.MIXTURES
     print(f'Open them with: msid "{mixtures}" --bank "{bank}"')
     return 0
 

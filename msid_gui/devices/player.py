@@ -59,7 +59,7 @@ class Player:
 
         resampler = av.AudioResampler("flt", "mono", rate)
         at, written, source_rate = self._start, 0.0, self.recording.rate
-        loudest = max(1.0, float(abs(self.recording.outline).max(initial=0)))
+        loudest = self.recording.full_scale
         started = time.monotonic()
         while not self._stopping.is_set() and self.recording.rate == source_rate:
             if at >= self._stop and not self.loop:

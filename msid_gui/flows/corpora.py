@@ -70,13 +70,14 @@ class CorpusFlows:
     def download_real_voices(self) -> None:
         folder = user_file("LibriSpeech")
 
-        def use(made: tuple[Path, Path]) -> None:
-            self._desk.banks.open(made[0])
-            self._open(made[1])
+        def use(_: None = None) -> None:
+            self._desk.banks.open(folder / librispeech.BANK)
+            self._open(folder / librispeech.MIXTURES)
+            self._desk.mixer.offer(find_audio(folder / librispeech.HELD_OUT))
             self._desk.notices.tell(librispeech.CREDIT)
 
-        if (folder / "mixtures").exists():
-            use((folder / "bank", folder / "mixtures"))
+        if (folder / librispeech.MIXTURES).exists():
+            use()
         elif self._dialogs.ask("Download real voices", f"{librispeech.OFFER}\n\nIt goes into {folder}.", "Download"):
             self._desk.jobs.start(
                 "Fetching LibriSpeech",

@@ -10,7 +10,6 @@ from msid_core.bank.store import INDEX, is_bank
 from msid_core.errors import FileError
 from msid_core.explain.exports import FORMATS, export
 from msid_core.explain.separation import apply_shares
-from msid_core.sound.audio import write_audio
 from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.sound.recording import Recording
 from msid_core.workspace import Workspace
@@ -68,7 +67,7 @@ class FileFlows:
                     recording.path = path
                     self._desk.notices.dismiss("takes")
 
-            self._write(path, lambda: write_audio(path, recording.samples(), recording.rate, overwrite=True), saved)
+            self._write(path, lambda: recording.save(path, overwrite=True), saved)
 
     def offer_takes(self) -> None:
         if unsaved := takes.unsaved_takes():
@@ -112,12 +111,7 @@ class FileFlows:
     def save_talker(self, side: int) -> None:
         alone = self._talker(side)
         if alone and (path := self._dialogs.destination("Save this talker", alone[1].replace("/", "_"), SOUND_FILES)):
-
-            def write() -> None:
-                talker = alone[0]()
-                write_audio(path, talker.samples(), talker.rate, overwrite=True)
-
-            self._write(path, write)
+            self._write(path, lambda: alone[0]().save(path, overwrite=True))
 
     def _talker(self, side: int) -> tuple[Callable[[], Recording], str, float] | None:
         """How to make one talker's sound under the mask on screen, their name, and where it starts in seconds."""

@@ -1,5 +1,6 @@
 """Opening and editing banks, and training the refined method in the background."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -127,7 +128,9 @@ class Banks(QObject):
     @property
     def can_train(self) -> bool:
         bank = self._session.bank
-        return bool(bank and bank.speakers and not bank.refinement and not self._session.jobs.running("train"))
+        if bank is None or bank.refinement or self._session.jobs.running("train"):
+            return False
+        return bool(bank.speakers) and os.access(bank.path, os.W_OK)
 
     def train(self) -> None:
         if not (self.can_train and (bank := self._session.bank)):

@@ -153,8 +153,6 @@ class Session(QObject):
             self._start_over(self.sound_changed.emit, self.selection_changed.emit)
 
     def set_bank(self, bank: Bank) -> None:
-        if self.bank is None or bank.names != self.bank.names:
-            self.palette = Palette(bank.names)
         self.bank = bank
         self._start_over(self.bank_changed.emit)
 
@@ -183,7 +181,7 @@ class Session(QObject):
     def _start_over(self, *announcements: Callable[[], object]) -> None:
         self.worker.abandon_all()
         self.stage_one = self.result = self.answer = self.paper_result = None
-        self.turns = []
+        self.turns, self.palette = [], Palette(self.bank.names if self.bank else ())
         self._analyse_anew()
         for announce in (
             *announcements,
@@ -243,7 +241,8 @@ class Session(QObject):
         self.jobs.start("Full composition", compose, self._show_result, topic="full")
 
     def show_live(self, live: LiveAnswer) -> None:
-        self.palette.show([*live.steady.heard, *(candidate.speaker for candidate in live.result.candidates)])
+        candidates = (candidate.speaker for candidate in live.result.candidates)
+        self.palette.show([*live.steady.heard, *talk_seconds(live.turns), *candidates])
         self.stage_one = self.result = live.result
         self.answer, self.turns = live.steady, live.turns
         for signal in (self.stage_one_changed, self.result_changed, self.turns_changed):

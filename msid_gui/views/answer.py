@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from msid_core import limits
 from msid_core.explain import words
 from msid_core.scoring.results import UNTRAINED_NOTE, Identification
 from msid_gui.model.desk import Desk
@@ -71,7 +72,13 @@ class AnswerView(QWidget):
         self.setLayout(layout)
         session = desk.session
         Redraw(
-            self, self._draw, session.result_changed, session.turns_changed, desk.capture.mode_changed, theme.changed
+            self,
+            self._draw,
+            session.result_changed,
+            session.turns_changed,
+            session.selection_changed,
+            desk.capture.mode_changed,
+            theme.changed,
         )
 
     def _draw(self) -> None:
@@ -106,7 +113,8 @@ class AnswerView(QWidget):
             if right is None:
                 marks.append((f"Not in this bank: {', '.join(session.mixture.missing(answer.names))}", colours.bad))
             elif right:
-                marks.append(("✓ Matches the truth" if answer.heard else "✓ The closest guess is true", colours.good))
+                exact = set(answer.heard) == set(session.truth)
+                marks.append(("✓ Matches the truth" if exact else "✓ The best pair includes the truth", colours.good))
             else:
                 marks.append((f"✗ Truth: {words.pair_label(session.truth)}", colours.bad))
         if answer.overruled and answer.heard and not session.recent:
@@ -129,6 +137,6 @@ class AnswerView(QWidget):
             return "Open a recording", ["Drop a file here, press Ctrl+O, or press R to record."]
         if session.recording.is_long and not session.selection:
             return "Who spoke when", [words.timeline_summary(session.turns, 4), "drag over a stretch to inspect it"]
-        if not session.worker.tasks and session.selection:
+        if session.selection and session.selection[1] - session.selection[0] > limits.LONG_SECONDS:
             return "Select a shorter stretch", ["One answer covers at most a minute."]
         return ("Analysing…" if session.bank else "Open a speaker bank"), [session.title]

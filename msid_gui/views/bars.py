@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from msid_core.scoring.credible import CANDIDATES
@@ -11,6 +11,7 @@ from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import tooltip
 
 _PAD = 8
+_LABEL_STEP, _MOST_FOR_LABELS = 24, 0.58
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
@@ -32,9 +33,9 @@ class Bars(QWidget):
     chosen = Signal(int)
     """A row, or −1 when the choice is cleared."""
 
-    def __init__(self, theme: Theme, title: str, label_share: float) -> None:
+    def __init__(self, theme: Theme, title: str) -> None:
         super().__init__()
-        self._theme, self.title, self._label_share = theme, title, label_share
+        self._theme, self.title = theme, title
         self.caption, self.empty_text = "", ""
         self.bars: list[Bar] = []
         self.current = -1
@@ -85,12 +86,13 @@ class Bars(QWidget):
                 painter.drawText(self.rect().adjusted(20, 30, -20, 0), flags, self.empty_text)
             value_width = max((metrics.horizontalAdvance(bar.value) for bar in self.bars), default=0) + _PAD
             mark_width = metrics.height() if any(bar.is_true for bar in self.bars) else 0
+            widest = max((QFontMetrics(bold).horizontalAdvance(bar.label) for bar in self.bars), default=0)
+            # Rounded up, so that the bars don't shift as names come and go.
+            label_width = min(_LABEL_STEP * (widest // _LABEL_STEP + 1), _MOST_FOR_LABELS * self.width() - mark_width)
             for index, (bar, box) in enumerate(zip(self.bars, self._rows(), strict=False)):
                 if index == self.current:
                     painter.fillRect(box.adjusted(-_PAD / 2, 0, _PAD / 2, 0), faded(colours.accent, 50))
-                name = QRectF(
-                    box.left() + mark_width, box.top(), box.width() * self._label_share - mark_width, box.height()
-                )
+                name = QRectF(box.left() + mark_width, box.top(), label_width, box.height())
                 if bar.is_true:
                     write(box, "✓", colours.good, bold)
                 write(name, bar.label, colours.text, bold if bar.is_strong else plain)

@@ -14,7 +14,7 @@ from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Plots, set_ticks, short
 
 _SHOWN_SPEAKERS = 4
-_RANGE_DB = (-55, 42)
+_RANGE_DB = (-55, 50)
 
 
 class Inspector(Plots):
@@ -39,7 +39,14 @@ class Inspector(Plots):
         self._posterior.addItem(self._gamma)
         for column, stretch in enumerate((3, 1)):
             self.ci.layout.setColumnStretchFactor(column, stretch)
-        Redraw(self, self._draw, desk.explanations.fit.changed, desk.focus.pointer_moved, theme.changed)
+        Redraw(
+            self,
+            self._draw,
+            desk.explanations.fit.changed,
+            desk.focus.pointer_moved,
+            theme.changed,
+            self._spectrum.vb.sigResized,
+        )
 
     def _draw(self) -> None:
         explained, pointer = self._desk.explanations.fit.get(), self._desk.focus.pointer

@@ -48,6 +48,9 @@ class MixtureView(TimePlots):
         set_ticks(self._scale, "right", [(-30, "−30"), (-20, "−20"), (-10, "−10"), (0, "0"), (10, "10")])
         self._scale.getAxis("right").setStyle(tickLength=3)
 
+        self._frequency.plot.heightChanged.connect(
+            lambda: self._scale.setFixedHeight(self._frequency.plot.maximumHeight())
+        )
         self._level: float | None = None
         session, focus = desk.session, desk.focus
         session.sound_changed.connect(self._forget_level)

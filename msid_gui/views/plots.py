@@ -105,6 +105,7 @@ class Plots(pg.GraphicsLayoutWidget):
             f'<span style="color:{colour}; white-space:pre">{html.escape(text)}  </span>' for text, colour in entries
         )
         caption.setHtml(" ".join(spans))
+        caption.setTextWidth(caption.parentItem().width() if len(entries) > 1 else -1)
 
     def set_hint(self, hint: str) -> None:
         if hint != self.hint:

@@ -18,13 +18,11 @@ class Rankings(QWidget):
         super().__init__()
         self._session, self._focus = desk.session, desk.focus
         self.candidates = described(
-            Bars(theme, "Stage one: candidates", 0.32),
+            Bars(theme, "Stage one: candidates"),
             "Candidates",
             "Choose a candidate to light their credible frames.",
         )
-        self.pairs = described(
-            Bars(theme, "Stage two: pairs", 0.47), "Pairs", "Choose a pair to explain it frame by frame."
-        )
+        self.pairs = described(Bars(theme, "Stage two: pairs"), "Pairs", "Choose a pair to explain it frame by frame.")
         self.setLayout(column(self.candidates, self.pairs))
         self.candidates.chosen.connect(self._choose_candidate)
         self.pairs.chosen.connect(self._choose_pair)
@@ -64,7 +62,7 @@ class Rankings(QWidget):
         ]
         self.candidates.empty_text = self._empty_text("candidates")
         conventional = " + ".join(session.stage_one.conventional[:2]) if session.stage_one else ""
-        self.candidates.caption = conventional and f"Conventional scoring would say {conventional}"
+        self.candidates.caption = conventional and f"Conventional: {conventional}"
         self.candidates.show_bars(bars, next((i for i, bar in enumerate(bars) if bar.label == self._focus.speaker), -1))
 
     def _draw_pairs(self) -> None:
@@ -91,8 +89,6 @@ class Rankings(QWidget):
                     explanation=f"{label}\nLog likelihood {_signed(pair.log_likelihood)}{parts * refined}",
                 )
             )
-        self.pairs.caption = (
-            "Score: composite (solid) + classifier (pale)" if refined else "Log likelihood, then distance from the best"
-        )
+        self.pairs.caption = "Composite (solid) + classifier (pale)" if refined else "Log likelihood; others’ gap to it"
         chosen = set(self._focus.chosen_pair or ())
         self.pairs.show_bars(bars, next((i for i, pair in enumerate(result.pairs) if set(pair.members) == chosen), -1))

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 from msid_core.explain.words import clock
 from msid_gui.model.desk import Desk
 from msid_gui.model.tasks import Task
-from msid_gui.views.parts import Line, Redraw, button, described, row, tooltip
+from msid_gui.theme import Theme
+from msid_gui.views.parts import Line, Redraw, button, described, label, row, tooltip
 
 _POLL_MS = 200
 _SHOWN_AFTER_SECONDS = 0.3
@@ -36,12 +37,15 @@ class _JobSlot(QWidget):
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, theme: Theme) -> None:
         super().__init__(sizeGripEnabled=False)
         self._desk = desk
         self.facts = Line(muted=True)
         self.facts.setContentsMargins(6, 0, 0, 0)
         self.addWidget(self.facts, 3)
+        way_out = label("F11 leaves full screen", muted=True)
+        self.addPermanentWidget(way_out)
+        Redraw(self, lambda: way_out.setVisible(theme.is_large), theme.changed)
         self.slots = [_JobSlot() for _ in range(_SLOTS)]
         for slot in self.slots:
             self.addPermanentWidget(slot, 2)

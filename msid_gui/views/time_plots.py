@@ -82,6 +82,7 @@ class TimePlots(Plots):
     ) -> TimeRow:
         plot = self.add_plot(len(self.rows), left=left, bottom="Time (s)" if is_last else "", box=_TimeBox(self.desk))
         plot.showAxis("bottom", is_last)
+        plot.getAxis("bottom").setStyle(maxTickLevel=1)
         plot.setYRange(*y_range, padding=0)
         set_ticks(plot, "left", ticks)
         self.rows = [*self.rows, TimeRow(plot, stretch)]
@@ -119,6 +120,8 @@ class TimePlots(Plots):
         spare = self.height() - sum(fixed) - _TIME_AXIS_LINES * line - _GAP_PIXELS * (len(self.rows) + 2)
         for row, height in zip(self.rows, fixed, strict=True):
             height += max(spare, 0) * row.stretch // sum(each.stretch for each in self.rows)
+            axis = row.plot.getAxis("left")
+            axis.label.setOpacity(axis.label.boundingRect().width() < height + line)
             row.plot.setFixedHeight(height + (_TIME_AXIS_LINES * line if row is self.rows[-1] else 0))
 
     def _draw_range(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from msid_core.corpus import published, scores
@@ -68,6 +68,7 @@ class EvaluationView(QWidget):
         self._confusion.addItem(self.confusions)
         self._worst = self.plots.caption(self._confusion)
         self.plots.scene().sigMouseClicked.connect(self._list_confusion)
+        self.plots.scene().sigMouseMoved.connect(self._name_confusion)
 
         layout = column(
             row(self.system, self.published, STRETCH, self._full), self.summary, self.table, self.plots, self.problems
@@ -135,7 +136,7 @@ class EvaluationView(QWidget):
             curve.setData(*lines.get(name, ([], [])), pen=pg.mkPen(colour, width=2), symbol="o", symbolBrush=colour)
             key += [(f"● {name}", colour)] if name in lines else []
         self.plots.write_key(self._key, key)
-        self._key.setTextWidth(self._by_tmr.vb.width())
+
         tmrs = sorted({tmr for x, _ in lines.values() for tmr in x}) or [0]
         self._by_tmr.setRange(xRange=(tmrs[0] - 1, tmrs[-1] + 1), yRange=(0, 135), padding=0)
         set_ticks(self._by_tmr, "bottom", [(tmr, format_number(tmr)) for tmr in tmrs])
@@ -164,8 +165,16 @@ class EvaluationView(QWidget):
         tmr, condition = self.scores.rows[y], self.scores.columns[x]
         self._corpus.list_only(f"{tmr}, {condition}", self.scores.cell(tmr, condition).mixtures)
 
-    def _list_confusion(self, click: Any) -> None:
-        point, size = self._confusion.vb.mapSceneToView(click.scenePos()), len(self._confused)
+    def _confusion_at(self, position: QPointF) -> tuple[int, int] | None:
+        point, size = self._confusion.vb.mapSceneToView(position), len(self._confused)
         if 0 <= point.x() < size and 0 <= point.y() < size:
-            cell = self._confused[int(point.y())], self._confused[int(point.x())]
+            return self._confused[int(point.y())], self._confused[int(point.x())]
+        return None
+
+    def _name_confusion(self, position: QPointF) -> None:
+        if cell := self._confusion_at(position):
+            self.plots.write(self._worst, f"{self._describe(cell)} ({len(self._cases.get(cell, []))} files)")
+
+    def _list_confusion(self, click: Any) -> None:
+        if cell := self._confusion_at(click.scenePos()):
             self._corpus.list_only(self._describe(cell), self._cases.get(cell, []))

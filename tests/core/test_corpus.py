@@ -187,9 +187,8 @@ def test_librispeech_is_fetched_enrolled_and_mixed_from_held_out_speech(archive_
     with pytest.raises(FileError, match="SHA256"):
         fetch_librispeech(tmp_path / "out", url=archive_url)
     digest, steps = hashlib.sha256((tmp_path / "dev-clean.tar.gz").read_bytes()).hexdigest(), []
-    bank, mixtures = fetch_librispeech(
-        tmp_path / "out", lambda _, step: steps.append(step), url=archive_url, sha256=digest, per_cell=1
-    )
+    bank, mixtures = tmp_path / "out" / "bank", tmp_path / "out" / "mixtures"
+    fetch_librispeech(tmp_path / "out", lambda _, step: steps.append(step), url=archive_url, sha256=digest, per_cell=1)
     assert [len(speaker.audio_files) for speaker in open_bank(bank).speakers] == [2] * 4
     assert {mixture.condition for mixture in list_mixtures(mixtures)} == {"SG", "DG"}
     assert "Downloading LibriSpeech" in steps

@@ -12,7 +12,9 @@ import pytest
 from praatio import textgrid
 from pyannote.database.util import load_rttm
 
+from benchmarks.separation import si_sdr
 from msid_core import FileError, Parameters, Recording, identify, open_bank, separate
+from msid_core.bank.gmm import VARIANCE_FLOOR_DB2
 from msid_core.corpus.mixing import mix
 from msid_core.explain.exports import FORMATS, export
 from msid_core.explain.findings import Findings
@@ -43,10 +45,6 @@ def exported(findings, path):
 
 
 def test_separation_brings_each_talker_closer_to_their_source(demo_bank):
-    def si_sdr(estimate, source):
-        target = estimate @ source / (source @ source) * source
-        return 20 * np.log10(np.linalg.norm(target) / np.linalg.norm(estimate - target))
-
     mixed = demo_mix()
     talkers, both = separate(mixed.recording, identify(mixed.recording, demo_bank)), mixed.recording.samples()
     np.testing.assert_allclose(sum(talkers.values()), both, atol=1e-5)
@@ -61,7 +59,8 @@ def test_the_inspected_terms_are_the_ones_that_were_scored(demo_bank):
     assert fit.rival == best.members
     assert fit.lead.sum() == pytest.approx(second.log_likelihood - best.log_likelihood, abs=0.5)
     error = np.abs(fit.reconstruction - result.evidence.features)
-    assert np.median(error[:, result.frames.band.channels]) < 4 < error[fit.capped].min()
+    assert np.median(error[:, result.frames.band.channels]) < error[fit.capped].min()
+    assert error[fit.capped].min() > math.sqrt(3 * VARIANCE_FLOOR_DB2)
 
 
 def test_who_spoke_when_reads_back_with_the_fields_libraries(findings, tmp_path):

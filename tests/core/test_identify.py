@@ -103,15 +103,19 @@ def test_real_grid_talkers_are_identified_in_ssc_named_mixtures(shared, tmp_path
     sentences = {
         number: sorted((shared / "speech" / "grid" / f"s{number}").iterdir()) for number in (1, 2, 4, 7, 12, 20)
     }
-    bank = msid_core.add_speech(tmp_path / "bank", {f"s{number}": files[:4] for number, files in sentences.items()})
-    for (target, first), (masker, second) in itertools.combinations(sentences.items(), 2):
-        samples = mix(Recording.load(first[4]), Recording.load(second[4]), 0).recording.samples()
-        name = f"t{target}_{first[4].stem}_m{masker}_{second[4].stem}.wav"
-        write(tmp_path / "set" / "0dB" / name, resample_poly(samples, rate, 16_000), rate)
-    outcomes = list(evaluate(list_mixtures(tmp_path / "set"), bank, Parameters()))
-    table = Scores.of(outcomes, bank.names).tables["two stages"]
-    assert table.columns == ["SG", "DG", "All"]
-    assert (table.strict.total, table.strict.right >= 13) == (15, True)
+    right = 0
+    for held_out in range(5):
+        enrolled = {f"s{number}": files[:held_out] + files[held_out + 1 :] for number, files in sentences.items()}
+        bank, folder = msid_core.add_speech(tmp_path / f"bank{held_out}", enrolled), tmp_path / f"set{held_out}"
+        for target, masker in itertools.combinations(sentences, 2):
+            first, second = sentences[target][held_out], sentences[masker][held_out]
+            samples = mix(Recording.load(first), Recording.load(second), 0).recording.samples()
+            name = f"t{target}_{first.stem}_m{masker}_{second.stem}.wav"
+            write(folder / "0dB" / name, resample_poly(samples, rate, 16_000), rate)
+        table = Scores.of(list(evaluate(list_mixtures(folder), bank, Parameters())), bank.names).tables["two stages"]
+        assert (table.columns, table.strict.total) == (["SG", "DG", "All"], 15)
+        right += table.strict.right
+    assert right >= 0.85 * 75
 
 
 def test_grid_talkers_at_their_own_25_khz(shared, tmp_path):

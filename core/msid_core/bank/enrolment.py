@@ -7,8 +7,6 @@ from functools import reduce
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
-
 from msid_core.bank.bank import Bank, Speaker, clean_name, natural_order
 from msid_core.bank.gmm import train_gmm
 from msid_core.bank.store import Edit, check_size, editing, open_bank, open_or_empty
@@ -17,10 +15,10 @@ from msid_core.parallel import Progress, batch, no_progress, part_of
 from msid_core.parameters import Method
 from msid_core.refined.training import train_refinement
 from msid_core.sound.activity import mean_level
-from msid_core.sound.audio import encode_audio, find_audio, is_hidden
+from msid_core.sound.audio import find_audio, flac_bytes, is_hidden
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
-from msid_core.sound.recording import MIN_SHARED_CHANNELS, Recording
+from msid_core.sound.recording import Recording
 
 Source: TypeAlias = Path | Recording
 
@@ -96,10 +94,7 @@ def _merged(before: Bank, now: Bank, trained: dict[str, Speaker]) -> Bank:
             raise BankError(f"Another program changed “{name}” in {now.path} meanwhile; enrol them again")
     if all(speaker.model_file == current.get(name) for name, speaker in trained.items()):
         return now
-    merged = Bank(now.path, tuple(({s.name: s for s in now.speakers} | trained).values()))
-    if len(merged.models.band) < MIN_SHARED_CHANNELS:
-        raise BankError("These speakers' recordings share too narrow a band to be compared")
-    return merged
+    return Bank(now.path, tuple(({s.name: s for s in now.speakers} | trained).values()))
 
 
 def _enrol_speaker(
@@ -138,8 +133,7 @@ def _enrol_speaker(
 def _compressed(source: Source, recording: Recording) -> tuple[str, bytes]:
     if isinstance(source, Path) and source.suffix.lower() in _KEPT_AS_THEY_ARE:
         return source.suffix.lower(), source.read_bytes()
-    samples = recording.samples()
-    return ".flac", encode_audio(samples / np.abs(samples).max(), recording.rate, ".flac")
+    return ".flac", flac_bytes(recording.samples(), recording.rate)
 
 
 def _on_one_level(speech: list[Frames]) -> list[Frames]:

@@ -21,6 +21,7 @@ from msid_core.errors import BankError
 from msid_core.files import read_document, write_document, write_file
 from msid_core.refined.refinement import Refinement
 from msid_core.simd import LANES
+from msid_core.sound.bandwidth import CORE_BAND
 from msid_core.sound.channels import CHANNELS, Band
 
 FORMAT_VERSION = 1
@@ -90,7 +91,7 @@ def _read_speaker(path: Path, entry: dict[str, Any]) -> Speaker:
         raise ValueError(f"{entry['model']} has arrays of the wrong shape")
     extreme = max(np.abs(gmm.means).max(), np.abs(gmm.spectrum).max(), np.sqrt(np.abs(gmm.variances).max()))
     in_range = gmm.weights.min() > 0 and gmm.variances.min() >= VARIANCE_FLOOR_DB2 and extreme < _MAX_MEAN_DB
-    if not (in_range and 0 <= low < high <= CHANNELS):
+    if not (in_range and 0 <= low <= CORE_BAND.low and CORE_BAND.high <= high <= CHANNELS):
         raise ValueError(f"{entry['model']} has values out of range")
     audio = tuple(map(_own, entry["audio"]))
     return Speaker(clean_name(entry["name"]), gmm, float(entry["seconds"]), entry["model"], audio)

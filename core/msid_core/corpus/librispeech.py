@@ -1,7 +1,5 @@
 """Real voices for people without a corpus: LibriSpeech dev-clean as a bank and a test set."""
 
-import shutil
-import tarfile
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +15,8 @@ URL = "https://www.openslr.org/resources/12/dev-clean.tar.gz"
 SHA256 = "76f87d090650617fca0cac8f88b9416e0ebf80350acb97b343a85fa903728ab3"
 CREDIT = "LibriSpeech © 2014 Vassil Panayotov, licensed under CC BY 4.0 (openslr.org/12)."
 OFFER = f"This downloads LibriSpeech dev-clean (about 340 MB), enrols its talkers and makes test mixtures.\n\n{CREDIT}"
+
+BANK, MIXTURES, HELD_OUT = "bank", "mixtures", "held-out"
 
 _HELD_OUT_EVERY = 5
 
@@ -42,33 +42,35 @@ class _DownloadBar:
 
 def fetch_librispeech(
     folder: Path, progress: Progress = no_progress, *, url: str = URL, sha256: str = SHA256, per_cell: int = 25
-) -> tuple[Path, Path]:
-    """Make `folder`/bank and `folder`/mixtures, from different sentences, and return both paths."""
+) -> None:
+    """Make `folder`/bank, and `folder`/mixtures from the sentences in `folder`/held-out, which aren't enrolled."""
     import pooch  # Slow to import.
 
-    bank, mixtures = folder / "bank", folder / "mixtures"
-    refuse_existing(mixtures)
+    refuse_existing(folder / MIXTURES)
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(progressbar=_DownloadBar(part_of(progress, 0, 0.6)), chunk_size=1 << 16)
-    try:
-        archive = pooch.retrieve(url, f"sha256:{sha256}", "dev-clean.tar.gz", folder, downloader=downloader)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch, tarfile.open(archive) as packed:
-            for member in packed:
-                progress(0.6, "Unpacking")
-                packed.extract(member, scratch, filter="data")
-            _enrol_and_mix(Path(scratch, "LibriSpeech"), bank, Path(scratch, "mixtures"), per_cell, progress)
-            shutil.move(Path(scratch, "mixtures"), mixtures)
-    except (OSError, ValueError, tarfile.TarError) as error:
-        raise FileError(f"LibriSpeech could not be fetched from {url}: {error}") from error
     write_file(folder / "CREDIT.txt", CREDIT.encode(), overwrite=True)
-    return bank, mixtures
+    try:
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            unpack = pooch.Untar(extract_dir=str(Path(scratch, "unpacked").absolute()))
+            pooch.retrieve(url, f"sha256:{sha256}", "dev-clean.tar.gz", folder, unpack, downloader)
+            corpus = Path(scratch, "unpacked", "LibriSpeech")
+            _hold_out(corpus / "dev-clean", folder / HELD_OUT)
+            add_speech(folder / BANK, find_voices(corpus / "dev-clean"), progress=part_of(progress, 0.6, 0.9))
+            voices, made = find_voices(folder / HELD_OUT), Path(scratch, MIXTURES)
+            write_test_set(voices, _sexes(corpus), made, per_cell=per_cell, progress=part_of(progress, 0.9, 1))
+            made.rename(folder / MIXTURES)
+    except (OSError, ValueError) as error:
+        raise FileError(f"LibriSpeech could not be fetched from {url}: {error}") from error
 
 
-def _enrol_and_mix(corpus: Path, bank: Path, mixtures: Path, per_cell: int, progress: Progress) -> None:
-    voices = find_voices(corpus / "dev-clean")
-    held_out = {name: files[::_HELD_OUT_EVERY] for name, files in voices.items()}
-    enrolled = {name: [file for file in files if file not in held_out[name]] for name, files in voices.items()}
-    add_speech(bank, enrolled, progress=part_of(progress, 0.6, 0.9))
+def _hold_out(speakers: Path, held_out: Path) -> None:
+    for name, files in find_voices(speakers).items():
+        (held_out / name).mkdir(parents=True, exist_ok=True)
+        for file in files[::_HELD_OUT_EVERY]:
+            file.replace(held_out / name / file.name)
+
+
+def _sexes(corpus: Path) -> dict[str, str]:
     lines = (line.split("|") for line in read_text(corpus / "SPEAKERS.TXT").splitlines() if not line.startswith(";"))
-    sexes = {cells[0].strip(): cells[1].strip() for cells in lines if len(cells) > 1}
-    write_test_set(held_out, sexes, mixtures, per_cell=per_cell, progress=part_of(progress, 0.9, 1))
+    return {cells[0].strip(): cells[1].strip() for cells in lines if len(cells) > 1}

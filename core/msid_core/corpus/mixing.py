@@ -114,7 +114,7 @@ def write_test_set(
         except AudioError as error:
             skipped(str(error))
             continue
-        write_audio(out / name, mixed.target + mixed.masker, mixed.rate)
+        write_audio(out / name, [mixed.target + mixed.masker], mixed.rate)
         rows.append((name, target, masker, tmr))
     if not rows:
         raise FileError("Mixing needs at least two readable recordings")

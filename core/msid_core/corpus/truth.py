@@ -121,6 +121,8 @@ def read_sexes(path: Path) -> dict[str, str]:
     """`F` or `M` by `talker_key`. An empty cell leaves a talker's sex unstated."""
     sexes: dict[str, str] = {}
     for line, row in read_table(path, _TALKER_COLUMNS, ("talker", "sex")):
+        if not row["talker"]:
+            raise FileError(f"{path}, line {line}: the talker is missing")
         if not row["sex"]:
             continue
         if (sex := _SEX_WORDS.get(row["sex"].lower())) is None:

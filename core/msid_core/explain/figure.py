@@ -127,7 +127,7 @@ def _draw_rankings(upper: Axes, lower: Axes, result: Identification, palette: Pa
     upper.set(title="Stage one: candidates", xlabel="Posterior summed over credible frames")
     pairs = [result.names_of(pair) for pair in result.pairs]
     colours = [palette[pictures.distinguishing_name(result, pair)] for pair in result.pairs]
-    behind = [result.pairs[0].score - pair.score for pair in result.pairs]
-    bars(lower, [words.pair_label(pair) for pair in pairs], behind, colours)
+    leads = [pair.score - result.pairs[-1].score for pair in result.pairs]
+    bars(lower, [words.pair_label(pair) for pair in pairs], leads, colours)
     unit = "Log likelihood" if result.method == "paper" else "Score"
-    lower.set(title="Stage two: pairs", xlabel=f"{unit} behind the best pair")
+    lower.set(title="Stage two: pairs", xlabel=f"{unit} above the last pair")

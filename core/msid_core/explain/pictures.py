@@ -68,7 +68,7 @@ def ownership_colours(shares: Floats, brightness: Floats, colours: Sequence[str]
 def thinned(
     cochleogram: Floats, outline: Floats, first: int, last: int, columns: int
 ) -> tuple[Floats, Floats, int, int]:
-    """At most about `columns` columns of a frame range: cochleogram, waveform outline, first frame, frames per column."""
+    """A frame range in about `columns` columns: cochleogram, waveform outline, first frame, frames per column."""
     step = max(1, math.ceil((last - first) / columns))
     first, last = max(0, first - first % step), min(last, len(cochleogram), len(outline))
     if last <= first:

@@ -17,7 +17,6 @@ from msid_core.sound.activity import MIN_ACTIVE_FRAMES
 from msid_core.sound.bandwidth import signal_band
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
-from msid_core.sound.recording import MIN_SHARED_CHANNELS
 from msid_core.sound.stream import KEPT_SECONDS, Recent
 
 MIN_WINDOW_SECONDS, MAX_WINDOW_SECONDS = 1.0, 10.0
@@ -98,8 +97,7 @@ class Tracker:
         if speaking and recent.seconds_so_far - self._band_checked_at >= _BAND_CHECK_SECONDS:
             self._band_checked_at = recent.seconds_so_far
             band = signal_band(recent.last_samples(_LEVEL_SECONDS), recent.rate) & bank.models.band
-            moved = abs(len(band) - len(self._band & bank.models.band)) > _BAND_TOLERANCE_CHANNELS
-            if moved and len(band) >= MIN_SHARED_CHANNELS:
+            if abs(len(band) - len(self._band & bank.models.band)) > _BAND_TOLERANCE_CHANNELS:
                 self._band = band
         return self._band & Band.of_rate(recent.rate) & bank.models.band
 

@@ -1,7 +1,7 @@
 """Audio files in and out. soundfile reads the formats it knows, and other extensions go to PyAV."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
@@ -13,7 +13,7 @@ import soundfile
 from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.errors import AudioError, FileError
-from msid_core.files import write_file
+from msid_core.files import replacing
 
 SOUNDFILE_SUFFIXES = frozenset(
     {".wav", ".wave", ".rf64", ".w64", ".bwf", ".flac", ".ogg", ".oga", ".opus", ".mp3"}
@@ -136,15 +136,23 @@ class Downmix:
         return mono
 
 
-def encode_audio(samples: Floats, rate: int, suffix: str, subtype: str = "PCM_16") -> bytes:
-    """The bytes of a WAV or FLAC file, scaled down only if it would clip."""
-    if suffix.lower() not in (".wav", ".flac"):
-        raise FileError(f"Audio is saved as .wav or .flac, not as “{suffix}”.")
+def flac_bytes(samples: Floats, rate: int) -> bytes:
+    """At full scale, so that a quiet recording keeps all 16 bits."""
     encoded = io.BytesIO()
-    scaled = samples / max(1.0, float(np.abs(samples).max(initial=0)))
-    soundfile.write(encoded, scaled, rate, subtype, format=suffix[1:].upper())
+    soundfile.write(encoded, samples / np.abs(samples).max(), rate, "PCM_16", format="FLAC")
     return encoded.getvalue()
 
 
-def write_audio(path: Path, samples: Floats, rate: int, *, overwrite: bool = False) -> None:
-    write_file(path, encode_audio(samples, rate, path.suffix), overwrite=overwrite)
+def write_audio(path: Path, blocks: Iterable[Floats], rate: int, *, overwrite: bool = False) -> None:
+    """Mono blocks between −1 and 1, as 16-bit WAV or FLAC."""
+    if path.suffix.lower() not in (".wav", ".flac"):
+        raise FileError(f"{path}: sound is saved as .wav or .flac")
+    try:
+        with (
+            replacing(path, overwrite=overwrite) as draft,
+            soundfile.SoundFile(draft, "w", rate, 1, "PCM_16", format=path.suffix[1:].upper()) as sound,
+        ):
+            for block in blocks:
+                sound.write(block)
+    except soundfile.LibsndfileError as error:
+        raise FileError(f"{path} could not be saved; is the disk full, or the folder read-only?") from error

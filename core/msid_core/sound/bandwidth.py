@@ -17,6 +17,10 @@ _TELEPHONE = Band(round(float(channel_at(300))), round(float(channel_at(4000))))
 _LOW_VOICE, _HIGH_VOICE = int(channel_at(180)), int(channel_at(220))
 
 
+CORE_BAND = Band(_TELEPHONE.low, _LOWEST_CUT - _SLOPE - _MARGIN + 1)
+"""Every band holds these channels, so any recording can be compared with any bank."""
+
+
 def signal_band(samples: Floats, rate: int) -> Band:
     """The channels of mono (samples,) that no low-pass or telephone filter has emptied."""
     whole = Band.of_rate(rate)

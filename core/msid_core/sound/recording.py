@@ -13,17 +13,16 @@ from numpy.typing import ArrayLike
 from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.errors import AudioError
-from msid_core.sound.audio import AudioStream, Downmix, check_format, open_audio
+from msid_core.sound.audio import AudioStream, Downmix, check_format, open_audio, write_audio
 from msid_core.sound.bandwidth import signal_band
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import Filterbank, outline
 from msid_core.sound.frames import Frames
 
-MIN_SHARED_CHANNELS = 24
-
 _SAMPLES_IN_MEMORY_BYTES = 32 << 20
 _SAMPLE_BYTES = 4
 _BAND_SECONDS = 60
+_SAVED_SECONDS = 10
 
 
 class Recording:
@@ -125,12 +124,21 @@ class Recording:
 
     def samples(self, start: float = 0, stop: float = math.inf) -> Floats:
         """(samples,) float32 between two times in seconds."""
-        return self._read(round(max(start, 0) * self.rate), round(min(stop, self.seconds) * self.rate))
-
-    def _read(self, first: int, last: int) -> Floats:
+        first, last = round(max(start, 0) * self.rate), round(min(stop, self.seconds) * self.rate)
         with self._lock:
             self._spool.seek(first * _SAMPLE_BYTES)
             return np.frombuffer(self._spool.read(max(0, last - first) * _SAMPLE_BYTES), np.float32)
+
+    @property
+    def full_scale(self) -> float:
+        """What to divide the samples by so that they don't clip."""
+        return float(np.abs(self.outline).max(initial=1))
+
+    def save(self, path: Path, *, overwrite: bool = False) -> None:
+        """As WAV or FLAC."""
+        scale, starts = self.full_scale, range(0, math.ceil(self.seconds), _SAVED_SECONDS)
+        blocks = (self.samples(start, start + _SAVED_SECONDS) / scale for start in starts)
+        write_audio(path, blocks, self.rate, overwrite=overwrite)
 
     def band(self, start: float = 0, stop: float = math.inf) -> Band:
         """The channels with signal between two times, judged on the minute around the loudest moment."""
@@ -143,11 +151,8 @@ class Recording:
 
     def frames(self, within: Band = Band(), start: float = 0, stop: float = math.inf) -> Frames:  # noqa: B008
         """A stretch ready for scoring, on the channels that it shares with `within`."""
-        own = self.band(start, stop)
-        if len(own & within) < MIN_SHARED_CHANNELS:
-            raise AudioError(f"{self.path or self.name}: its band ({own}) barely overlaps the bank's ({within})")
         first, last = self._frame_range(start, stop)
-        return Frames.of(self.cochleogram[first:last], own & within, first)
+        return Frames.of(self.cochleogram[first:last], self.band(start, stop) & within, first)
 
     def _frame_range(self, start: float, stop: float) -> tuple[int, int]:
         count = self._frame_count

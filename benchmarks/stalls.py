@@ -1,0 +1,52 @@
+"""The longest that the window's thread is held up during each kind of job."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.screen import Screen
+from benchmarks.sets import Sets, row
+from msid_core.explain.exports import export
+
+_WATCHED_SECONDS = 12
+
+
+def measure(sets: Sets) -> None:
+    bank = sets.bank().path
+    screen = Screen(sets.joined(2), bank)
+    desk, long = screen.desk, sets.joined(600, 48_000)
+
+    def on_tab(name: str, start: Callable[[], object]) -> Callable[[], object]:
+        def show_then_start() -> None:
+            desk.focus.show_tab(name)
+            screen.pause(0.3)
+            screen.longest_stall = 0
+            start()
+
+        return show_then_start
+
+    def export_figure() -> None:
+        findings = screen.session.findings
+        assert findings
+        desk.jobs.start("Export", lambda task: export(findings, Path(folder, "a.png")))
+
+    row("Job", "Longest stall (ms)")
+    with tempfile.TemporaryDirectory() as folder:
+        jobs: dict[str, Callable[[], object]] = {
+            "Export a figure": export_figure,
+            "Full composition": screen.session.compose_fully,
+            "Open ten minutes": lambda: screen.session.open_file(long),
+            "Enrol a folder": lambda: desk.banks.enrol_folder(sets.folder / "enrol", Path(folder, "a")),
+            "Enrol and train": lambda: desk.banks.enrol_folder(sets.folder / "classroom-enrol", Path(folder, "b")),
+            "Open a bank": lambda: desk.banks.open(bank),
+            "List and evaluate": on_tab("evaluation", lambda: desk.corpus.open(sets.folder / "studio")),
+            "Sweep": on_tab("tuning", lambda: desk.tuner.sweep("paper", 2)),
+        }
+        for name, start in jobs.items():
+            screen.longest_stall = 0
+            start()
+            screen.wait(lambda: desk.is_settled and not desk.jobs.tasks, seconds=_WATCHED_SECONDS)
+            row(name, round(1000 * screen.longest_stall))
+            desk.jobs.abandon_all()
+            screen.wait(lambda: not desk.jobs.tasks)
+        screen.window.close()

@@ -1,0 +1,74 @@
+"""The docs' commands and code run as written, and their links lead somewhere."""
+
+import importlib.util
+import io
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QTimer
+
+from msid_core.corpus.truth import read_manifest, read_sexes
+from msid_gui import app
+from msid_gui.cli import main
+from msid_gui.places import DEMO_SENTENCES
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def test_every_msid_command_and_code_sample_runs(tmp_path, monkeypatch, mixture_file, qtbot):
+    for name, enrolled in (("Hazel", 1), ("Larch", 2)):
+        shutil.copytree(DEMO_SENTENCES / name, tmp_path / "held-out" / name)
+        (tmp_path / "speakers" / name).mkdir(parents=True)
+        shutil.move(tmp_path / "held-out" / name / f"{enrolled}.ogg", tmp_path / "speakers" / name)
+        shutil.copy(DEMO_SENTENCES / name / ("3.ogg" if name == "Hazel" else "1.ogg"), tmp_path / "speakers" / name)
+    shutil.copy(mixture_file, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.stdin", io.StringIO("no\n"))
+
+    def show_until_answered(path, bank):
+        window = app.Window()
+        window.start(path, bank)
+        qtbot.waitUntil(lambda: window.desk.session.result is not None, timeout=90_000)
+        window.close()
+        QTimer.singleShot(0, window.deleteLater)
+        qtbot.wait(5)
+        return 0
+
+    monkeypatch.setattr(app, "run", show_until_answered)
+    commands = [
+        line
+        for page in PAGES
+        for block in blocks(page, "sh")
+        for line in block.splitlines()
+        if line.startswith("msid ")
+    ]
+    assert len(commands) > 10
+    for command in commands:
+        declined_download = command.startswith("msid librispeech")
+        assert main(shlex.split(command, comments=True)[1:]) == declined_download, command
+    for page in PAGES:
+        exec("\n".join(blocks(page, "python")), {})
+
+
+def test_the_sample_tables_are_read(tmp_path):
+    for name, text in zip(("manifest", "talkers"), blocks(ROOT / "docs" / "formats.md", "csv"), strict=True):
+        (tmp_path / name).write_text(text)
+    sexes = read_sexes(tmp_path / "talkers")
+    assert (sexes, read_manifest(tmp_path / "manifest", sexes)[0].talkers) == ({"alder": "M"}, ("Alder", "Birch"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_named_scripts_exist(page):
+    text = page.read_text("utf-8")
+    links = [page.parent / target for target in re.findall(r"\]\((?!http)([^)#]+)", text)]
+    scripts = [ROOT / script for script in re.findall(r"python3? ((?:scripts|benchmarks)/\S+\.py)", text)]
+    assert [path for path in links + scripts if not path.exists()] == []
+    assert [name for name in re.findall(r"python -m ([\w.]+)", text) if not importlib.util.find_spec(name)] == []
