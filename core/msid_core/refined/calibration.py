@@ -1,8 +1,10 @@
 """Learning, on mixtures of held-out speech, how far to trust the classifier for this bank."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from msid_core.arrays import Floats, Ints, softmax
+from msid_core.arrays import Bools, Floats, Ints, softmax
 from msid_core.refined.inputs import network_inputs
 from msid_core.refined.loss import audible
 from msid_core.refined.mixing import ALONE_DB, HELD_OUT, Mixer
@@ -19,7 +21,8 @@ _ALONE_CHANCE, _TWICE_CHANCE = 0.15, 0.1
 _ONE_STRANGER_CHANCE, _ONLY_STRANGERS_CHANCE = 0.1, 0.15
 _HIDDEN_CHANCE = 0.5
 _MIN_STEPS = 10
-_RIDGE, _NEWTON_STEPS = 0.05, 14
+_WARINESS_RANGE, _WARINESS_SLOPE, _UNWARY_SECONDS = (1.0, 5.5), 2.0, 19
+_RIDGE, _NEWTON_STEPS = 0.3, 12
 
 
 def run_trials(network: Network, mixer: Mixer, random: np.random.Generator) -> list[tuple[Floats, Outcome]]:
@@ -30,7 +33,7 @@ def run_trials(network: Network, mixer: Mixer, random: np.random.Generator) -> l
     logits = network.forward(network_inputs(mixtures.relative, mixtures.masks))[0]
     trials = []
     for clip, heard, cast, strange in zip(
-        np.split(logits, TRIALS_AT_ONCE), audible(mixtures) > 0, talkers, unknown, strict=True
+        np.split(logits, TRIALS_AT_ONCE), audible(mixtures), talkers, unknown, strict=True
     ):
         if heard.sum() < _MIN_STEPS:
             continue
@@ -43,7 +46,7 @@ def run_trials(network: Network, mixer: Mixer, random: np.random.Generator) -> l
     return trials
 
 
-def _draw_casts(speakers: int, random: np.random.Generator) -> tuple[Ints, Floats, Ints]:
+def _draw_casts(speakers: int, random: np.random.Generator) -> tuple[Ints, Floats, Bools]:
     """(trials, 2) voices, (trials,) dB between them, and (trials, 2) whether each plays a stranger."""
     first = random.integers(speakers, size=TRIALS_AT_ONCE)
     second = (first + random.integers(1, max(2, speakers), size=TRIALS_AT_ONCE)) % speakers
@@ -67,7 +70,7 @@ def _outcome(pair: tuple[int, int], known: set[int], with_stranger: bool) -> Out
     return Outcome.ONE if pair[0] in known else Outcome.ONE_MISNAMED
 
 
-def fit_weights(trials: list[tuple[Floats, Outcome]]) -> Floats:
+def fit_weights(trials: list[tuple[Floats, Outcome]], tick: Callable[[], None]) -> Floats:
     """(CUES, outcomes): a multinomial logistic regression with a ridge, by Newton's method."""
     cues = np.array([cues for cues, _ in trials]).reshape(-1, CUES)
     wanted = np.eye(len(Outcome))[[outcome for _, outcome in trials]]
@@ -77,6 +80,7 @@ def fit_weights(trials: list[tuple[Floats, Outcome]]) -> Floats:
         return float(_RIDGE / 2 * (weights**2).sum() - np.log((softmax(cues @ weights) * wanted).sum(1) + 1e-300).sum())
 
     for _ in range(_NEWTON_STEPS):
+        tick()
         chances = softmax(cues @ weights)
         gradient = cues.T @ (chances - wanted) + _RIDGE * weights
         spread = (cues[:, :, None] * chances[:, None]).reshape(len(cues), weights.size)
@@ -86,3 +90,12 @@ def fit_weights(trials: list[tuple[Floats, Outcome]]) -> Floats:
         step = np.linalg.solve(hessian, gradient.ravel()).reshape(weights.shape)
         weights = min((weights - size * step for size in (1, 0.5, 0.2, 0.05)), key=cost)
     return weights.astype(np.float32)
+
+
+def wariness(seconds_per_speaker: float) -> float:
+    """Log odds to add for `unknown`.
+
+    Real strangers pass for members more often than the trials' made-up ones do, and the gap grows with the speech:
+    a classifier that knows its voices well sees through a disguise of them.
+    """
+    return float(np.clip(_WARINESS_SLOPE * np.log(seconds_per_speaker / _UNWARY_SECONDS), *_WARINESS_RANGE))

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from msid_core.arrays import Floats, Ints
+from msid_core.arrays import Bools, Floats, Ints
 from msid_core.refined.mixing import Mixtures
 from msid_core.refined.network import HEADS
 from msid_core.refined.shares import shares_of
 
-_QUIET_POWER = 10 ** (-30 / 10)
+_QUIET_POWER = 10 ** (-39 / 10)
 
 
-def audible(mixtures: Mixtures) -> Floats:
-    """(clips, frames): the voices' mean power within the band, or zero in a pause."""
+def audible(mixtures: Mixtures) -> Bools:
+    """(clips, frames): false where both voices pause."""
     power = (mixtures.power @ (mixtures.masks / mixtures.masks.sum(axis=1, keepdims=True))[:, :, None])[..., 0]
-    return power * (power > _QUIET_POWER)  # type: ignore[no-any-return]
+    return power > _QUIET_POWER  # type: ignore[no-any-return]
 
 
 def first_shares(mixtures: Mixtures) -> Floats:
@@ -21,7 +21,9 @@ def first_shares(mixtures: Mixtures) -> Floats:
     masks = mixtures.masks[:, :, None]
     quarter = (np.cumsum(masks, axis=1) - 1) * HEADS // masks.sum(axis=1, keepdims=True)
     quarters = masks * (quarter == np.arange(HEADS))
-    return mixtures.share @ (quarters / np.maximum(quarters.sum(axis=1, keepdims=True), 1))  # type: ignore[no-any-return]
+    # Louder channels count for a little more.
+    weights = np.sqrt(np.sqrt(mixtures.power))
+    return (mixtures.share * weights) @ quarters / (weights @ quarters + 1e-12)  # type: ignore[no-any-return]
 
 
 def logit_errors(logits: Floats, mixtures: Mixtures, talkers: Ints) -> Floats:
@@ -31,5 +33,5 @@ def logit_errors(logits: Floats, mixtures: Mixtures, talkers: Ints) -> Floats:
     clips = np.arange(len(talkers))
     errors[clips, :, :, talkers[:, 0]] -= wanted
     errors[clips, :, :, talkers[:, 1]] -= 1 - wanted
-    errors *= (audible(mixtures) > 0)[..., None, None] * np.float32(1 / wanted.size)
+    errors *= audible(mixtures)[..., None, None] * np.float32(1 / wanted.size)
     return errors.reshape(logits.shape)

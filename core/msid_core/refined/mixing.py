@@ -18,7 +18,7 @@ from msid_core.sound.frames import FLOOR_DB
 
 _RUN_UP = 5
 """Frames before a clip that only feed its reverberation."""
-_TEMPO_SPREAD = 0.15
+_TEMPO_SPREAD, _OTHER_DAY_CHANCE = 0.15, 0.4
 _COLOUR_DB, _RIPPLE_DB = 1.0, 1.4
 _COLOUR_SLOPE = 0.7
 _LEVEL_SPREAD_DB = 2.0
@@ -71,7 +71,11 @@ class Scene(NamedTuple):
 
 
 class Mixer:
-    def __init__(self, voices: Sequence[Voice], band: Band) -> None:
+    """Voices are numbered as the classifier's outputs are: the speakers, and then the strangers."""
+
+    def __init__(self, speakers: Sequence[Voice], strangers: Voice, other_days: Sequence[Voice], band: Band) -> None:
+        voices = [*speakers, strangers, *other_days]
+        self._strangers = len(speakers)
         self._band = band
         self._codes = np.concatenate([voice.codes for voice in voices])
         self._bands = np.concatenate([voice.bands for voice in voices])
@@ -82,6 +86,8 @@ class Mixer:
     def mix(self, talkers: Ints, ratio_db: Floats, frames: int, part: Part, random: np.random.Generator) -> Mixtures:
         """Clips of (clips, 2) voices, the first (clips,) dB above the second."""
         clips = len(talkers)
+        other_day = (random.random(talkers.shape) < _OTHER_DAY_CHANCE) & (talkers < self._strangers)
+        talkers = talkers + other_day * (self._strangers + 1)
         steps = SPACING * np.exp(random.uniform(-_TEMPO_SPREAD, _TEMPO_SPREAD, (clips, 2, 1)))
         first, last = ((self._lengths[talkers, None] * share).astype(np.intp) for share in part)
         lengths = last - first

@@ -10,7 +10,7 @@ from msid_core.refined.products import PANEL, product
 from msid_core.simd import kernel
 
 _MOMENTUM, _SQUARES_KEPT, _COVARIANCE_KEPT = 0.9, 0.98, 0.95
-_WEIGHT_DECAY = 0.05
+_WEIGHT_DECAY = 0.1
 _STEPS_PER_COVARIANCE, _STEPS_PER_BASIS, _EARLY_BASES = 4, 120, (1, 8, 24, 60)
 
 

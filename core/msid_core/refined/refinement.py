@@ -1,7 +1,7 @@
 """The trained refined method."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,16 +10,17 @@ from msid_core.refined.inputs import band_masks, network_inputs
 from msid_core.refined.network import HEADS, LOOKAHEAD, LOOKBEHIND, SPACING, Network, layer_shapes
 from msid_core.refined.products import PANEL
 from msid_core.refined.shares import Support, shares_of
-from msid_core.refined.verdicts import CUES, Outcome, chances, read
+from msid_core.refined.verdicts import CUES, Chances, Outcome, read
 from msid_core.scoring.attribution import attribute
 from msid_core.scoring.credible import Ranking
 from msid_core.scoring.evidence import Evidence
-from msid_core.scoring.method import Judgement, PairScore, Verdict
+from msid_core.scoring.method import Judgement, PairScore
 from msid_core.scoring.voicing import NOT_A_VOICE, voicing
 from msid_core.sound.frames import Frames
 
-_GMM_WEIGHT = 0.02
-_COMPOSITE_WEIGHT = 0.05
+_SHARPENING, _GMM_WEIGHT = 2, 0.03
+_COMPOSITE_WEIGHT = 0.035
+_SUPPORT_PER_LOG_ODDS, _RELUCTANCE_TO_SAY_ONE = 0.07, 1.0
 _COMPOSED_PAIRS = 4
 
 
@@ -55,52 +56,50 @@ class Refinement:
         return shares_of(logits[rows - start]).reshape(len(rows), -1)
 
     def posteriors(self, evidence: Evidence) -> Floats:
+        """A share is not a chance: a voice with most of a frame is surely in it, hence the sharpening."""
         shares = _shares(evidence)[..., :-1].mean(axis=1)
-        return softmax(2 * np.log(shares) + _GMM_WEIGHT * evidence.scores.log_likelihood)
+        return softmax(_SHARPENING * np.log(shares) + _GMM_WEIGHT * evidence.scores.log_likelihood)
 
     def pairs(self, evidence: Evidence, ranking: Ranking) -> list[PairScore]:
-        shares, frames = _shares(evidence), len(evidence)
+        """The classifier's best few pairs of candidates, and the best one's leader alone."""
+        shares = _shares(evidence)
         support = Support(shares, ranking.candidates)
         members = support.best_pairs(_COMPOSED_PAIRS)
-        totals = evidence.pair_likelihoods(members).sum(axis=1, dtype=float).tolist()
-        scored = [
-            PairScore(pair, total, _COMPOSITE_WEIGHT * total, frames * support.of(pair))
-            for pair, total in zip(members, totals, strict=True)
-        ]
-        best = max(scored, key=lambda pair: pair.score)
-        reading = read(shares, support, best.members, frames)
-        odds = chances(reading, self.calibration)
-        leader = reading.pair[0]
-        if best.members[0] != best.members[1]:
-            total = float(evidence.pair_likelihoods([(leader, leader)]).sum(dtype=float))
-            lead = float(np.log((odds[Outcome.ONE] + 1e-30) / (odds[Outcome.TWO] + odds[Outcome.TWO_MISNAMED] + 1e-30)))
-            part = _COMPOSITE_WEIGHT * total
-            scored.append(PairScore((leader, leader), total, part, best.score + lead - part))
-        scored.sort(key=lambda pair: -pair.score)
-        top = scored[0]
-        if top is best:
-            order = reading.pair
-            if _verdict(odds, top.members) == "two" and attribute(evidence, order).level_difference_db < 0:
-                order = order[1], order[0]
-            scored[0] = PairScore(order, top.log_likelihood, top.composite_part, top.classifier_part)
-        return scored
+        best, *others = _best_first(_scored(evidence, members, [support.of(pair) for pair in members]))
+        reading = read(shares, support, best.members, len(evidence))
+        leader, follower = reading.pair
+        if leader == follower:
+            return [best]
+        chances = Chances(reading, self.calibration)
+        # A pair always holds more than one of its members, so one talker is scored by the calibrated odds.
+        alone = support.of(best.members) + _SUPPORT_PER_LOG_ODDS * (chances.one_over_two - _RELUCTANCE_TO_SAY_ONE)
+        if chances.verdict(reading.pair) != "partial" and attribute(evidence, reading.pair).level_difference_db < 0:
+            best = replace(best, members=(follower, leader))
+        else:
+            best = replace(best, members=reading.pair)
+        return _best_first([best, *others, *_scored(evidence, [(leader, leader)], [alone])])
 
     def judge(self, evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
         if not voicing(evidence.features, evidence.band).is_voice:
             return NOT_A_VOICE
         shares, best = _shares(evidence), pairs[0].members
         two = next((pair.members for pair in pairs if pair.members[0] != pair.members[1]), best)
-        odds = chances(read(shares, Support(shares, ranking.candidates), two, len(evidence)), self.calibration)
-        verdict = _verdict(odds, best)
-        difference = attribute(evidence, best).level_difference_db if best[0] != best[1] else None
-        return Judgement(verdict, float(odds[Outcome[verdict.upper()]]), difference)
+        chances = Chances(read(shares, Support(shares, ranking.candidates), two, len(evidence)), self.calibration)
+        verdict = chances.verdict(best)
+        difference = attribute(evidence, best).level_difference_db if verdict == "two" else None
+        return Judgement(verdict, chances.confidence(verdict), difference)
 
 
-def _verdict(odds: Floats, best: tuple[int, int]) -> Verdict:
-    known, partial, unknown = odds[: Outcome.PARTIAL].sum(), odds[Outcome.PARTIAL : Outcome.UNKNOWN].sum(), odds[-1]
-    if known >= max(partial, unknown):
-        return "one" if best[0] == best[1] else "two"
-    return "partial" if partial > unknown else "unknown"
+def _scored(evidence: Evidence, members: Sequence[tuple[int, int]], supports: Sequence[float]) -> list[PairScore]:
+    totals = evidence.pair_likelihoods(members).sum(axis=1, dtype=float).tolist()
+    return [
+        PairScore(pair, total, _COMPOSITE_WEIGHT * total, len(evidence) * support)
+        for pair, total, support in zip(members, totals, supports, strict=True)
+    ]
+
+
+def _best_first(pairs: list[PairScore]) -> list[PairScore]:
+    return sorted(pairs, key=lambda pair: -pair.score)
 
 
 def _shares(evidence: Evidence) -> Floats:

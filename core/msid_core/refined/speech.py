@@ -1,27 +1,28 @@
-"""The enrolment speech, packed small for training, and made-up strangers to go with it."""
+"""The enrolment speech, packed small for training, and altered copies of it: strangers, and other days."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_power
-from msid_core.refined.inputs import smoother
 from msid_core.refined.products import product
-from msid_core.sound.channels import CENTRES_HZ, CHANNELS, Band, channel_at
+from msid_core.sound.channels import CENTRES_HZ, CHANNELS, ERB_HZ, Band, channel_at
 from msid_core.sound.frames import FLOOR_DB, Frames
 
 _DB_PER_CODE = 0.4
 DB_OF_CODE = (FLOOR_DB + _DB_PER_CODE * np.arange(256)).astype(np.float32)
 POWER_OF_CODE = to_power(DB_OF_CODE)
 
-_MAX_FRAMES = 2_000_000
+_MAX_FRAMES = 1_200_000
 _KEPT_PAUSE_FRAMES = 15
-_STRANGER_FRAMES = 100
-_MAX_STRANGERS = 1500
-_FORMANT_SHIFT = (0.1, 0.25)
-_PITCH_SPREAD = 0.1
-_ENVELOPE = smoother(4)
+_ALTERED_FRAMES, _MAX_STRANGERS, _FEW_FRAMES = 100, 1500, 10_000
+# Natural logarithms of frequency ratios: a range for a stranger's formants, and spreads for the rest.
+_STRANGER_FORMANTS, _STRANGER_PITCH = (0.08, 0.25), 0.15
+_DAY_FORMANTS, _DAY_PITCH = 0.01, 0.07
+_LOBES = 3
+_ENVELOPE_SPREAD_HZ = np.hypot(130, 0.7 * ERB_HZ)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,31 +54,55 @@ def pack_voice(recordings: Sequence[Frames], speakers: int) -> Voice:
 def invent_strangers(
     voices: Sequence[Voice], band: Band, random: np.random.Generator, tick: Callable[[], None]
 ) -> Voice:
-    """One voice that changes every second: an enrolled one, with its formants and its pitch moved apart.
+    """One voice that changes every second: an enrolled one, with its formants moved too far to be the same person."""
+    count = min(_MAX_STRANGERS, 10 + 8 * sum(len(voice.codes) for voice in voices) // _ALTERED_FRAMES)
+    formants = random.choice([-1, 1], count) * random.uniform(*_STRANGER_FORMANTS, count)
+    return _altered(voices, formants, formants + random.normal(0, _STRANGER_PITCH, count), band, tick)
+
+
+def on_other_days(voice: Voice, speakers: int, band: Band, random: np.random.Generator, tick: Callable[[], None]) -> Voice:
+    """The same person, at another pitch every second."""
+    count = max(len(voice.codes), min(_FEW_FRAMES, _MAX_FRAMES // speakers)) // _ALTERED_FRAMES
+    return _altered([voice], random.normal(0, _DAY_FORMANTS, count), random.normal(0, _DAY_PITCH, count), band, tick)
+
+
+def _altered(voices: Sequence[Voice], formants: Floats, pitches: Floats, band: Band, tick: Callable[[], None]) -> Voice:
+    """A second of speech for each pair of log shifts.
 
     It runs through the voices from start to end, so its own end is made of the speech that is held out.
     """
-    count = min(_MAX_STRANGERS, 10 + 8 * sum(len(voice.codes) for voice in voices) // _STRANGER_FRAMES)
     codes, bands = [], []
-    for index in range(count):
+    for index, (formant, pitch) in enumerate(zip(formants, pitches, strict=True)):
         tick()
         voice = voices[index % len(voices)]
-        rows = (index * len(voice.codes) // count + np.arange(_STRANGER_FRAMES)) % len(voice.codes)
-        formants = random.choice([-1, 1]) * random.uniform(*_FORMANT_SHIFT)
-        pitch = formants + random.normal(0, _PITCH_SPREAD)
+        length = len(voice.codes)
+        rows = (index * max(0, length - _ALTERED_FRAMES) // (len(formants) - 1) + np.arange(_ALTERED_FRAMES)) % length
         frames = DB_OF_CODE[voice.codes[rows]]
-        envelope = product(frames, _ENVELOPE)
-        codes.append(_encode(_warped(envelope, formants, band) + _warped(frames - envelope, pitch, band)))
+        envelope = product(frames, _envelope_matrix(band))
+        codes.append(_encode(_warped(envelope, formant, band) + _warped(frames - envelope, pitch, band)))
         bands.append(voice.bands[rows])
     return Voice(np.concatenate(codes), np.concatenate(bands), np.mean([voice.spectrum for voice in voices], axis=0))
 
 
+@cache
+def _envelope_matrix(band: Band) -> Floats:
+    """(128, 128): a moving average wide enough, in hertz, to smooth the harmonics away."""
+    distance = (CENTRES_HZ[:, None] - CENTRES_HZ) / _ENVELOPE_SPREAD_HZ
+    weights = np.zeros((CHANNELS, CHANNELS))
+    weights[band.channels] = (np.exp(-0.5 * np.minimum(distance**2, 60)) * ERB_HZ[:, None])[band.channels]
+    return (weights / weights.sum(axis=0)).astype(np.float32)  # type: ignore[no-any-return]
+
+
 def _warped(frames: Floats, shift: float, band: Band) -> Floats:
-    """(frames, 128) with every frequency multiplied by e to the `shift`."""
-    source = np.clip(channel_at(CENTRES_HZ * np.exp(-shift)), band.low, band.high - 1.001)
-    below = source.astype(int)
-    above_share = (source - below).astype(np.float32)
-    return frames[:, below] * (1 - above_share) + frames[:, below + 1] * above_share  # type: ignore[no-any-return]
+    """(frames, 128) with every frequency multiplied by e to the `shift`.
+
+    Lanczos interpolation, since the classifier would learn to spot the blur of the linear kind.
+    """
+    source = np.clip(channel_at(CENTRES_HZ * np.exp(-shift)), band.low, band.high - 1)
+    distance = np.arange(-_LOBES + 1, _LOBES + 1)[:, None] - source % 1
+    weights = np.sinc(distance) * np.sinc(distance / _LOBES)
+    channels = np.clip(np.rint(source + distance).astype(int), band.low, band.high - 1)
+    return np.einsum("fkc,kc->fc", frames[:, channels], (weights / weights.sum(axis=0)).astype(np.float32))  # type: ignore[no-any-return]
 
 
 def _encode(relative: Floats) -> Ints:

@@ -10,14 +10,15 @@ import numpy as np
 from msid_core.arrays import Floats
 from msid_core.bank.gmm import Gmm
 from msid_core.parallel import Progress, one_blas_thread, part_of, yield_to_interaction
-from msid_core.refined.calibration import TRIALS_AT_ONCE, fit_weights, run_trials
+from msid_core.refined.calibration import TRIALS_AT_ONCE, fit_weights, run_trials, wariness
 from msid_core.refined.inputs import network_inputs
 from msid_core.refined.loss import logit_errors
 from msid_core.refined.mixing import ALL, ALONE_DB, MOST, Mixer, Part
 from msid_core.refined.network import Network, layer_shapes
 from msid_core.refined.optimiser import Optimiser
 from msid_core.refined.refinement import Refinement
-from msid_core.refined.speech import Voice, invent_strangers, pack_voice
+from msid_core.refined.speech import Voice, invent_strangers, on_other_days, pack_voice
+from msid_core.refined.verdicts import Outcome
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
 
@@ -27,6 +28,8 @@ _CLIPS_PER_SHARD, _CLIP_STEPS = 96, 8
 _RATIO_DB, _ALONE_CHANCE, _STRANGER_CHANCE = 10, 0.08, 0.08
 _WARM_UP_STEPS, _DECAYING_SHARE = 30, 0.7
 _SHARE_BEFORE_CALIBRATION = 0.8
+_WORK_FOR_SIX_MINUTES, _MOST_WORK = 5.8e8, 5.1e9
+"""In steps × weights."""
 
 
 class Plan(NamedTuple):
@@ -39,7 +42,7 @@ class Plan(NamedTuple):
     def for_speech(cls, seconds: float, speakers: int) -> "Plan":
         """More speech repays a wider network and more work, up to about four minutes on two cores."""
         width = 128 if seconds < 120 else 192 if seconds < 1000 else 256 if seconds < 3000 else 320
-        work = min(5e8 * (seconds / 360) ** 0.8, 5e9)
+        work = min(_WORK_FOR_SIX_MINUTES * (seconds / 360) ** 0.8, _MOST_WORK)
         weights = sum(inputs * units for inputs, units in layer_shapes(width, speakers + 1))
         return cls(width, max(60, round(work / weights)), 1 / width, round(np.clip(200 * seconds**0.4, 600, 6000)))
 
@@ -49,22 +52,34 @@ def train_refinement(
 ) -> Refinement:
     """Train on most of the speech, calibrate on the rest, and finish on all of it."""
     random = np.random.default_rng(seed)
-    band = reduce(Band.__and__, (gmm.band for gmm in gmms))
     with one_blas_thread(), ThreadPoolExecutor(_SHARDS, "msid-training", yield_to_interaction) as pool:
-        packed: list[Voice] = []
-        for recordings in voices:
-            progress(0.03 * len(packed) / len(gmms), "Reading the speech")
-            packed.append(pack_voice(recordings, len(gmms)))
-        plan = Plan.for_speech(sum(len(voice.codes) for voice in packed) / FRAMES_PER_SECOND, len(gmms))
-        packed.append(invent_strangers(packed, band, random, lambda: progress(0.03, "Inventing strangers")))
-        trainer = _Trainer(Mixer(packed, band), Network.untrained(plan.width, len(packed), random), plan, pool, random)
-        del packed
-
+        mixer, seconds = _mixer_of(voices, gmms, random, part_of(progress, 0, 0.04))
+        plan = Plan.for_speech(seconds, len(gmms))
+        trainer = _Trainer(mixer, Network.untrained(plan.width, len(gmms) + 1, random), plan, pool, random)
         pause = round(_SHARE_BEFORE_CALIBRATION * plan.steps)
-        trainer.learn(range(pause), MOST, part_of(progress, 0.03, 0.76))
+        trainer.learn(range(pause), MOST, part_of(progress, 0.04, 0.76))
         weights = trainer.calibrate(part_of(progress, 0.76, 0.82))
+        weights[0, Outcome.UNKNOWN] += wariness(seconds / len(gmms))
         trainer.learn(range(pause, plan.steps), ALL, part_of(progress, 0.82, 1))
     return Refinement(trainer.network, weights)
+
+
+def _mixer_of(
+    voices: Iterable[Sequence[Frames]], gmms: Sequence[Gmm], random: np.random.Generator, progress: Progress
+) -> tuple[Mixer, float]:
+    """The mixer, and the seconds of speech in it."""
+    band = reduce(Band.__and__, (gmm.band for gmm in gmms))
+    speakers: list[Voice] = []
+    other_days = []
+
+    def tick() -> None:
+        progress(len(speakers) / len(gmms), "Reading the speech")
+
+    for recordings in voices:
+        speakers.append(pack_voice(recordings, len(gmms)))
+        other_days.append(on_other_days(speakers[-1], len(gmms), band, random, tick))
+    mixer = Mixer(speakers, invent_strangers(speakers, band, random, tick), other_days, band)
+    return mixer, sum(len(voice.codes) for voice in speakers) / FRAMES_PER_SECOND
 
 
 class _Trainer:
@@ -97,7 +112,7 @@ class _Trainer:
             progress(done / rounds, "Calibrating the confidence")
             for found in self._pool.map(lambda random: run_trials(self.network, self._mixer, random), self._randoms):
                 trials += found
-        return fit_weights(trials)
+        return fit_weights(trials, lambda: progress(1, "Calibrating the confidence"))
 
     def _gradients(self, part: Part, random: np.random.Generator) -> list[Floats]:
         stranger, shape = self.network.voices - 1, (_CLIPS_PER_SHARD, 2)

@@ -1,5 +1,6 @@
 """From a stretch's shares to the chances of each kind of answer."""
 
+import math
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -7,9 +8,11 @@ import numpy as np
 
 from msid_core.arrays import Floats, softmax
 from msid_core.refined.shares import DOUBT, Support
+from msid_core.scoring.method import Verdict
 
 CUES = 26
 
+_MOST_CONFIDENT = 0.999
 _USUAL_FRAMES, _LONGEST_FRAMES = 150, 600
 """The calibration has no longer clips, and more of the same voices adds little."""
 
@@ -61,6 +64,26 @@ def read(shares: Floats, support: Support, pair: tuple[int, int], frames: int) -
     return Reading(pair, np.concatenate([cues, cues * np.log(min(frames, _LONGEST_FRAMES) / _USUAL_FRAMES)]))
 
 
-def chances(reading: Reading, weights: Floats) -> Floats:
-    """(outcomes,) from the calibration's (CUES, outcomes) weights."""
-    return softmax(reading.cues @ weights)
+class Chances:
+    """Of each outcome, given a reading and the calibration's (CUES, outcomes) weights."""
+
+    def __init__(self, reading: Reading, weights: Floats) -> None:
+        self._of = softmax(reading.cues @ weights) + 1e-30
+
+    @property
+    def one_over_two(self) -> float:
+        """Log odds that the reading's first speaker is the only one."""
+        return float(np.log(self._of[Outcome.ONE] / (self._of[Outcome.TWO] + self._of[Outcome.TWO_MISNAMED])))
+
+    def verdict(self, best: tuple[int, int]) -> Verdict:
+        known, partial, unknown = np.add.reduceat(self._of, [0, Outcome.PARTIAL, Outcome.UNKNOWN])
+        if known >= max(partial, unknown):
+            return "one" if best[0] == best[1] else "two"
+        return "partial" if partial > unknown else "unknown"
+
+    def confidence(self, verdict: Verdict) -> float:
+        chance = min(float(self._of[Outcome[verdict.upper()]]), _MOST_CONFIDENT)
+        if verdict in ("one", "two"):
+            return chance
+        # The calibration met only made-up strangers, so odds that rest on them count for half.
+        return min(chance, 1 / (1 + math.sqrt(1 / chance - 1)))
