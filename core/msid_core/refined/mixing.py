@@ -120,7 +120,8 @@ class Mixer:
         high = np.minimum(np.where(narrowed, top, CHANNELS), own[..., 1].min(axis=1))
         telephone = narrowed & (top <= _TELEPHONE_TOP) & (random.random(clips) < _TELEPHONE_CHANCE)
         low = np.maximum(telephone * _TELEPHONE_BOTTOM, own[..., 0].max(axis=1))
-        return np.clip(np.stack([low, high], axis=1), self._band.low, self._band.high).astype(int)
+        bands: Ints = np.clip(np.stack([low, high], axis=1), self._band.low, self._band.high).astype(int)
+        return bands
 
 
 @cache

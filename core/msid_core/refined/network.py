@@ -53,7 +53,9 @@ class Network:
     @classmethod
     def untrained(cls, width: int, voices: int, random: np.random.Generator) -> "Network":
         layers = []
-        for shape, gain in zip(layer_shapes(width, voices), (1.4, 0.7, 1, *[0.7] * len(_TRUNK_DELAYS), 0.1), strict=True):
+        for shape, gain in zip(
+            layer_shapes(width, voices), (1.4, 0.7, 1, *[0.7] * len(_TRUNK_DELAYS), 0.1), strict=True
+        ):
             layers.append(random.standard_normal(shape, np.float32) * np.float32(gain / np.sqrt(shape[0])))
             layers[-1][-1] = 0
         return cls(layers, voices)

@@ -1,4 +1,4 @@
-"""Matrix products for the classifier, without BLAS: its threads spin, and its choice of kernel can halve the speed."""
+"""Matrix products for the classifier, in our own kernel where that is faster: BLAS may pass over AVX-512."""
 
 import numpy as np
 from llvmlite.binding import get_host_cpu_features
@@ -21,7 +21,8 @@ def product(left: Floats, right: Floats) -> Floats:
     if _HAS_WIDE_REGISTERS and right.shape[1] % PANEL == 0:
         return tiled_product(left, right)
     with one_blas_thread():
-        return np.matmul(left, right, dtype=np.float32)
+        out: Floats = np.matmul(left, right, dtype=np.float32)
+    return out
 
 
 def tiled_product(left: Floats, right: Floats) -> Floats:

@@ -41,7 +41,11 @@ class Refinement:
         width = (shapes.get("layer2") or (0,))[-1]
         wanted = layer_shapes(width, speakers + 1)
         names = [f"layer{index}" for index in range(len(wanted))]
-        if not width or width % PANEL or shapes != {"calibration": (CUES, len(Outcome)), **dict(zip(names, wanted, strict=True))}:
+        if (
+            not width
+            or width % PANEL
+            or shapes != {"calibration": (CUES, len(Outcome)), **dict(zip(names, wanted, strict=True))}
+        ):
             raise ValueError("the refined method's arrays have the wrong shapes")
         return cls(Network([arrays[name] for name in names], speakers + 1), arrays["calibration"])
 

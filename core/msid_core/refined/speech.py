@@ -60,7 +60,9 @@ def invent_strangers(
     return _altered(voices, formants, formants + random.normal(0, _STRANGER_PITCH, count), band, tick)
 
 
-def on_other_days(voice: Voice, speakers: int, band: Band, random: np.random.Generator, tick: Callable[[], None]) -> Voice:
+def on_other_days(
+    voice: Voice, speakers: int, band: Band, random: np.random.Generator, tick: Callable[[], None]
+) -> Voice:
     """The same person, at another pitch every second."""
     count = max(len(voice.codes), min(_FEW_FRAMES, _MAX_FRAMES // speakers)) // _ALTERED_FRAMES
     return _altered([voice], random.normal(0, _DAY_FORMANTS, count), random.normal(0, _DAY_PITCH, count), band, tick)

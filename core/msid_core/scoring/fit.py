@@ -1,4 +1,4 @@
-"""The verdict under the paper's method, which has only the GMMs to go by."""
+"""The verdict under the paper's method, which has only the GMMs to go by and no calibration for the bank."""
 
 import math
 
@@ -8,15 +8,33 @@ from msid_core.scoring.evidence import Evidence
 from msid_core.scoring.method import Judgement, PairScore
 from msid_core.scoring.voicing import NOT_A_VOICE, voicing
 
+_STRANGE_RESIDUAL_DB, _LOG_ODDS_PER_DB = 4.8, 4.0
+_SCATTERED_SHARE, _LOG_ODDS_PER_SHARE = 0.35, 12.0
+_LOG_ODDS_OF_A_TIE, _LOG_ODDS_PER_ROOT_MARGIN = -1.5, 18.0
+_USUAL_FRAMES = 180
+_MOST_SURE_OF_A_STRANGER = 0.85
+
 
 def judge_by_fit(evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
+    """Strangers fit the best pair badly, and scatter their frames over the bank. The fit can't tell `partial`."""
     if not voicing(evidence.features, evidence.band).is_voice:
         return NOT_A_VOICE
     first, second = best = pairs[0].members
     found = attribute(evidence, best)
-    difference = None if first == second else found.level_difference_db
-    strange = 1 / (1 + math.exp(-15 * (found.misfit - 1.08)))
+    share = float(ranking.posteriors[:, list({first, second})].sum()) / len(evidence)
+    strange = _chance(
+        _LOG_ODDS_PER_DB * (found.residual_db - _STRANGE_RESIDUAL_DB)
+        + _LOG_ODDS_PER_SHARE * max(0, _SCATTERED_SHARE - share)
+    )
     if strange > 0.5:
-        return Judgement("unknown", strange, difference)
-    margin = (pairs[0].score - pairs[1].score) / len(evidence) / len(evidence.band) if len(pairs) > 1 else 1
-    return Judgement("one" if first == second else "two", (1 - strange) / (1 + math.exp(-100 * margin)), difference)
+        return Judgement("unknown", min(strange, _MOST_SURE_OF_A_STRANGER))
+    confidence = 1 - strange
+    if len(pairs) > 1:
+        # Per cell; a short stretch counts as if padded with frames that favour nobody.
+        margin = (pairs[0].score - pairs[1].score) / max(len(evidence), _USUAL_FRAMES) / len(evidence.band)
+        confidence *= _chance(_LOG_ODDS_OF_A_TIE + _LOG_ODDS_PER_ROOT_MARGIN * math.sqrt(margin))
+    return Judgement("one", confidence) if first == second else Judgement("two", confidence, found.level_difference_db)
+
+
+def _chance(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2

@@ -10,9 +10,9 @@ from msid_core.sound.channels import Band, channel_at
 
 _RESOLVED_HARMONICS = int(channel_at(1400))
 _MIN_CHANNELS = 16
-_SOON_FRAMES, _LATER_FRAMES = 2, 4
+_SOON_FRAMES, _LATER_FRAMES = 2, 7
 _NEAR_PEAK_DB = 35
-_MIN_KEPT_SOON, _MAX_KEPT_LATER, _MIN_BREADTH = 0.18, 0.85, 27
+_MIN_KEPT_SOON, _MAX_KEPT_LATER, _MIN_BREADTH = 0.18, 0.72, 27
 
 NOT_A_VOICE = Judgement("unknown", 0.95)
 
@@ -21,7 +21,7 @@ class Voicing(NamedTuple):
     kept_soon: float
     """How alike the harmonics are 20 ms apart. Noise has none to keep."""
     kept_later: float
-    """The same, 40 ms apart. A note holds its pitch, and a voice doesn't."""
+    """The same, 70 ms apart. A note holds its pitch, and a voice doesn't."""
     breadth: float
     """The channels near each frame's peak. A beep or a sweep fills few."""
 
@@ -31,7 +31,7 @@ class Voicing(NamedTuple):
 
 
 def voicing(features: Floats, band: Band) -> Voicing:
-    """Medians over the louder half of (frames, 128) dB."""
+    """Medians over (frames, 128) dB. Quiet frames may be mostly noise, so the tests for noise skip them."""
     inside = features[:, band.channels]
     energy = to_power(inside).sum(axis=1)
     loud = energy >= np.median(energy)
@@ -39,8 +39,6 @@ def voicing(features: Floats, band: Band) -> Voicing:
     ripple -= ripple.mean(axis=1, keepdims=True)
     ripple /= np.linalg.norm(ripple, axis=1, keepdims=True) + 1e-6
 
-    def kept(lag: int) -> float:
-        return float(np.median((ripple * np.roll(ripple, lag, axis=0)).sum(axis=1)[loud]))
-
+    soon, later = ((ripple * np.roll(ripple, lag, axis=0)).sum(axis=1) for lag in (_SOON_FRAMES, _LATER_FRAMES))
     near_peak = inside[loud] > inside[loud].max(axis=1, keepdims=True) - _NEAR_PEAK_DB
-    return Voicing(kept(_SOON_FRAMES), kept(_LATER_FRAMES), float(np.median(near_peak.sum(axis=1))))
+    return Voicing(*(float(np.median(values)) for values in (soon[loud], later, near_peak.sum(axis=1))))

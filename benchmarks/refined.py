@@ -1,0 +1,301 @@
+"""Measure the refined method and the verdicts. Prints the tables of docs/refined.md.
+
+python benchmarks/refined.py SETS [--banks FOLDER] [--only targets partial small lengths channels ablations]
+"""
+
+import argparse
+import io
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+import soundfile
+from scipy.signal import butter, resample_poly, sosfilt
+
+from msid_core.api import analyse
+from msid_core.arrays import Floats
+from msid_core.bank.bank import Bank
+from msid_core.bank.enrolment import add_speech, enrol, find_voices, train
+from msid_core.bank.store import is_bank, open_bank
+from msid_core.corpus.truth import list_mixtures
+from msid_core.parallel import batch
+from msid_core.parameters import METHODS, Method, Parameters
+from msid_core.scoring.analysis import Analysis
+from msid_core.scoring.results import Identification
+from msid_core.sound.recording import Recording
+
+CLEAN_CLIPS = Path(__file__).resolve().parents[2] / "shared" / "speech" / "librispeech" / "same-chapter"
+ENROLLED_FROM = {"studio": "enrol", "other-day": "enrol", "classroom": "classroom-enrol", "strangers": "enrol"}
+MAIN_SETS = ("studio", "other-day", "classroom")
+RATE = 16_000
+SURE = 0.9
+
+SCORING_ABLATIONS = {
+    "Refined method": {},
+    "No composite likelihood": {"refinement._COMPOSITE_WEIGHT": 0.0},
+    "No GMM in the posteriors": {"refinement._GMM_WEIGHT": 0.0},
+    "Told that there are two talkers": {"refinement._RELUCTANCE_TO_SAY_ONE": 1e6},
+}
+TRAINING_ABLATIONS = {
+    "No pitch changes": {"mixing._OTHER_DAY_CHANCE": 0.0},
+    "No colour, ripple, room or noise": {
+        f"mixing.{name}": 0.0 for name in ("_COLOUR_DB", "_RIPPLE_DB", "_ROOM_CHANCE", "_NOISE_CHANCE")
+    },
+    "A quarter of the steps": {"training._WORK_FOR_SIX_MINUTES": 1.2e8},
+}
+
+
+class Case(NamedTuple):
+    talkers: tuple[str, ...]
+    tmr_db: float
+    analysis: Analysis
+
+
+class Answer(NamedTuple):
+    talkers: tuple[str, ...]
+    tmr_db: float
+    result: Identification
+
+    @property
+    def of_two(self) -> bool:
+        return len(set(self.talkers)) == 2
+
+    @property
+    def named(self) -> bool:
+        """Whether the best guess is exactly the talkers."""
+        return set(self.result.speakers) == set(self.talkers)
+
+    @property
+    def right(self) -> bool:
+        """Whether the verdict, and every name that it stands behind, is right."""
+        known = set(self.talkers) & set(self.result.names)
+        return set(self.result.heard) == known and (known == set(self.talkers)) == (
+            self.result.verdict in ("one", "two")
+        )
+
+
+def answers(cases: Sequence[Case], method: Method = "refined") -> list[Answer]:
+    return list(batch(lambda case: Answer(*case[:2], case.analysis.identify(Parameters(method=method))), cases))
+
+
+def percent(flags: Iterable[bool]) -> str:
+    return f"{100 * np.mean(values):.1f}" if (values := list(flags)) else "–"
+
+
+def strict(found: Sequence[Answer]) -> str:
+    return percent(answer.named for answer in found if answer.of_two)
+
+
+def called(verdict: str, found: Sequence[Answer]) -> str:
+    return percent(answer.result.verdict == verdict for answer in found)
+
+
+def sureness(found: Sequence[Answer]) -> tuple[str, str]:
+    """The share of answers that are sure, and the share of those that are right."""
+    sure = [answer.result.confidence >= SURE for answer in found]
+    return percent(sure), percent(answer.right for answer, is_sure in zip(found, sure, strict=True) if is_sure)
+
+
+def level_error(found: Sequence[Answer]) -> str:
+    errors = [
+        abs(result.level_difference_db - (tmr if result.speakers[0] == talkers[0] else -tmr))
+        for talkers, tmr, result in found
+        if result.level_difference_db is not None and set(result.speakers) == set(talkers)
+    ]
+    return f"{np.median(errors):.2f}" if errors else "–"
+
+
+def heading(*cells: object) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def patched(changes: dict[str, float]) -> ExitStack:
+    stack = ExitStack()
+    for name, value in changes.items():
+        stack.enter_context(patch(f"msid_core.refined.{name}", value))
+    return stack
+
+
+def telephone(samples: Floats) -> Recording:
+    filtered = sosfilt(butter(8, (300, 3400), "bandpass", fs=RATE, output="sos"), samples)
+    return Recording.from_samples(resample_poly(filtered, 1, 2), RATE // 2)
+
+
+def coded(container: str, subtype: str) -> Callable[[Floats], Recording]:
+    def through_codec(samples: Floats) -> Recording:
+        content = io.BytesIO()
+        soundfile.write(content, 0.9 * samples / np.abs(samples).max(), RATE, subtype, format=container)
+        return Recording.from_samples(*soundfile.read(io.BytesIO(content.getvalue())))
+
+    return through_codec
+
+
+CHANNELS: dict[str, Callable[[Floats], Recording]] = {
+    "Unchanged": lambda samples: Recording.from_samples(samples, RATE),
+    "MP3": coded("MP3", "MPEG_LAYER_III"),
+    "Opus": coded("OGG", "OPUS"),
+    "8-bit": coded("WAV", "PCM_U8"),
+    "8 kHz": lambda samples: Recording.from_samples(resample_poly(samples, 1, 2), RATE // 2),
+    "Telephone, 300 to 3,400 Hz": telephone,
+}
+
+
+class Benchmark:
+    def __init__(self, sets: Path, banks: Path) -> None:
+        self._sets, self._banks = sets, banks
+        self._cases = cache(self._read_cases)
+        self._bank = cache(self._whole_bank)
+
+    def targets(self) -> None:
+        cases = {name: self._cases(name) for name in ENROLLED_FROM}
+        clips = sorted(CLEAN_CLIPS.glob("*/*"))
+        solos = list(batch(lambda clip: Case((clip.parent.name,), 0, analyse(clip, self._bank("enrol"))), clips))
+        heading("Method", "Set", "Strict", "ST", "Unknown", "Partial", "Sure", "Right when sure", "Level error, dB")
+        for method in METHODS:
+            for name in ENROLLED_FROM:
+                found = answers(cases[name], method)
+                twice = percent(answer.named for answer in found if not answer.of_two)
+                verdicts = called("unknown", found), called("partial", found)
+                row(method, name, strict(found), twice, *verdicts, *sureness(found), level_error(found))
+        heading("Method", "Clean clips called `one`, with the right name")
+        for method in METHODS:
+            row(method, percent(answer.right for answer in answers(solos, method)))
+
+    def partial(self) -> None:
+        """One enrolled talker and one stranger, equally loud, against the large bank."""
+        bank, random = self._bank("enrol"), np.random.default_rng(0)
+        members, strangers = (
+            sorted(folder.glob("*/*")) for folder in (CLEAN_CLIPS, CLEAN_CLIPS.with_name("strangers"))
+        )
+        cases = []
+        for stranger in strangers:
+            clips = members[random.integers(len(members))], stranger
+            first, second = (soundfile.read(clip)[0][: 2 * RATE] for clip in clips)
+            sound = Recording.from_samples(first / first.std() + np.resize(second / second.std(), len(first)), RATE)
+            cases.append(Case(tuple(clip.parent.name for clip in clips), 0, analyse(sound, bank)))
+        found = answers(cases)
+        heading("Partial", "Unknown", "One", "Two", "Sure")
+        row(*(called(verdict, found) for verdict in ("partial", "unknown", "one", "two")), sureness(found)[0])
+
+    def small(self) -> None:
+        """Banks of a few of the classroom's talkers, to whom the rest are strangers."""
+        voices = find_voices(self._sets / "classroom-enrol")
+        names = np.random.default_rng(0).permutation(list(voices)).tolist()
+        mixtures = list_mixtures(self._sets / "classroom")
+        recordings = list(batch(lambda mixture: Recording.load(mixture.path), mixtures))
+        heading(
+            *("Bank of", "Banks", "Two others: unknown", "Members: unknown", "Members: right"),
+            *("One of each: partial", "partial, named right", "unknown", "one or two"),
+        )
+        for size, count in ((1, 4), (2, 3), (4, 3), (8, 1)):
+            found: dict[int, list[Answer]] = {0: [], 1: [], 2: []}
+            for start in range(0, size * count, size):
+                bank = self._trained(f"{size}-from-{start}", {n: voices[n] for n in names[start : start + size]})
+                cases = [
+                    Case(mixture.talkers, 0, analyse(recording, bank))
+                    for mixture, recording in zip(mixtures, recordings, strict=True)
+                    if len(set(mixture.talkers)) == 2 or mixture.talkers[0] in bank.names
+                ]
+                for answer in answers(cases):
+                    found[sum(talker in bank.names for talker in answer.talkers)].append(answer)
+            others, mixed, members = found.values()
+            verdicts = Counter(answer.result.verdict for answer in mixed)
+            row(
+                *(size, count, called("unknown", others), called("unknown", members)),
+                percent(answer.right for answer in members),
+                *(called("partial", mixed), percent(answer.right for answer in mixed), called("unknown", mixed)),
+                f"{100 * (verdicts['one'] + verdicts['two']) / len(mixed):.1f}",
+            )
+
+    def lengths(self) -> None:
+        """Stretches made of the clean clips, 60 of each kind."""
+        bank, random = self._bank("enrol"), np.random.default_rng(0)
+        clips = {
+            name: [soundfile.read(path)[0] for path in sorted((CLEAN_CLIPS / name).iterdir())] for name in bank.names
+        }
+
+        def speech(name: str, seconds: int) -> Floats:
+            shuffled = [clips[name][index] for index in random.permutation(len(clips[name]))]
+            return np.resize(np.concatenate([clip / clip.std() for clip in shuffled]), seconds * RATE)
+
+        heading("Seconds", "One talker: right", "Overlapped: right", "In turn: right", "Sure", "Right when sure")
+        for seconds in (1, 2, 5, 30):
+            kinds: list[list[Case]] = [[], [], []]
+            for _ in range(60):
+                talkers = tuple(random.choice(bank.names, 2, replace=False).tolist())
+                first, second = (speech(name, seconds) for name in talkers)
+                turn = round(len(first) * random.uniform(0.25, 0.75))
+                sounds = first, first + second * 10 ** (random.uniform(-6, 6) / 20), np.r_[first[:turn], second[turn:]]
+                for cases, truth, sound in zip(kinds, (talkers[:1], talkers, talkers), sounds, strict=True):
+                    cases.append(Case(truth, 0, analyse(Recording.from_samples(sound, RATE), bank)))
+            found = [answers(cases) for cases in kinds]
+            everything = [answer for kind in found for answer in kind]
+            row(seconds, *(percent(answer.right for answer in kind) for kind in found), *sureness(everything))
+
+    def channels(self) -> None:
+        """Every second two-talker file of `studio`, degraded, against the bank of clean speech."""
+        bank = self._bank("enrol")
+        mixtures = [mixture for mixture in list_mixtures(self._sets / "studio") if len(set(mixture.talkers)) == 2][::2]
+        heading("Channel", "Strict", "Unknown", "Strict, paper's method")
+        for name, degrade in CHANNELS.items():
+            recordings = batch(degrade, [soundfile.read(mixture.path)[0] for mixture in mixtures])
+            cases = [Case(m.talkers, 0, analyse(sound, bank)) for m, sound in zip(mixtures, recordings, strict=True)]
+            found = answers(cases)
+            row(name, strict(found), called("unknown", found), strict(answers(cases, "paper")))
+
+    def ablations(self) -> None:
+        heading("Strict score", *MAIN_SETS)
+        for label, changes in SCORING_ABLATIONS.items():
+            with patched(changes):
+                row(label, *(strict(answers(self._cases(name))) for name in MAIN_SETS))
+        for index, (label, changes) in enumerate(TRAINING_ABLATIONS.items()):
+            with patched(changes):
+                bank = self._trained(f"ablation-{index}", find_voices(self._sets / "classroom-enrol"))
+            cases = [case._replace(analysis=Analysis(bank, case.analysis.frames)) for case in self._cases("classroom")]
+            row(label, "", "", strict(answers(cases)))
+
+    def _read_cases(self, name: str) -> list[Case]:
+        bank, mixtures = self._bank(ENROLLED_FROM[name]), list_mixtures(self._sets / name)
+        return list(batch(lambda one: Case(one.talkers, one.tmr_db or 0, analyse(one.path, bank)), mixtures))
+
+    def _whole_bank(self, folder: str) -> Bank:
+        if not is_bank(self._banks / folder):
+            start, processor = time.perf_counter(), time.process_time()
+            enrol(self._sets / folder, self._banks / folder)
+            seconds, busy = time.perf_counter() - start, time.process_time() - processor
+            print(f"\nEnrolled {folder}/ in {seconds:.0f} s ({busy:.0f} s of processor time)", flush=True)
+        return open_bank(self._banks / folder)
+
+    def _trained(self, name: str, voices: dict[str, list[Path]]) -> Bank:
+        add_speech(self._banks / name, voices)
+        return train(self._banks / name)
+
+
+def main() -> None:
+    sections = "targets", "partial", "small", "lengths", "channels", "ablations"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", type=Path, help="the folder that make_sets.py wrote")
+    parser.add_argument("--banks", type=Path, help="keep the banks here, and reuse those that it holds")
+    parser.add_argument("--only", nargs="+", choices=sections, default=sections)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(arguments.sets, arguments.banks or Path(scratch))
+        for section in arguments.only:
+            getattr(benchmark, section)()
+
+
+if __name__ == "__main__":
+    main()
