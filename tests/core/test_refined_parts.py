@@ -126,7 +126,9 @@ def test_held_out_speech_stays_out_of_the_rest(random):
     codes = np.full((1000, 128), 175, np.uint8)
     codes[round(1000 * mixing.HELD_OUT.start) :, 60:70] = 255
     voice = steady_voice(codes)
-    mixer = mixing.Mixer([voice], voice, [voice], Band())
+    mixer = mixing.Mixer(Band(), 3 * len(codes))
+    for _ in range(3):
+        mixer.add(voice)
 
     def marked(part):
         relative = mixer.mix(np.zeros((200, 2), int), np.zeros(200), 8, part, random).relative

@@ -32,8 +32,9 @@ def run_trials(network: Network, mixer: Mixer, random: np.random.Generator) -> l
     mixtures = mixer.mix(talkers, ratio_db, random.choice(_TRIAL_STEPS), HELD_OUT, random)
     logits = network.forward(network_inputs(mixtures.relative, mixtures.masks))[0]
     trials = []
-    for clip, heard, cast, strange in zip(
-        np.split(logits, TRIALS_AT_ONCE), audible(mixtures), talkers, unknown, strict=True
+    coverages = mixtures.masks.sum(axis=1) / len(mixer.band)
+    for clip, heard, cast, strange, coverage in zip(
+        np.split(logits, TRIALS_AT_ONCE), audible(mixtures), talkers, unknown, coverages, strict=True
     ):
         if heard.sum() < _MIN_STEPS:
             continue
@@ -41,7 +42,7 @@ def run_trials(network: Network, mixer: Mixer, random: np.random.Generator) -> l
         clip[..., cast[strange & (cast < speakers)]] = -np.inf
         shares = shares_of(clip[heard])
         support = Support(shares, np.argsort(-(shares[..., :-1] ** 2).sum(axis=(0, 1)))[:CANDIDATES].tolist())
-        reading = read(shares, support, support.best_pairs(1)[0], SPACING * len(shares))
+        reading = read(shares, support, support.best_pairs(1)[0], SPACING * len(shares), coverage)
         trials.append((reading.cues, _outcome(reading.pair, set(cast[~strange]), bool(strange.any()))))
     return trials
 
@@ -93,7 +94,7 @@ def fit_weights(trials: list[tuple[Floats, Outcome]], tick: Callable[[], None]) 
 
 
 def wariness(seconds_per_speaker: float) -> float:
-    """Log odds to add for `unknown`.
+    """Log odds to add for a stranger.
 
     Real strangers pass for members more often than the trials' made-up ones do, and the gap grows with the speech:
     a classifier that knows its voices well sees through a disguise of them.

@@ -1,6 +1,5 @@
 """Training mixtures, made from cochleograms: two voices, each through its own microphone and room, and some noise."""
 
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -24,8 +23,9 @@ _COLOUR_SLOPE = 0.7
 _LEVEL_SPREAD_DB = 2.0
 _ROOM_CHANCE, _RT60_SECONDS, _TAIL_DB = 0.3, (0.15, 0.7), (-18, -3)
 _NOISE_CHANCE, _SNR_DB, _NOISE_TILT_DB = 0.35, (15, 55), 15
-_NARROW_CHANCE, _TELEPHONE_CHANCE = 0.12, 0.6
-_NARROWEST_TOP, _TELEPHONE_TOP, _TELEPHONE_BOTTOM = (round(float(channel_at(hertz))) for hertz in (3000, 4000, 300))
+_NARROW_CHANCE, _WIDER_CHANCE, _TELEPHONE_CHANCE = 0.18, 0.25, 0.75
+_EDGE_LOSS_DB, _EDGE_CHANNELS = (8, 16), 2.5
+_NARROWEST_TOP, _TELEPHONE_TOP, _TELEPHONE_BOTTOM = (round(float(channel_at(hertz))) for hertz in (3200, 4000, 300))
 _TEXTURE_RATE, _TEXTURE_SECONDS = 25_000, 12
 
 ALONE_DB = 100.0
@@ -71,32 +71,37 @@ class Scene(NamedTuple):
 
 
 class Mixer:
-    """Voices are numbered as the classifier's outputs are: the speakers, and then the strangers."""
+    """Holds all the speech. Add each speaker and then their other days, and the strangers last."""
 
-    def __init__(self, speakers: Sequence[Voice], strangers: Voice, other_days: Sequence[Voice], band: Band) -> None:
-        voices = [*speakers, strangers, *other_days]
-        self._strangers = len(speakers)
-        self._band = band
-        self._codes = np.concatenate([voice.codes for voice in voices])
-        self._bands = np.concatenate([voice.bands for voice in voices])
-        self._spectra = np.array([voice.spectrum for voice in voices])
-        self._lengths = np.array([len(voice.codes) for voice in voices])
-        self._starts = np.cumsum(self._lengths) - self._lengths
+    def __init__(self, band: Band, capacity: int) -> None:
+        self.band = band
+        # Pages that are never written cost no memory, and joining the voices later would take twice as much.
+        self._codes, self._bands = np.empty((capacity, CHANNELS), np.uint8), np.empty((capacity, 2), np.uint8)
+        self._spectra = np.zeros((0, CHANNELS), np.float32)
+        self._edges = np.zeros(1, np.intp)
+
+    def add(self, voice: Voice) -> Voice:
+        """Copy the voice in, and return the copy."""
+        rows = slice(self._edges[-1], self._edges[-1] + len(voice.codes))
+        self._codes[rows], self._bands[rows] = voice.codes, voice.bands
+        self._spectra, self._edges = np.vstack([self._spectra, voice.spectrum]), np.append(self._edges, rows.stop)
+        return Voice(self._codes[rows], self._bands[rows], voice.spectrum)
 
     def mix(self, talkers: Ints, ratio_db: Floats, frames: int, part: Part, random: np.random.Generator) -> Mixtures:
-        """Clips of (clips, 2) voices, the first (clips,) dB above the second."""
+        """Clips of (clips, 2) voices, numbered as the classifier's are, the first (clips,) dB above the second."""
         clips = len(talkers)
-        other_day = (random.random(talkers.shape) < _OTHER_DAY_CHANCE) & (talkers < self._strangers)
-        talkers = talkers + other_day * (self._strangers + 1)
+        other_day = (random.random(talkers.shape) < _OTHER_DAY_CHANCE) & (talkers < len(self._spectra) // 2)
+        voices = 2 * talkers + other_day
         steps = SPACING * np.exp(random.uniform(-_TEMPO_SPREAD, _TEMPO_SPREAD, (clips, 2, 1)))
-        first, last = ((self._lengths[talkers, None] * share).astype(np.intp) for share in part)
+        first, last = ((np.diff(self._edges)[voices, None] * share).astype(np.intp) for share in part)
         lengths = last - first
         played = random.random((clips, 2, 1)) * lengths + steps * np.arange(_RUN_UP + frames)
-        rows = self._starts[talkers, None] + first + played.astype(np.intp) % lengths
-        masks = band_masks(self._draw_bands(rows[:, :, _RUN_UP], random))
+        rows = self._edges[voices, None] + first + played.astype(np.intp) % lengths
+        bands = self._draw_bands(rows[:, :, _RUN_UP], random)
+        masks = band_masks(bands)
 
-        colour = to_power(_draw_colours(2 * clips, random)).reshape(clips, 2, CHANNELS)
-        levels = (colour * self._spectra[talkers] * masks[:, None]).sum(axis=2) / masks.sum(axis=1, keepdims=True)
+        colour = to_power(_draw_colours(2 * clips, random).reshape(clips, 2, -1) - self._draw_edges(bands, random))
+        levels = (colour * self._spectra[voices] * masks[:, None]).sum(axis=2) / masks.sum(axis=1, keepdims=True)
         shares = 1 / (1 + to_power(np.stack([-ratio_db, ratio_db], axis=1)))
         colour *= (shares / levels * to_power(random.normal(0, _LEVEL_SPREAD_DB, (clips, 1))))[..., None]
         decay = to_power(-60 * SPACING / FRAMES_PER_SECOND / random.uniform(*_RT60_SECONDS, (clips, 2)))
@@ -116,12 +121,22 @@ class Mixer:
         """(clips, 2): what the bank and both (clips, 2) sources cover, now and then narrowed."""
         clips, own = len(rows), self._bands[rows]
         narrowed = random.random(clips) < _NARROW_CHANCE
-        top = _NARROWEST_TOP + random.random(clips) ** 2 * (self._band.high - _NARROWEST_TOP)
+        ceiling = np.where(random.random(clips) < _WIDER_CHANCE, self.band.high, _TELEPHONE_TOP)
+        top = _NARROWEST_TOP + random.random(clips) * (ceiling - _NARROWEST_TOP)
         high = np.minimum(np.where(narrowed, top, CHANNELS), own[..., 1].min(axis=1))
         telephone = narrowed & (top <= _TELEPHONE_TOP) & (random.random(clips) < _TELEPHONE_CHANCE)
         low = np.maximum(telephone * _TELEPHONE_BOTTOM, own[..., 0].max(axis=1))
-        bands: Ints = np.clip(np.stack([low, high], axis=1), self._band.low, self._band.high).astype(int)
+        bands: Ints = np.clip(np.stack([low, high], axis=1), self.band.low, self.band.high).astype(int)
         return bands
+
+    def _draw_edges(self, bands: Ints, random: np.random.Generator) -> Floats:
+        """(clips, 1, 128) dB: what a filter that narrows the (clips, 2) band also takes from just inside it."""
+        inward = np.abs(np.arange(CHANNELS) - (bands - (0, 1))[..., None])
+        depth = random.random(bands.shape) * _EDGE_LOSS_DB * (bands != (self.band.low, self.band.high))
+        loss: Floats = (depth[..., None] * np.exp(-inward / _EDGE_CHANNELS)).sum(
+            axis=1, keepdims=True, dtype=np.float32
+        )
+        return loss
 
 
 @cache

@@ -21,7 +21,9 @@ from msid_core.sound.frames import Frames
 _SHARPENING, _GMM_WEIGHT = 2, 0.03
 _COMPOSITE_WEIGHT = 0.035
 _SUPPORT_PER_LOG_ODDS, _RELUCTANCE_TO_SAY_ONE = 0.07, 1.0
+_NO_OVERLAP_SUPPORT, _OVERLAP_GAINS, _SHORT_FRAMES = 0.35, (0.055, 0.08), 200
 _COMPOSED_PAIRS = 4
+_MOST_WARINESS = 20
 
 
 @dataclass(eq=False)
@@ -29,11 +31,12 @@ class Refinement:
     network: Network
     calibration: Floats
     """(CUES, outcomes)."""
+    wariness: float
     lookahead: int = LOOKAHEAD
 
     def to_arrays(self) -> dict[str, Floats]:
         layers = {f"layer{index}": layer for index, layer in enumerate(self.network.layers)}
-        return {"calibration": self.calibration, **layers}
+        return {"calibration": self.calibration, "wariness": np.array(self.wariness), **layers}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats], speakers: int) -> "Refinement":
@@ -41,13 +44,11 @@ class Refinement:
         width = (shapes.get("layer2") or (0,))[-1]
         wanted = layer_shapes(width, speakers + 1)
         names = [f"layer{index}" for index in range(len(wanted))]
-        if (
-            not width
-            or width % PANEL
-            or shapes != {"calibration": (CUES, len(Outcome)), **dict(zip(names, wanted, strict=True))}
-        ):
+        expected = {"calibration": (CUES, len(Outcome)), "wariness": (), **dict(zip(names, wanted, strict=True))}
+        if not width or width % PANEL or shapes != expected:
             raise ValueError("the refined method's arrays have the wrong shapes")
-        return cls(Network([arrays[name] for name in names], speakers + 1), arrays["calibration"])
+        network = Network([arrays[name] for name in names], speakers + 1)
+        return cls(network, arrays["calibration"], float(np.clip(arrays["wariness"], 0, _MOST_WARINESS)))
 
     def classify(self, frames: Frames, rows: Ints) -> Floats:
         """(rows, HEADS × voices): each head's shares."""
@@ -70,13 +71,14 @@ class Refinement:
         support = Support(shares, ranking.candidates)
         members = support.best_pairs(_COMPOSED_PAIRS)
         best, *others = _best_first(_scored(evidence, members, [support.of(pair) for pair in members]))
-        reading = read(shares, support, best.members, len(evidence))
+        reading = read(shares, support, best.members, len(evidence), _coverage(evidence))
         leader, follower = reading.pair
         if leader == follower:
             return [best]
-        chances = Chances(reading, self.calibration)
+        chances = Chances(reading, self.calibration, self.wariness)
         # A pair always holds more than one of its members, so one talker is scored by the calibrated odds.
         alone = support.of(best.members) + _SUPPORT_PER_LOG_ODDS * (chances.one_over_two - _RELUCTANCE_TO_SAY_ONE)
+        alone += _no_overlap_bonus(evidence, leader)
         if chances.verdict(reading.pair) != "partial" and attribute(evidence, reading.pair).level_difference_db < 0:
             best = replace(best, members=(follower, leader))
         else:
@@ -88,7 +90,8 @@ class Refinement:
             return NOT_A_VOICE
         shares, best = _shares(evidence), pairs[0].members
         two = next((pair.members for pair in pairs if pair.members[0] != pair.members[1]), best)
-        chances = Chances(read(shares, Support(shares, ranking.candidates), two, len(evidence)), self.calibration)
+        reading = read(shares, Support(shares, ranking.candidates), two, len(evidence), _coverage(evidence))
+        chances = Chances(reading, self.calibration, self.wariness)
         verdict = chances.verdict(best)
         difference = attribute(evidence, best).level_difference_db if verdict == "two" else None
         return Judgement(verdict, chances.confidence(verdict), difference)
@@ -100,6 +103,21 @@ def _scored(evidence: Evidence, members: Sequence[tuple[int, int]], supports: Se
         PairScore(pair, total, _COMPOSITE_WEIGHT * total, len(evidence) * support)
         for pair, total, support in zip(members, totals, supports, strict=True)
     ]
+
+
+def _no_overlap_bonus(evidence: Evidence, leader: int) -> float:
+    """Support for one talker when a second copy of the leader's model adds little, as it does without overlap.
+
+    Without overlap a real second talker has whole turns, and far more support than this. The bonus shrinks in a long
+    stretch, where those turns may be a small part.
+    """
+    gain = evidence.pair_likelihoods([(leader, leader)]).mean() - evidence.scores.log_likelihood[:, leader].mean()
+    bonus = np.interp(gain / len(evidence.band), _OVERLAP_GAINS, (_NO_OVERLAP_SUPPORT, 0))
+    return float(bonus * min(1, _SHORT_FRAMES / len(evidence)))
+
+
+def _coverage(evidence: Evidence) -> float:
+    return len(evidence.band) / len(evidence.models.band)
 
 
 def _best_first(pairs: list[PairScore]) -> list[PairScore]:

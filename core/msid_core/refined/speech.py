@@ -16,7 +16,7 @@ DB_OF_CODE = (FLOOR_DB + _DB_PER_CODE * np.arange(256)).astype(np.float32)
 POWER_OF_CODE = to_power(DB_OF_CODE)
 
 _MAX_FRAMES = 1_200_000
-_KEPT_PAUSE_FRAMES = 15
+_KEPT_PAUSE_FRAMES, _KEPT_RUN_FRAMES = 15, 200
 _ALTERED_FRAMES, _MAX_STRANGERS, _FEW_FRAMES = 100, 1500, 10_000
 # Natural logarithms of frequency ratios: a range for a stranger's formants, and spreads for the rest.
 _STRANGER_FORMANTS, _STRANGER_PITCH = (0.08, 0.25), 0.15
@@ -35,6 +35,11 @@ class Voice:
     """(128,): the mean power of the active frames."""
 
 
+def most_frames(speakers: int) -> int:
+    """An upper bound on the frames of all the voices, their other days and the strangers."""
+    return 2 * (_MAX_FRAMES + 2 * _KEPT_RUN_FRAMES * speakers) + _MAX_STRANGERS * _ALTERED_FRAMES
+
+
 def pack_voice(recordings: Sequence[Frames], speakers: int) -> Voice:
     """One speaker's recordings end to end, without long pauses, cut to their share of the memory."""
     codes, bands, power, active = [], [], np.zeros(CHANNELS), 0
@@ -47,7 +52,7 @@ def pack_voice(recordings: Sequence[Frames], speakers: int) -> Voice:
     all_codes, all_bands = np.concatenate(codes), np.concatenate(bands)
     # Whole seconds from all over the recordings stand for them better than their start does.
     kept_share = _MAX_FRAMES / speakers / len(all_codes)
-    kept = np.arange(len(all_codes)) // 200 * kept_share % 1 < kept_share
+    kept = np.arange(len(all_codes)) // _KEPT_RUN_FRAMES * kept_share % 1 < kept_share
     return Voice(all_codes[kept], all_bands[kept], (power / active).astype(np.float32))
 
 

@@ -17,8 +17,7 @@ from msid_core.refined.mixing import ALL, ALONE_DB, MOST, Mixer, Part
 from msid_core.refined.network import Network, layer_shapes
 from msid_core.refined.optimiser import Optimiser
 from msid_core.refined.refinement import Refinement
-from msid_core.refined.speech import Voice, invent_strangers, on_other_days, pack_voice
-from msid_core.refined.verdicts import Outcome
+from msid_core.refined.speech import Voice, invent_strangers, most_frames, on_other_days, pack_voice
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
 
@@ -28,7 +27,7 @@ _CLIPS_PER_SHARD, _CLIP_STEPS = 96, 8
 _RATIO_DB, _ALONE_CHANCE, _STRANGER_CHANCE = 10, 0.08, 0.08
 _WARM_UP_STEPS, _DECAYING_SHARE = 30, 0.7
 _SHARE_BEFORE_CALIBRATION = 0.8
-_WORK_FOR_SIX_MINUTES, _MOST_WORK = 5.8e8, 5.1e9
+_WORK_FOR_SIX_MINUTES, _MOST_WORK = 5.8e8, 5.5e9
 """In steps × weights."""
 
 
@@ -59,9 +58,8 @@ def train_refinement(
         pause = round(_SHARE_BEFORE_CALIBRATION * plan.steps)
         trainer.learn(range(pause), MOST, part_of(progress, 0.04, 0.76))
         weights = trainer.calibrate(part_of(progress, 0.76, 0.82))
-        weights[0, Outcome.UNKNOWN] += wariness(seconds / len(gmms))
         trainer.learn(range(pause, plan.steps), ALL, part_of(progress, 0.82, 1))
-    return Refinement(trainer.network, weights)
+    return Refinement(trainer.network, weights, wariness(seconds / len(gmms)))
 
 
 def _mixer_of(
@@ -70,15 +68,15 @@ def _mixer_of(
     """The mixer, and the seconds of speech in it."""
     band = reduce(Band.__and__, (gmm.band for gmm in gmms))
     speakers: list[Voice] = []
-    other_days = []
+    mixer = Mixer(band, most_frames(len(gmms)))
 
     def tick() -> None:
         progress(len(speakers) / len(gmms), "Reading the speech")
 
     for recordings in voices:
-        speakers.append(pack_voice(recordings, len(gmms)))
-        other_days.append(on_other_days(speakers[-1], len(gmms), band, random, tick))
-    mixer = Mixer(speakers, invent_strangers(speakers, band, random, tick), other_days, band)
+        speakers.append(mixer.add(pack_voice(recordings, len(gmms))))
+        mixer.add(on_other_days(speakers[-1], len(gmms), band, random, tick))
+    mixer.add(invent_strangers(speakers, band, random, tick))
     return mixer, sum(len(voice.codes) for voice in speakers) / FRAMES_PER_SECOND
 
 

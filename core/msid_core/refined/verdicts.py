@@ -10,9 +10,12 @@ from msid_core.arrays import Floats, softmax
 from msid_core.refined.shares import DOUBT, Support
 from msid_core.scoring.method import Verdict
 
-CUES = 26
+CUES = 28
 
 _MOST_CONFIDENT = 0.999
+_PARTIAL_WARINESS = 0.5
+_TRUST_IN_MEMBERS, _TRUST_IN_STRANGERS = 1.15, 0.5
+"""Powers on the odds. The calibration met a network that was not yet finished, and only made-up strangers."""
 _USUAL_FRAMES, _LONGEST_FRAMES = 150, 600
 """The calibration has no longer clips, and more of the same voices adds little."""
 
@@ -34,9 +37,11 @@ class Reading(NamedTuple):
     """The one with more support first; the same speaker twice in a bank of one."""
     cues: Floats
     """(CUES,)."""
+    coverage: float
+    """The share of the bank's band that the stretch covers."""
 
 
-def read(shares: Floats, support: Support, pair: tuple[int, int], frames: int) -> Reading:
+def read(shares: Floats, support: Support, pair: tuple[int, int], frames: int, coverage: float) -> Reading:
     """The cues to whether `pair` is who speaks in a stretch of so many active frames."""
     stranger = shares[..., -1].ravel()
     held = shares[..., list(pair)].reshape(-1, 2).T
@@ -59,16 +64,21 @@ def read(shares: Floats, support: Support, pair: tuple[int, int], frames: int) -
             *np.sqrt([(share**power).mean() for share, power in ((first, 4), (second, 4), (stranger, 4))]),
             np.sqrt(second.mean()),
             np.sqrt(stranger.mean()),
+            1 - coverage,
         ]
     )
-    return Reading(pair, np.concatenate([cues, cues * np.log(min(frames, _LONGEST_FRAMES) / _USUAL_FRAMES)]))
+    return Reading(pair, np.concatenate([cues, cues * np.log(min(frames, _LONGEST_FRAMES) / _USUAL_FRAMES)]), coverage)
 
 
 class Chances:
-    """Of each outcome, given a reading and the calibration's (CUES, outcomes) weights."""
+    """Of each outcome, given a reading, the calibration's (CUES, outcomes) weights and its wariness of strangers."""
 
-    def __init__(self, reading: Reading, weights: Floats) -> None:
-        self._of = softmax(reading.cues @ weights) + 1e-30
+    def __init__(self, reading: Reading, weights: Floats, wariness: float) -> None:
+        # A narrow band leaves the members less clear too, so wariness would turn them all away.
+        self._wariness = wariness * max(0, 2 * reading.coverage - 1) ** 2
+        logs = reading.cues @ weights
+        logs[Outcome.UNKNOWN] += self._wariness
+        self._of = softmax(logs) + 1e-30
 
     @property
     def one_over_two(self) -> float:
@@ -77,13 +87,18 @@ class Chances:
 
     def verdict(self, best: tuple[int, int]) -> Verdict:
         known, partial, unknown = np.add.reduceat(self._of, [0, Outcome.PARTIAL, Outcome.UNKNOWN])
-        if known >= max(partial, unknown):
-            return "one" if best[0] == best[1] else "two"
-        return "partial" if partial > unknown else "unknown"
+        if unknown > max(known, partial):
+            return "unknown"
+        if partial * self._partial_boost > known:
+            return "partial"
+        return "one" if best[0] == best[1] else "two"
 
     def confidence(self, verdict: Verdict) -> float:
         chance = min(float(self._of[Outcome[verdict.upper()]]), _MOST_CONFIDENT)
-        if verdict in ("one", "two"):
-            return chance
-        # The calibration met only made-up strangers, so odds that rest on them count for half.
-        return min(chance, 1 / (1 + math.sqrt(1 / chance - 1)))
+        odds = chance / (1 - chance) * (self._partial_boost if verdict == "partial" else 1)
+        odds **= _TRUST_IN_MEMBERS if verdict in ("one", "two") else _TRUST_IN_STRANGERS if odds > 1 else 1
+        return min(odds / (1 + odds), _MOST_CONFIDENT)
+
+    @property
+    def _partial_boost(self) -> float:
+        return math.exp(_PARTIAL_WARINESS * self._wariness)
