@@ -35,12 +35,12 @@ def measure(sets: Sets) -> None:
         jobs: dict[str, Callable[[], object]] = {
             "Export a figure": export_figure,
             "Full composition": screen.session.compose_fully,
-            "Open ten minutes": lambda: screen.session.open_file(long),
             "Enrol a folder": lambda: desk.banks.enrol_folder(sets.folder / "enrol", Path(folder, "a")),
             "Enrol and train": lambda: desk.banks.enrol_folder(sets.folder / "classroom-enrol", Path(folder, "b")),
             "Open a bank": lambda: desk.banks.open(bank),
             "List and evaluate": on_tab("evaluation", lambda: desk.corpus.open(sets.folder / "studio")),
             "Sweep": on_tab("tuning", lambda: desk.tuner.sweep("paper", 2)),
+            "Open ten minutes": on_tab("mixture", lambda: screen.session.open_file(long)),
         }
         for name, start in jobs.items():
             screen.longest_stall = 0

@@ -12,8 +12,9 @@ from msid_core.sound.audio import Downmix, check_format
 from msid_gui.devices import portaudio
 from msid_gui.devices.portaudio import DeviceError, InputDevice
 
-_BLOCKS_PER_SECOND = 50
-_BUFFER_SECONDS = 0.08
+_BLOCKS_PER_SECOND = 100
+# Sound arrives in bursts of about half the buffer, which bounds how often the picture can move.
+_BUFFER_SECONDS = 0.04
 _VANISHED_AFTER_SECONDS = 3.0
 
 

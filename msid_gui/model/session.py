@@ -39,6 +39,7 @@ class Session(QObject):
     selection_changed = Signal()
     stage_one_changed = Signal()
     result_changed = Signal()
+    paper_result_changed = Signal()
     turns_changed = Signal()
 
     def __init__(self, notices: Notices, jobs: Jobs) -> None:
@@ -263,7 +264,7 @@ class Session(QObject):
 
     def _show_paper_result(self, result: Identification) -> None:
         self.paper_result = result
-        self.result_changed.emit()
+        self.paper_result_changed.emit()
 
     def _plan_timeline(self, delay_ms: int) -> None:
         self.jobs.abandon("timeline")

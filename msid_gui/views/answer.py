@@ -76,6 +76,7 @@ class AnswerView(QWidget):
             self._draw,
             session.result_changed,
             session.turns_changed,
+            session.paper_result_changed,
             session.selection_changed,
             desk.capture.mode_changed,
             theme.changed,

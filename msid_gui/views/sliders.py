@@ -86,7 +86,7 @@ class ValueSlider(QWidget):
     def __init__(self, title: str, name: str, explanation: str, values: Sequence[float], unit: str = "") -> None:
         super().__init__()
         self.values = values
-        self.value = values[0]
+        self._value: float | None = None
         self.slider = described(QSlider(Qt.Orientation.Horizontal), name, explanation)
         self.slider.setMaximum(len(values) - 1)
         self.slider.setPageStep(max(1, len(values) // 10))
@@ -111,7 +111,9 @@ class ValueSlider(QWidget):
         return [self.values[round(index * (len(self.values) - 1) / (count - 1))] for index in range(count)]
 
     def show_value(self, value: float) -> None:
-        self.value = value
+        if value == self._value:
+            return
+        self._value = value
         self.box.show_value(format_number(value))
         self.slider.blockSignals(True)
         self.slider.setValue(

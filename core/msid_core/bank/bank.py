@@ -36,7 +36,7 @@ class Bank:
     synthetic: bool = False
     """True for the shipped demo voices, which can't be edited."""
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(speaker.name for speaker in self.speakers)
 
