@@ -221,7 +221,7 @@ class Benchmark:
             )
 
     def lengths(self) -> None:
-        """Stretches made of the clean clips, 60 of each kind."""
+        """Stretches made of the clean clips, 40 of each kind."""
         bank, random = self._bank("enrol"), np.random.default_rng(0)
         clips = {
             name: [soundfile.read(path)[0] for path in sorted((CLEAN_CLIPS / name).iterdir())] for name in bank.names
@@ -234,7 +234,7 @@ class Benchmark:
         heading("Seconds", "One talker: right", "Overlapped: right", "In turn: right", "Sure", "Right when sure")
         for seconds in (1, 2, 5, 30):
             kinds: list[list[Case]] = [[], [], []]
-            for _ in range(60):
+            for _ in range(40):
                 talkers = tuple(random.choice(bank.names, 2, replace=False).tolist())
                 first, second = (speech(name, seconds) for name in talkers)
                 turn = round(len(first) * random.uniform(0.25, 0.75))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, softmax
+from msid_core.parallel import share
 from msid_core.refined.inputs import band_masks, network_inputs
 from msid_core.refined.network import HEADS, LOOKAHEAD, LOOKBEHIND, SPACING, Network, layer_shapes
 from msid_core.refined.products import PANEL
@@ -20,9 +21,9 @@ from msid_core.sound.frames import Frames
 
 _SHARPENING, _GMM_WEIGHT = 2, 0.03
 _COMPOSITE_WEIGHT = 0.035
-_SUPPORT_PER_LOG_ODDS, _RELUCTANCE_TO_SAY_ONE = 0.07, 1.0
-_NO_OVERLAP_SUPPORT, _OVERLAP_GAINS, _SHORT_FRAMES = 0.35, (0.055, 0.08), 200
-_COMPOSED_PAIRS = 4
+_SUPPORT_PER_LOG_ODDS, _RELUCTANCE_TO_SAY_ONE = 0.07, 1.2
+_NO_OVERLAP_SUPPORT, _OVERLAP_GAINS, _SHORT_FRAMES = 0.35, (0.055, 0.07), 200
+_COMPOSED_PAIRS = 3
 _MOST_WARINESS = 20
 
 
@@ -56,8 +57,12 @@ class Refinement:
         masks = band_masks(np.array([[frames.band.low, frames.band.high]]))
         inputs = network_inputs(frames.relative[None, start:stop], masks)
         logits = np.empty((len(inputs), HEADS, self.network.voices), np.float32)
-        for phase in range(min(SPACING, len(inputs))):
-            logits[phase::SPACING] = self.network.forward(inputs[phase::SPACING])[0]
+
+        def classify_part(part: int, parts: int) -> None:
+            for phase in range(part, min(SPACING, len(inputs)), parts):
+                logits[phase::SPACING] = self.network.forward(inputs[phase::SPACING])[0]
+
+        share(classify_part, min(SPACING, len(rows) // 32))
         return shares_of(logits[rows - start]).reshape(len(rows), -1)
 
     def posteriors(self, evidence: Evidence) -> Floats:

@@ -1,5 +1,6 @@
 """What the composite of a pair says about a stretch: which member is louder, and how well the two explain it."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,12 @@ class Attribution(NamedTuple):
     """The root mean square distance from the composite's means, each frame weighted by its amplitude."""
 
 
+@lru_cache(3)  # Ordering a pair and then judging it ask the same question.
 def attribute(evidence: Evidence, pair: tuple[int, int]) -> Attribution:
     """Each cell goes to the member whose best component has the larger mean there."""
+    if pair[0] > pair[1]:
+        swapped = attribute(evidence, (pair[1], pair[0]))
+        return swapped._replace(level_difference_db=-swapped.level_difference_db)
     # Neighbouring frames share half their samples.
     frames = np.arange(0, len(evidence), max(2, len(evidence) // _MAX_FRAMES))
     channels, offsets = evidence.band.channels, evidence.models.on(evidence.band).offset
