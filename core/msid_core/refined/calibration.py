@@ -22,6 +22,7 @@ _ONE_STRANGER_CHANCE, _ONLY_STRANGERS_CHANCE = 0.1, 0.15
 _HIDDEN_CHANCE = 0.5
 _MIN_STEPS = 10
 _WARINESS_RANGE, _WARINESS_SLOPE, _UNWARY_SECONDS = (1.0, 5.5), 2.0, 19
+_SMALL_BANKS, _SMALL_BANK_WARINESS = (4, 12), 2.2
 _RIDGE, _NEWTON_STEPS = 0.3, 12
 
 
@@ -93,10 +94,12 @@ def fit_weights(trials: list[tuple[Floats, Outcome]], tick: Callable[[], None]) 
     return weights.astype(np.float32)
 
 
-def wariness(seconds_per_speaker: float) -> float:
+def wariness(seconds: float, speakers: int) -> float:
     """Log odds to add for a stranger.
 
     Real strangers pass for members more often than the trials' made-up ones do, and the gap grows with the speech:
-    a classifier that knows its voices well sees through a disguise of them.
+    a classifier that knows its voices well sees through a disguise of them. A small bank has few voices to
+    make strangers from, which widens the gap too.
     """
-    return float(np.clip(_WARINESS_SLOPE * np.log(seconds_per_speaker / _UNWARY_SECONDS), *_WARINESS_RANGE))
+    for_speech = np.clip(_WARINESS_SLOPE * np.log(seconds / speakers / _UNWARY_SECONDS), *_WARINESS_RANGE)
+    return float(max(for_speech, np.interp(speakers, _SMALL_BANKS, (_SMALL_BANK_WARINESS, 0))))

@@ -23,6 +23,7 @@ _SHARPENING, _GMM_WEIGHT = 2, 0.03
 _COMPOSITE_WEIGHT = 0.035
 _SUPPORT_PER_LOG_ODDS, _RELUCTANCE_TO_SAY_ONE = 0.07, 1.2
 _NO_OVERLAP_SUPPORT, _OVERLAP_GAINS, _SHORT_FRAMES = 0.35, (0.055, 0.07), 200
+_OVERLAP_CHANNELS = (95, 112)
 _COMPOSED_PAIRS = 3
 _MOST_WARINESS = 20
 
@@ -118,6 +119,8 @@ def _no_overlap_bonus(evidence: Evidence, leader: int) -> float:
     """
     gain = evidence.pair_likelihoods([(leader, leader)]).mean() - evidence.scores.log_likelihood[:, leader].mean()
     bonus = np.interp(gain / len(evidence.band), _OVERLAP_GAINS, (_NO_OVERLAP_SUPPORT, 0))
+    # Overlap shows mostly in the upper channels; on a narrow band every mixture would pass for one talker.
+    bonus *= np.interp(len(evidence.band), _OVERLAP_CHANNELS, (0, 1))
     return float(bonus * min(1, _SHORT_FRAMES / len(evidence)))
 
 

@@ -59,7 +59,7 @@ def train_refinement(
         trainer.learn(range(pause), MOST, part_of(progress, 0.04, 0.76))
         weights = trainer.calibrate(part_of(progress, 0.76, 0.82))
         trainer.learn(range(pause, plan.steps), ALL, part_of(progress, 0.82, 1))
-    return Refinement(trainer.network, weights, wariness(seconds / len(gmms)))
+    return Refinement(trainer.network, weights, wariness(seconds, len(gmms)))
 
 
 def _mixer_of(
