@@ -48,7 +48,7 @@ TRAINING_ABLATIONS = {
     "No colour, ripple, room or noise": {
         f"mixing.{name}": 0.0 for name in ("_COLOUR_DB", "_RIPPLE_DB", "_ROOM_CHANCE", "_NOISE_CHANCE")
     },
-    "A quarter of the steps": {"training._WORK_FOR_SIX_MINUTES": 1.2e8},
+    "About a fifth of the steps": {"training._WORK_FOR_SIX_MINUTES": 1.2e8},
 }
 
 
