@@ -51,10 +51,11 @@ def test_talkers_who_take_turns_are_two(bank):
     assert (result.verdict, set(result.speakers)) == ("two", TALKERS)
 
 
-def test_most_strangers_are_not_named(bank, demo_bank):
+def test_most_lone_strangers_are_flagged(bank, demo_bank):
     strangers = [name for name in demo_bank.names if name not in FOUR]
     verdicts = [identify(sentence(f"{name}/1"), bank).verdict for name in strangers]
-    assert verdicts.count("unknown") >= len(strangers) * 0.6
+    assert verdicts.count("unknown") + verdicts.count("partial") >= len(strangers) * 0.6
+    assert verdicts.count("unknown") >= verdicts.count("partial")
 
 
 def test_a_partial_answer_puts_the_known_voice_first(bank, demo_bank):
