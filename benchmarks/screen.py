@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 
 from msid_gui.app import launch
 
@@ -20,14 +20,15 @@ class Screen(QObject):
         self.on_frame: Callable[[set[str]], object] = lambda painted: None
         """Called when a repaint has finished, with the names of the parts in it."""
         pages = self.window.pages
+        plots = pages.page("mixture")
+        assert isinstance(plots, QGraphicsView)
         self._parts = {
-            pages.page("mixture").findChild(QWidget): "plots",
+            plots.viewport(): "plots",
             pages.rankings.candidates: "candidates",
             pages.rankings.pairs: "pairs",
         }
         self._painted: set[str] = set()
         for widget in (self.window, *self._parts):
-            assert widget
             widget.installEventFilter(self)
         self.wait(lambda: self.session.result is not None and self.desk.is_settled)
 
@@ -41,7 +42,7 @@ class Screen(QObject):
             return True
         return False
 
-    def wait(self, condition: Callable[[], object], poll_ms: int = 4, seconds: float = 900) -> None:
+    def wait(self, condition: Callable[[], object], poll_ms: int = 4, seconds: float = 120) -> None:
         loop, timer = QEventLoop(), QTimer(interval=poll_ms, timerType=Qt.TimerType.PreciseTimer)
         started = last = time.perf_counter()
 

@@ -55,7 +55,7 @@ def slider_latency(screen: Screen, slider: QSlider, positions: range, moves: int
             done.clear()
             started = time.perf_counter()
             slider.setValue(position)
-            screen.wait(lambda: len(done) == 3)
+            screen.wait(lambda: len(done) == 3, seconds=10)
             firsts.append(max(done["plots"], done["candidates"]) - started)
             seconds.append(max(0.0, done["pairs"] - started - firsts[-1]))
             screen.pause(0.016)
