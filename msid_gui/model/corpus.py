@@ -39,7 +39,7 @@ class Corpus(QObject):
         """Files that another view asked to have listed, and why."""
         self._timer = debounce(self, _SETTLE_MS, self.evaluate)
         session.parameters_changed.connect(self._outdate)
-        session.bank_changed.connect(self._outdate)
+        session.bank_changed.connect(self.evaluate)
 
     @property
     def names(self) -> tuple[str, ...]:
