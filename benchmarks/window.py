@@ -66,7 +66,7 @@ def slider_latency(screen: Screen, slider: QSlider, positions: range, moves: int
 
 def all_sliders(screen: Screen, moves: int = 60) -> list[str]:
     controls = screen.window.pages.controls
-    sliders = (controls.gamma, range(40, 100)), (controls.lowest, range(21, 8, -3)), (controls.lambda_, range(10, 70))
+    sliders = (controls.gamma, range(40, 100)), (controls.lowest, range(21, 8, -3)), (controls.lambda_, range(8, 68))
     return [
         "{:.0f}, then {:.0f}".format(*slider_latency(screen, each.slider, positions, moves))
         for each, positions in sliders

@@ -90,7 +90,7 @@ def _compose(
         order = by_model[count * part // parts : count * (part + 1) // parts]
         _best_partners(features, jobs, order, tiles, padded, finite_cap(cap), cost, component, gain)
 
-    share(compose_part, count // 256)
+    share(compose_part, count // 32)
     log_likelihood = -0.5 * cost - np.float32(2 * np.log(len(gains)))
     return Composition(log_likelihood, np.stack([jobs.component, component], 1), np.stack([jobs.gain, gain], 1))
 
@@ -110,7 +110,7 @@ def _best_partners(
     scaled, shape, low, high = tiles.scaled, tiles.shape, tiles.low, tiles.high
     limit = splat(cap)
     # For each job and channel: the frame and the fixed mean, both on the other speaker's level, and the fixed cost.
-    fixed = np.empty((_JOBS_AT_ONCE, CHANNELS, 3), np.float32)
+    fixed = np.empty((_JOBS_AT_ONCE, 3, CHANNELS), np.float32)
     fixed_total = np.empty(_JOBS_AT_ONCE, np.float32)
     start = 0
     while start < len(order):
@@ -119,15 +119,14 @@ def _best_partners(
             job = order[start + size]
             index = tiles.first_tile[jobs.speaker[job]] * LANES + jobs.component[job]
             shift, total = jobs.gain[job] + tiles.offset[jobs.speaker[job]], tiles.weight_cost[index]
+            x, term, level = features[jobs.frame[job]], tiles.rows[index], tiles.offset[other]
+            for channel in range(CHANNELS):
+                z = (x[channel] - term[0, channel] - shift) * term[1, channel]
+                fixed[size, 0, channel] = x[channel] - level
+                fixed[size, 1, channel] = term[0, channel] + shift - level
+                fixed[size, 2, channel] = min(z * z, cap) + term[2, channel]
             for channel in range(low, high):
-                at = index // LANES * TILE + channel * PAIR + index % LANES
-                x, mean = features[jobs.frame[job], channel], shape[at] + shift
-                z = (x - mean) * scaled[at]
-                cost = min(z * z, cap) + shape[at + LANES]
-                fixed[size, channel, 0] = x - tiles.offset[other]
-                fixed[size, channel, 1] = mean - tiles.offset[other]
-                fixed[size, channel, 2] = cost
-                total += cost
+                total += fixed[size, 2, channel]
             fixed_total[size], costs[job] = total, np.inf
             size += 1
 
@@ -138,11 +137,11 @@ def _best_partners(
                     ga, gb, gc = load_one(gains, group), load_one(gains, group + 1), load_one(gains, group + 2)
                     a = b = c = load(tiles.weight_cost, tile * LANES) + load_one(fixed_total, member)
                     for channel in range(low, high):
-                        at, row = tile * TILE + channel * PAIR, (member * CHANNELS + channel) * 3
+                        at, row = tile * TILE + channel * PAIR, member * 3 * CHANNELS + channel
                         inverse = load(scaled, at)
                         centred = load_one(fixed, row) * inverse - load(scaled, at + LANES)
-                        gap = load_one(fixed, row + 1) - load(shape, at)
-                        change = load(shape, at + LANES) - load_one(fixed, row + 2)
+                        gap = load_one(fixed, row + CHANNELS) - load(shape, at)
+                        change = load(shape, at + LANES) - load_one(fixed, row + 2 * CHANNELS)
                         capped = change + limit
                         za, zb, zc = centred - ga * inverse, centred - gb * inverse, centred - gc * inverse
                         a = where_less(gap, ga, a + minimum(za * za + change, capped), a)

@@ -29,6 +29,8 @@ class Tiles(NamedTuple):
     """(tiles, 128, 2, 16), flat: 1/σ and μ/σ."""
     shape: Floats
     """(tiles, 128, 2, 16), flat: μ and log 2πσ²."""
+    rows: Floats
+    """(components, 3, 128): μ, 1/σ and log 2πσ² again, for reading one component without touching its whole tile."""
     weight_cost: Floats
     """(components,): −2 log π."""
     base_cost: Floats
@@ -47,11 +49,13 @@ class Models:
         self.band = reduce(Band.__and__, (gmm.band for gmm in gmms), Band())
         self._first_tile = np.cumsum([0, *(len(gmm.weights) // LANES for gmm in gmms)])
         self._scaled, self._shape = _aligned_tiles(self._first_tile[-1]), _aligned_tiles(self._first_tile[-1])
+        self._rows = np.empty((self._first_tile[-1] * LANES, 3, CHANNELS), np.float32)
         for gmm, first, last in zip(gmms, self._first_tile, self._first_tile[1:], strict=False):
-            means, variances = (np.swapaxes(a.reshape(-1, LANES, CHANNELS), 1, 2) for a in (gmm.means, gmm.variances))
-            inverse = 1 / np.sqrt(variances)
+            rows = self._rows[first * LANES : last * LANES]
+            rows[:, 0], rows[:, 1], rows[:, 2] = gmm.means, gmm.variances**-0.5, np.log(2 * np.pi * gmm.variances)
+            means, inverse, spread = rows.reshape(-1, LANES, 3, CHANNELS).transpose(2, 0, 3, 1)
             self._scaled[first:last, :, 0], self._scaled[first:last, :, 1] = inverse, means * inverse
-            self._shape[first:last, :, 0], self._shape[first:last, :, 1] = means, np.log(2 * np.pi * variances)
+            self._shape[first:last, :, 0], self._shape[first:last, :, 1] = means, spread
         self._weight_cost = -2 * np.log(np.concatenate([gmm.weights for gmm in gmms]), dtype=np.float32)
         self._powers = to_power(np.array([gmm.spectrum for gmm in gmms]))
         self.on = lru_cache(32)(self._on)
@@ -63,7 +67,7 @@ class Models:
         base_cost = self._weight_cost + self._shape[:, band.channels, 1].sum(axis=1).ravel()
         offset = -to_db(self._powers[:, band.channels].mean(axis=1)).astype(np.float32)
         flat = self._scaled.ravel(), self._shape.ravel()
-        return Tiles(*flat, self._weight_cost, base_cost, self._first_tile, offset, band.low, band.high)
+        return Tiles(*flat, self._rows, self._weight_cost, base_cost, self._first_tile, offset, band.low, band.high)
 
 
 def padded_gains(gains: Sequence[float]) -> Floats:
