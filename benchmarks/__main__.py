@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 SPEED = ("peers", "api", "commands", "corpus", "window", "stalls", "long", "live")
-ACCURACY = ("accuracy", "formats", "separation")
+ACCURACY = ("accuracy", "formats", "separation", "refined")
 
 
 def main() -> int:

@@ -1,14 +1,7 @@
-"""Measure the refined method and the verdicts. Prints the tables of docs/refined.md.
+"""The verdicts, confidence and ablations of docs/refined.md."""
 
-python benchmarks/refined.py SETS [--banks FOLDER] [--only targets partial small lengths channels ablations]
-"""
-
-import argparse
-import io
-import tempfile
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -17,13 +10,12 @@ from unittest.mock import patch
 
 import numpy as np
 import soundfile
-from scipy.signal import butter, resample_poly, sosfilt
 
+from benchmarks.sets import RATE, Sets, row
 from msid_core.api import analyse
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import add_speech, enrol, find_voices, train
-from msid_core.bank.store import is_bank, open_bank
+from msid_core.bank.enrolment import add_speech, find_voices, train
 from msid_core.corpus.truth import list_mixtures
 from msid_core.parallel import batch
 from msid_core.parameters import METHODS, Method, Parameters
@@ -32,9 +24,9 @@ from msid_core.scoring.results import Identification
 from msid_core.sound.recording import Recording
 
 CLEAN_CLIPS = Path(__file__).resolve().parents[2] / "shared" / "speech" / "librispeech" / "same-chapter"
-ENROLLED_FROM = {"studio": "enrol", "other-day": "enrol", "classroom": "classroom-enrol", "strangers": "enrol"}
+BANK_SIZES = {"studio": 34, "other-day": 34, "classroom": 12, "strangers": 34}
 MAIN_SETS = ("studio", "other-day", "classroom")
-RATE = 16_000
+
 SURE = 0.9
 
 SCORING_ABLATIONS = {
@@ -118,10 +110,6 @@ def heading(*cells: object) -> None:
     row(*["---"] * len(cells))
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def patched(changes: dict[str, float]) -> ExitStack:
     stack = ExitStack()
     for name, value in changes.items():
@@ -129,43 +117,19 @@ def patched(changes: dict[str, float]) -> ExitStack:
     return stack
 
 
-def telephone(samples: Floats) -> Recording:
-    filtered = sosfilt(butter(8, (300, 3400), "bandpass", fs=RATE, output="sos"), samples)
-    return Recording.from_samples(resample_poly(filtered, 1, 2), RATE // 2)
-
-
-def coded(container: str, subtype: str) -> Callable[[Floats], Recording]:
-    def through_codec(samples: Floats) -> Recording:
-        content = io.BytesIO()
-        soundfile.write(content, 0.9 * samples / np.abs(samples).max(), RATE, subtype, format=container)
-        return Recording.from_samples(*soundfile.read(io.BytesIO(content.getvalue())))
-
-    return through_codec
-
-
-CHANNELS: dict[str, Callable[[Floats], Recording]] = {
-    "Unchanged": lambda samples: Recording.from_samples(samples, RATE),
-    "MP3": coded("MP3", "MPEG_LAYER_III"),
-    "Opus": coded("OGG", "OPUS"),
-    "8-bit": coded("WAV", "PCM_U8"),
-    "8 kHz": lambda samples: Recording.from_samples(resample_poly(samples, 1, 2), RATE // 2),
-    "Telephone, 300 to 3,400 Hz": telephone,
-}
-
-
 class Benchmark:
-    def __init__(self, sets: Path, banks: Path) -> None:
-        self._sets, self._banks = sets, banks
+    def __init__(self, sets: Sets) -> None:
+        self._sets, self._banks = sets.folder, sets.made
         self._cases = cache(self._read_cases)
-        self._bank = cache(self._whole_bank)
+        self._bank = cache(sets.bank)
 
     def targets(self) -> None:
-        cases = {name: self._cases(name) for name in ENROLLED_FROM}
+        cases = {name: self._cases(name) for name in BANK_SIZES}
         clips = sorted(CLEAN_CLIPS.glob("*/*"))
-        solos = list(batch(lambda clip: Case((clip.parent.name,), 0, analyse(clip, self._bank("enrol"))), clips))
+        solos = list(batch(lambda clip: Case((clip.parent.name,), 0, analyse(clip, self._bank(34))), clips))
         heading("Method", "Set", "Strict", "ST", "Unknown", "Partial", "Sure", "Right when sure", "Level error, dB")
         for method in METHODS:
-            for name in ENROLLED_FROM:
+            for name in BANK_SIZES:
                 found = answers(cases[name], method)
                 twice = percent(answer.named for answer in found if not answer.of_two)
                 verdicts = called("unknown", found), called("partial", found)
@@ -176,7 +140,7 @@ class Benchmark:
 
     def partial(self) -> None:
         """One enrolled talker and one stranger, equally loud, against the large bank."""
-        bank, random = self._bank("enrol"), np.random.default_rng(0)
+        bank, random = self._bank(34), np.random.default_rng(0)
         members, strangers = (
             sorted(folder.glob("*/*")) for folder in (CLEAN_CLIPS, CLEAN_CLIPS.with_name("strangers"))
         )
@@ -222,7 +186,7 @@ class Benchmark:
 
     def lengths(self) -> None:
         """Stretches made of the clean clips, 40 of each kind."""
-        bank, random = self._bank("enrol"), np.random.default_rng(0)
+        bank, random = self._bank(34), np.random.default_rng(0)
         clips = {
             name: [soundfile.read(path)[0] for path in sorted((CLEAN_CLIPS / name).iterdir())] for name in bank.names
         }
@@ -245,17 +209,6 @@ class Benchmark:
             everything = [answer for kind in found for answer in kind]
             row(seconds, *(percent(answer.right for answer in kind) for kind in found), *sureness(everything))
 
-    def channels(self) -> None:
-        """Every second two-talker file of `studio`, degraded, against the bank of clean speech."""
-        bank = self._bank("enrol")
-        mixtures = [mixture for mixture in list_mixtures(self._sets / "studio") if len(set(mixture.talkers)) == 2][::2]
-        heading("Channel", "Strict", "Unknown", "Strict, paper's method")
-        for name, degrade in CHANNELS.items():
-            recordings = batch(degrade, [soundfile.read(mixture.path)[0] for mixture in mixtures])
-            cases = [Case(m.talkers, 0, analyse(sound, bank)) for m, sound in zip(mixtures, recordings, strict=True)]
-            found = answers(cases)
-            row(name, strict(found), called("unknown", found), strict(answers(cases, "paper")))
-
     def ablations(self) -> None:
         heading("Strict score", *MAIN_SETS)
         for label, changes in SCORING_ABLATIONS.items():
@@ -268,34 +221,15 @@ class Benchmark:
             row(label, "", "", strict(answers(cases)))
 
     def _read_cases(self, name: str) -> list[Case]:
-        bank, mixtures = self._bank(ENROLLED_FROM[name]), list_mixtures(self._sets / name)
+        bank, mixtures = self._bank(BANK_SIZES[name]), list_mixtures(self._sets / name)
         return list(batch(lambda one: Case(one.talkers, one.tmr_db or 0, analyse(one.path, bank)), mixtures))
-
-    def _whole_bank(self, folder: str) -> Bank:
-        if not is_bank(self._banks / folder):
-            start, processor = time.perf_counter(), time.process_time()
-            enrol(self._sets / folder, self._banks / folder)
-            seconds, busy = time.perf_counter() - start, time.process_time() - processor
-            print(f"\nEnrolled {folder}/ in {seconds:.0f} s ({busy:.0f} s of processor time)", flush=True)
-        return open_bank(self._banks / folder)
 
     def _trained(self, name: str, voices: dict[str, list[Path]]) -> Bank:
         add_speech(self._banks / name, voices)
         return train(self._banks / name)
 
 
-def main() -> None:
-    sections = "targets", "partial", "small", "lengths", "channels", "ablations"
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", type=Path, help="the folder that make_sets.py wrote")
-    parser.add_argument("--banks", type=Path, help="keep the banks here, and reuse those that it holds")
-    parser.add_argument("--only", nargs="+", choices=sections, default=sections)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(arguments.sets, arguments.banks or Path(scratch))
-        for section in arguments.only:
-            getattr(benchmark, section)()
-
-
-if __name__ == "__main__":
-    main()
+def measure(sets: Sets) -> None:
+    benchmark = Benchmark(sets)
+    for section in (benchmark.targets, benchmark.partial, benchmark.lengths, benchmark.small, benchmark.ablations):
+        section()

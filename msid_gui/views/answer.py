@@ -12,6 +12,7 @@ from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import Line, Redraw, column, described, scaled_font, tooltip
 
 _HEADLINE_SCALE = 1.9
+_UNSURE_BELOW = 0.5
 _MIDDLE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 
 
@@ -118,6 +119,8 @@ class AnswerView(QWidget):
                 marks.append(("✓ Matches the truth" if exact else "✓ The best pair includes the truth", colours.good))
             else:
                 marks.append((f"✗ Truth: {words.pair_label(session.truth)}", colours.bad))
+        if answer.heard and answer.confidence < _UNSURE_BELOW:
+            marks.append(("Unsure", colours.bad))
         if answer.overruled and answer.heard and not session.recent:
             marks.append(("Stage two overruled stage one", colours.accent))
         if answer.full:
