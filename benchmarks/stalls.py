@@ -1,6 +1,10 @@
 """The longest that the window's thread is held up during each kind of job."""
 
+import os
+import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +15,20 @@ from msid_core.explain.exports import export
 _WATCHED_SECONDS = 12
 
 
+_FIRST_LAUNCH = """
+from benchmarks.screen import Screen
+screen = Screen()
+print(round(1000 * screen.longest_stall))
+screen.window.close()
+"""
+
+
 def measure(sets: Sets) -> None:
+    row("Job", "Longest stall (ms)")
+    with tempfile.TemporaryDirectory() as empty:
+        started, settings = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": empty}
+        stall = subprocess.check_output([sys.executable, "-c", _FIRST_LAUNCH], env=settings, text=True).strip()
+    row(f"First launch, compiling for {time.perf_counter() - started:.0f} s", stall)
     bank = sets.bank().path
     screen = Screen(sets.joined(2), bank)
     desk, long = screen.desk, sets.joined(600, 48_000)
@@ -30,7 +47,6 @@ def measure(sets: Sets) -> None:
         assert findings
         desk.jobs.start("Export", lambda task: export(findings, Path(folder, "a.png")))
 
-    row("Job", "Longest stall (ms)")
     with tempfile.TemporaryDirectory() as folder:
         jobs: dict[str, Callable[[], object]] = {
             "Export a figure": export_figure,

@@ -40,8 +40,9 @@ class Capture(QObject):
         self.peak = 0.0
         self.last_take: Path | None = None
         self._take: takes.Take | None = None
-        self._stream = Stream(limits.MIN_SAMPLE_RATE)
-        self._tracker = Tracker()
+        # Made by `start`: a stream loads the kernels, which must not hold up the launch.
+        self._stream: Stream
+        self._tracker: Tracker
         self._clipped_until = 0.0
         self._has_heard = False
         self._ticks = 0
