@@ -92,6 +92,31 @@ def test_compositions_follow_the_equation(models, features, cap, gains, band, pa
         assert full.log_likelihood[0] == pytest.approx(table.max(), rel=1e-5)
 
 
+@pytest.mark.parametrize("cap", [0.5, 7.5, math.inf])
+@pytest.mark.parametrize("spread_db", [0.002, 3, 40])
+def test_the_screen_keeps_the_best_term_among_near_ties_and_beyond_its_range(cap, spread_db):
+    random, gains, band = np.random.default_rng(3), (0, 40, -40, 0.001), Band()
+    centre = random.normal(-20, 10, 128)
+
+    def gmm():
+        arrays = np.full(64, 1 / 64), random.normal(centre, spread_db, (64, 128)), random.uniform(4, 4.5, (64, 128))
+        return Gmm(*(array.astype(np.float32) for array in (*arrays, np.zeros(128))), band)
+
+    models = Models([gmm(), gmm()])
+    features = random.normal(centre, 2 + spread_db, (30, 128)).astype(np.float32)
+    scores = score_frames(features, models, band, cap, gains)
+    fast = compose_fast(features, scores, np.arange(30), np.tile((0, 1), (30, 1)), models, band, cap, gains)
+    both = [terms(each, band, gains) for each in models.gmms]
+    for frame, x in enumerate(features):
+        alone = np.array([log_density(x, means, variances, cap) + weights for means, variances, weights in both])
+        np.testing.assert_allclose(scores.log_likelihood[frame], alone.max(axis=1), rtol=2e-6)
+        winner = scores.log_likelihood[frame].argmax()
+        term = scores.component[frame, winner] * 4 + np.abs(np.subtract(gains, scores.gain[frame, winner])).argmin()
+        searched = composite_table(x, [part[[term]] for part in both[winner]], both[1 - winner], cap)
+        # Float32 may order two means that are a millionth of a dB apart either way.
+        assert fast.log_likelihood[frame] == pytest.approx(searched.max(), rel=2e-6, abs=0.1 * (spread_db < 1))
+
+
 def test_credible_frames_rank_the_speakers_and_plain_sums_break_ties():
     posteriors = np.array([[0.95, 0.01, 0.04, 0], [0.0, 0.3, 0.7, 0], [0.02, 0.0, 0.06, 0.92], [0.99, 0, 0.01, 0]])
     ranking = rank_speakers(posteriors, 0.9)

@@ -37,6 +37,7 @@ def test_four_people_enrol_by_voice_then_two_are_named(microphone, launch, voice
 
     app.command("Identify live").until(lambda: app.headline == "No speech")
     microphone.say(np.tile(TOGETHER, 3), RATE)
+    app.until(lambda: app.session.recent.seconds_so_far > app.desk.capture.window_seconds)
     app.until(lambda: app.names == TALKERS and app.session.turns and len(app.session.result.evidence) > 220)
     app.session.change(gamma=0.5)
     app.until(lambda: app.session.result.parameters.gamma == 0.5).command("Freeze the live sound")

@@ -5,7 +5,7 @@ from llvmlite.binding import get_host_cpu_features
 
 from msid_core.arrays import Floats
 from msid_core.parallel import one_blas_thread
-from msid_core.simd import LANES, kernel, load, load_one, splat, store
+from msid_core.simd import LANES, aligned_empty, kernel, load, load_one, splat, store
 
 PANEL = 4 * LANES
 """The columns that the kernel computes at once."""
@@ -29,15 +29,9 @@ def tiled_product(left: Floats, right: Floats) -> Floats:
     """(rows, depth) @ (depth, columns), where columns is a multiple of `PANEL`."""
     if left.shape[1] != right.shape[0] or right.shape[1] % PANEL:
         raise ValueError(f"can't multiply {left.shape} by {right.shape}")
-    out = aligned_empty(len(left), right.shape[1])
-    _multiply(*_flat(left), *_flat(right), len(right), aligned_empty(_DEPTH, PANEL), out)
+    out = aligned_empty((len(left), right.shape[1]))
+    _multiply(*_flat(left), *_flat(right), len(right), aligned_empty((_DEPTH, PANEL)), out)
     return out
-
-
-def aligned_empty(rows: int, columns: int) -> Floats:
-    spare = np.empty(rows * columns + LANES, np.float32)
-    skip = -(spare.ctypes.data // spare.itemsize) % LANES
-    return spare[skip : skip + rows * columns].reshape(rows, columns)
 
 
 def _flat(matrix: Floats) -> tuple[Floats, int, int]:

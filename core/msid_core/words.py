@@ -1,0 +1,91 @@
+"""A numba type for 32 lanes of 16-bit integers, twice as many to a register as `simd.py`'s floats.
+
+`+` and `-` wrap around. Arrays are contiguous, and offsets are flat.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from msid_core.simd import VectorType, address, broadcast, overload_operator, primitive
+
+WORDS = 32
+LEAST, MOST = -32768, 32767
+
+_VECTOR, _WIDE = (ir.VectorType(ir.IntType(bits), WORDS) for bits in (16, 32))
+_words = VectorType("Words", _VECTOR)
+
+
+@primitive
+def load_words(_: Any, array: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(address(context, builder, signature, arguments, _VECTOR), align=2)
+
+    return _words(array, types.intp), generate
+
+
+@primitive
+def load_doubled(_: Any, array: Any, offset: Any) -> Any:
+    """An int32 that holds one word twice, in every lane. Spreading a single word would take a shuffle."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pair = builder.load(address(context, builder, signature, arguments, _WIDE.element))
+        return builder.bitcast(broadcast(builder, pair, WORDS // 2), _VECTOR)
+
+    return _words(array, types.intp), generate
+
+
+@primitive
+def store_words(_: Any, array: Any, offset: Any, words: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], address(context, builder, signature, arguments, _VECTOR), align=2)
+
+    return types.void(array, types.intp, _words), generate
+
+
+@primitive
+def splat_word(_: Any, value: Any) -> Any:
+    return _words(types.int16), lambda context, builder, signature, arguments: broadcast(builder, arguments[0], WORDS)
+
+
+@primitive
+def any_at_most(_: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.is_not_null(builder, builder.bitcast(builder.icmp_signed("<=", *arguments), ir.IntType(WORDS)))
+
+    return types.boolean(_words, _words), generate
+
+
+def _binary(build: Callable[[Any, Any, Any], Any]) -> Any:
+    def typer(_: Any, a: Any, b: Any) -> Any:
+        return _words(_words, _words), lambda context, builder, signature, arguments: build(builder, *arguments)
+
+    return primitive(typer)
+
+
+def _llvm(name: str) -> Any:
+    def build(builder: Any, a: Any, b: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WORDS}i16"), (a, b))
+
+    return _binary(build)
+
+
+@_binary
+def high_product(builder: Any, a: Any, b: Any) -> Any:
+    """a × b ÷ 65536, rounded down."""
+    product = builder.mul(builder.sext(a, _WIDE), builder.sext(b, _WIDE))
+    return builder.trunc(builder.lshr(product, ir.Constant(_WIDE, [16] * WORDS)), _VECTOR)
+
+
+lesser, saturated_sum = _llvm("smin"), _llvm("sadd.sat")
+less = _binary(lambda builder, a, b: builder.sext(builder.icmp_signed("<", a, b), _VECTOR))
+"""−1 where a < b, and 0 elsewhere."""
+
+overload_operator(operator.add, _words, _binary(lambda builder, a, b: builder.add(a, b)))
+overload_operator(operator.sub, _words, _binary(lambda builder, a, b: builder.sub(a, b)))
+overload_operator(operator.and_, _words, _binary(lambda builder, a, b: builder.and_(a, b)))
