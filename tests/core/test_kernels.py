@@ -10,7 +10,7 @@ from scipy import signal
 
 from msid_core import cochleogram
 from msid_core.bank.gmm import Gmm, train_gmm
-from msid_core.scoring.composite import compose_fast, compose_full
+from msid_core.scoring.composite import compose_each, compose_fast, compose_full
 from msid_core.scoring.credible import rank_speakers
 from msid_core.scoring.likelihood import score_frames
 from msid_core.scoring.models import Models
@@ -115,6 +115,17 @@ def test_the_screen_keeps_the_best_term_among_near_ties_and_beyond_its_range(cap
         searched = composite_table(x, [part[[term]] for part in both[winner]], both[1 - winner], cap)
         # Float32 may order two means that are a millionth of a dB apart either way.
         assert fast.log_likelihood[frame] == pytest.approx(searched.max(), rel=2e-6, abs=0.1 * (spread_db < 1))
+
+
+def test_a_mean_that_is_larger_by_less_than_the_screen_resolves_takes_the_channel():
+    def gmm(means, variances):
+        arrays = np.full(16, 1 / 16), np.outer(means, np.ones(128)), np.outer(variances, np.ones(128)), np.zeros(128)
+        return Gmm(*(array.astype(np.float32) for array in arrays), Band())
+
+    models = Models([gmm([-18] * 16, [100] * 16), gmm([-17] * 15 + [-17.9997], [90] * 15 + [4])])
+    features = np.full((1, 128), -18, np.float32)
+    found = compose_each(features, (0, 1), models, Band(), 7.5, (0,))
+    assert found.components[:, 1].tolist() == [15] * 16
 
 
 def test_credible_frames_rank_the_speakers_and_plain_sums_break_ties():
