@@ -1,6 +1,7 @@
 """The verdicts, confidence and ablations of docs/refined.md."""
 
-from collections import Counter
+import runpy
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from functools import cache
@@ -23,7 +24,8 @@ from msid_core.scoring.analysis import Analysis
 from msid_core.scoring.results import Identification
 from msid_core.sound.recording import Recording
 
-CLEAN_CLIPS = Path(__file__).resolve().parents[2] / "shared" / "speech" / "librispeech" / "same-chapter"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+CLEAN_CLIPS = SHARED / "speech" / "librispeech" / "same-chapter"
 BANK_SIZES = {"studio": 34, "other-day": 34, "classroom": 12, "strangers": 34}
 MAIN_SETS = ("studio", "other-day", "classroom")
 
@@ -36,11 +38,12 @@ SCORING_ABLATIONS = {
     "Told that there are two talkers": {"refinement._RELUCTANCE_TO_SAY_ONE": 1e6},
 }
 TRAINING_ABLATIONS = {
+    "No overlap output": {"loss._OVERLAP_WEIGHT": 0.0},
     "No pitch changes": {"mixing._OTHER_DAY_CHANCE": 0.0},
     "No colour, ripple, room or noise": {
         f"mixing.{name}": 0.0 for name in ("_COLOUR_DB", "_RIPPLE_DB", "_ROOM_CHANCE", "_NOISE_CHANCE")
     },
-    "About a fifth of the steps": {"training._WORK_FOR_SIX_MINUTES": 1.2e8},
+    "About a fifth of the steps": {"training._WORK_FOR_SIX_MINUTES": 6e7},
 }
 
 
@@ -85,6 +88,10 @@ def strict(found: Sequence[Answer]) -> str:
     return percent(answer.named for answer in found if answer.of_two)
 
 
+def right(found: Sequence[Answer]) -> str:
+    return percent(answer.right for answer in found)
+
+
 def called(verdict: str, found: Sequence[Answer]) -> str:
     return percent(answer.result.verdict == verdict for answer in found)
 
@@ -117,6 +124,14 @@ def patched(changes: dict[str, float]) -> ExitStack:
     return stack
 
 
+def alone_in_a_room(names: Iterable[str]) -> list[tuple[tuple[str, ...], Recording]]:
+    """Each talker's clean clips, in the room of `classroom`."""
+    room, random = runpy.run_path(str(SHARED / "tools" / "make_sets.py")), np.random.default_rng(0)
+    clips = [clip for name in names for clip in sorted((CLEAN_CLIPS / name).iterdir())]
+    heard = (room["add_room_noise"](room["reverberate"](*soundfile.read(clip), random), random) for clip in clips)
+    return [((clip.parent.name,), Recording.from_samples(x, RATE)) for clip, x in zip(clips, heard, strict=True)]
+
+
 class Benchmark:
     def __init__(self, sets: Sets) -> None:
         self._sets, self._banks = sets.folder, sets.made
@@ -125,8 +140,6 @@ class Benchmark:
 
     def targets(self) -> None:
         cases = {name: self._cases(name) for name in BANK_SIZES}
-        clips = sorted(CLEAN_CLIPS.glob("*/*"))
-        solos = list(batch(lambda clip: Case((clip.parent.name,), 0, analyse(clip, self._bank(34))), clips))
         heading("Method", "Set", "Strict", "ST", "Unknown", "Partial", "Sure", "Right when sure", "Level error, dB")
         for method in METHODS:
             for name in BANK_SIZES:
@@ -134,9 +147,13 @@ class Benchmark:
                 twice = percent(answer.named for answer in found if not answer.of_two)
                 verdicts = called("unknown", found), called("partial", found)
                 row(method, name, strict(found), twice, *verdicts, *sureness(found), level_error(found))
-        heading("Method", "Clean clips called `one`, with the right name")
-        for method in METHODS:
-            row(method, percent(answer.right for answer in answers(solos, method)))
+        heading("Method", "Clean clips of one talker", "Right", "Unknown")
+        for folder in map(CLEAN_CLIPS.with_name, ("same-chapter", "other-chapter", "strangers")):
+            clips = sorted(folder.glob("*/*"))
+            solos = list(batch(lambda clip: Case((clip.parent.name,), 0, analyse(clip, self._bank(34))), clips))
+            for method in METHODS:
+                found = answers(solos, method)
+                row(method, folder.name, right(found), called("unknown", found))
 
     def partial(self) -> None:
         """One enrolled talker and one stranger, equally loud, against the large bank."""
@@ -158,31 +175,24 @@ class Benchmark:
         """Banks of a few of the classroom's talkers, to whom the rest are strangers."""
         voices = find_voices(self._sets / "classroom-enrol")
         names = np.random.default_rng(0).permutation(list(voices)).tolist()
-        mixtures = list_mixtures(self._sets / "classroom")
-        recordings = list(batch(lambda mixture: Recording.load(mixture.path), mixtures))
-        heading(
-            *("Bank of", "Banks", "Two others: unknown", "Members: unknown", "Members: right"),
-            *("One of each: partial", "partial, named right", "unknown", "one or two"),
-        )
-        for size, count in ((1, 4), (2, 3), (4, 3), (8, 1)):
-            found: dict[int, list[Answer]] = {0: [], 1: [], 2: []}
+        sounds = [(each.talkers, Recording.load(each.path)) for each in list_mixtures(self._sets / "classroom")]
+        sounds += alone_in_a_room(names)
+        heading("Bank of", "Talkers", "Files", "Right", "Unknown", "Partial", "Names someone who is absent")
+        for size, count in ((1, 4), (2, 3), (4, 3)):
+            found = defaultdict(list)
             for start in range(0, size * count, size):
                 bank = self._trained(f"{size}-from-{start}", {n: voices[n] for n in names[start : start + size]})
                 cases = [
-                    Case(mixture.talkers, 0, analyse(recording, bank))
-                    for mixture, recording in zip(mixtures, recordings, strict=True)
-                    if len(set(mixture.talkers)) == 2 or mixture.talkers[0] in bank.names
+                    Case(talkers, 0, analyse(recording, bank))
+                    for talkers, recording in sounds
+                    if len(set(talkers)) == len(talkers) or talkers[0] in bank.names
                 ]
                 for answer in answers(cases):
-                    found[sum(talker in bank.names for talker in answer.talkers)].append(answer)
-            others, mixed, members = found.values()
-            verdicts = Counter(answer.result.verdict for answer in mixed)
-            row(
-                *(size, count, called("unknown", others), called("unknown", members)),
-                percent(answer.right for answer in members),
-                *(called("partial", mixed), percent(answer.right for answer in mixed), called("unknown", mixed)),
-                f"{100 * (verdicts['one'] + verdicts['two']) / len(mixed):.1f}",
-            )
+                    kinds = sorted("member" if talker in bank.names else "stranger" for talker in answer.talkers)
+                    found[" + ".join(kinds)].append(answer)
+            for kind, some in sorted(found.items()):
+                misnamed = percent(not set(answer.result.heard) <= set(answer.talkers) for answer in some)
+                row(size, kind, len(some), right(some), called("unknown", some), called("partial", some), misnamed)
 
     def lengths(self) -> None:
         """Stretches made of the clean clips, 40 of each kind."""
@@ -207,18 +217,23 @@ class Benchmark:
                     cases.append(Case(truth, 0, analyse(Recording.from_samples(sound, RATE), bank)))
             found = [answers(cases) for cases in kinds]
             everything = [answer for kind in found for answer in kind]
-            row(seconds, *(percent(answer.right for answer in kind) for kind in found), *sureness(everything))
+            row(seconds, *map(right, found), *sureness(everything))
 
     def ablations(self) -> None:
-        heading("Strict score", *MAIN_SETS)
+        alone = alone_in_a_room(self._bank(12).names)
+
+        def right_alone(bank: Bank) -> str:
+            return right(answers([Case(talkers, 0, analyse(recording, bank)) for talkers, recording in alone]))
+
+        heading("Strict score", *MAIN_SETS, "Alone in the classroom: right")
         for label, changes in SCORING_ABLATIONS.items():
             with patched(changes):
-                row(label, *(strict(answers(self._cases(name))) for name in MAIN_SETS))
+                row(label, *(strict(answers(self._cases(name))) for name in MAIN_SETS), right_alone(self._bank(12)))
         for index, (label, changes) in enumerate(TRAINING_ABLATIONS.items()):
             with patched(changes):
                 bank = self._trained(f"ablation-{index}", find_voices(self._sets / "classroom-enrol"))
             cases = [case._replace(analysis=Analysis(bank, case.analysis.frames)) for case in self._cases("classroom")]
-            row(label, "", "", strict(answers(cases)))
+            row(label, "", "", strict(answers(cases)), right_alone(bank))
 
     def _read_cases(self, name: str) -> list[Case]:
         bank, mixtures = self._bank(BANK_SIZES[name]), list_mixtures(self._sets / name)

@@ -15,9 +15,11 @@ from msid_core.parallel import no_progress
 from msid_core.parameters import Parameters
 from msid_core.refined.network import LOOKBEHIND, layer_shapes
 from msid_core.refined.refinement import Refinement
+from msid_core.refined.shares import Heard
 from msid_core.refined.training import Plan, train_refinement
 from msid_core.scoring.analysis import Analysis
 from msid_core.sound.channels import Band
+from msid_gui.places import DEMO_BANK
 from tests.sounds import FOUR, RATE, TALKERS, demo_mix, sentence
 
 
@@ -96,6 +98,16 @@ def test_a_seed_gives_one_result_and_progress_only_rises():
     assert not np.array_equal(first["layer0"], other["layer0"])
     assert fractions == sorted(fractions)
     assert 0.95 < fractions[-1] <= 1
+
+
+def test_overlap_is_heard_whoever_is_talking():
+    bank = open_bank(DEMO_BANK)
+
+    def overlap(recording):
+        return Heard.from_rows(identify(recording, bank).evidence.classified).overlap.mean()
+
+    alone = [overlap(sentence(f"{name}/1")) for name in bank.names]
+    assert max(alone) < min(overlap(demo_mix(f"{name}/1", "Hazel/2").recording) for name in bank.names)
 
 
 def test_training_can_be_cancelled():

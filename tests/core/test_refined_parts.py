@@ -53,7 +53,7 @@ def plain_logits(layers, inputs, voices):
     state = rectified(np.hstack([residual(filtered, layers[1], (1, -1)).reshape(len(inputs), -1), inputs]), layers[2])
     for layer, delays in zip(layers[3:-1], ((1, -1), (2, -2), (1, 2)), strict=True):
         state = residual(state, layer, delays)
-    return (state @ layers[-1][:-1] + layers[-1][-1])[:, : HEADS * voices].reshape(len(inputs), HEADS, voices)
+    return (state @ layers[-1][:-1] + layers[-1][-1])[:, : HEADS * voices + 1]
 
 
 @pytest.mark.parametrize("steps", [1, 11])
@@ -138,6 +138,15 @@ def test_held_out_speech_stays_out_of_the_rest(random):
     assert not marked(mixing.MOST).any()
 
 
+def test_a_handover_leaves_one_voice_at_a_time(random):
+    mixer = mixing.Mixer(Band(), 3000)
+    for _ in range(3):
+        mixer.add(steady_voice(np.full((1000, 128), 175, np.uint8)))
+    share = mixer.mix(np.zeros((2, 2), int), np.zeros(2), 60, mixing.ALL, random, np.array([0, 20])).share.mean(axis=2)
+    assert 0.2 < share[0].min() <= share[0].max() < 0.8
+    assert (share[1, :20].min() > 0.99, share[1, 45:].max() < 0.01) == (True, True)
+
+
 def test_each_head_is_taught_its_own_quarter_of_the_band():
     share = np.broadcast_to(np.arange(128) < 40, (1, 1, 128)).astype(np.float32)
     mixtures = mixing.Mixtures(share, band_masks(np.array([[20, 100]])), share, np.ones_like(share))
@@ -187,6 +196,6 @@ def test_the_calibration_recovers_known_chances(random):
     cues = np.zeros((4000, CUES))
     cues[:, 0], cues[:, 1] = 1, random.normal(size=4000)
     is_one = random.random(4000) < 1 / (1 + np.exp(-(2 * cues[:, 1] - 1)))
-    trials = [(row, Outcome.ONE if one else Outcome.TWO) for row, one in zip(cues, is_one, strict=True)]
+    trials = [(row, Outcome.ALONE if one else Outcome.TOGETHER) for row, one in zip(cues, is_one, strict=True)]
     weights = fit_weights(trials, lambda: None)
-    np.testing.assert_allclose(weights[:2, Outcome.ONE] - weights[:2, Outcome.TWO], (-1, 2), atol=0.2)
+    np.testing.assert_allclose(weights[:2, Outcome.ALONE] - weights[:2, Outcome.TOGETHER], (-1, 2), atol=0.2)

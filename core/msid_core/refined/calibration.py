@@ -9,47 +9,51 @@ from msid_core.refined.inputs import network_inputs
 from msid_core.refined.loss import audible
 from msid_core.refined.mixing import ALONE_DB, HELD_OUT, Mixer
 from msid_core.refined.network import SPACING, Network
-from msid_core.refined.shares import Support, shares_of
-from msid_core.refined.verdicts import CUES, Outcome, read
+from msid_core.refined.shares import Heard, Support
+from msid_core.refined.verdicts import CUES, Calibration, Outcome, read
 from msid_core.scoring.credible import CANDIDATES
 
 TRIALS_AT_ONCE = 12
 
 _TRIAL_STEPS = (15, 30, 50, 50, 100, 100, 100, 100, 200, 300)
 _RATIO_DB = 10
-_ALONE_CHANCE, _TWICE_CHANCE = 0.15, 0.1
+_ALONE_CHANCE, _TWICE_CHANCE, _IN_TURN_CHANCE = 0.2, 0.1, 0.12
+_HANDOVER_SHARES = (0.25, 0.75)
 _ONE_STRANGER_CHANCE, _ONLY_STRANGERS_CHANCE = 0.1, 0.15
 _HIDDEN_CHANCE = 0.5
 _MIN_STEPS = 10
-_WARINESS_RANGE, _WARINESS_SLOPE, _UNWARY_SECONDS = (1.0, 5.5), 2.0, 19
-_SMALL_BANKS, _SMALL_BANK_WARINESS = (4, 12), 2.2
+_WARINESS_RANGE, _WARINESS_SLOPE, _UNWARY_SECONDS = (1.0, 4.5), 2.0, 19
+_SMALL_BANKS, _SMALL_BANK_WARINESS = (1, 4, 12), (2.2, 3.4, 0)
+_LEANING_SECONDS, _LEAN_TO_ALONE = (30, 120), (1.8, 0)
 _RIDGE, _NEWTON_STEPS = 0.3, 12
 
 
 def run_trials(network: Network, mixer: Mixer, random: np.random.Generator) -> list[tuple[Floats, Outcome]]:
     """The cues and the outcome of a few clips of one length."""
     speakers = network.voices - 1
-    talkers, ratio_db, unknown = _draw_casts(speakers, random)
-    mixtures = mixer.mix(talkers, ratio_db, random.choice(_TRIAL_STEPS), HELD_OUT, random)
+    steps, (talkers, ratio_db, unknown, in_turn) = random.choice(_TRIAL_STEPS), _draw_casts(speakers, random)
+    handovers = (in_turn * steps * random.uniform(*_HANDOVER_SHARES, TRIALS_AT_ONCE)).astype(int)
+    mixtures = mixer.mix(talkers, ratio_db, steps, HELD_OUT, random, handovers)
     logits = network.forward(network_inputs(mixtures.relative, mixtures.masks))[0]
     trials = []
     coverages = mixtures.masks.sum(axis=1) / len(mixer.band)
-    for clip, heard, cast, strange, coverage in zip(
-        np.split(logits, TRIALS_AT_ONCE), audible(mixtures), talkers, unknown, coverages, strict=True
-    ):
-        if heard.sum() < _MIN_STEPS:
+    for index, (clip, active) in enumerate(zip(np.split(logits, TRIALS_AT_ONCE), audible(mixtures), strict=True)):
+        if active.sum() < _MIN_STEPS:
             continue
+        cast, strange = talkers[index], unknown[index]
         # An enrolled voice whose output is hidden is a more lifelike stranger than a warped one.
-        clip[..., cast[strange & (cast < speakers)]] = -np.inf
-        shares = shares_of(clip[heard])
-        support = Support(shares, np.argsort(-(shares[..., :-1] ** 2).sum(axis=(0, 1)))[:CANDIDATES].tolist())
-        reading = read(shares, support, support.best_pairs(1)[0], SPACING * len(shares), coverage)
-        trials.append((reading.cues, _outcome(reading.pair, set(cast[~strange]), bool(strange.any()))))
+        Heard.from_rows(clip).shares[..., cast[strange & (cast < speakers)]] = -np.inf
+        heard = Heard.from_logits(clip[active])
+        candidates = np.argsort(-(heard.shares[..., :-1] ** 2).sum(axis=(0, 1)))[:CANDIDATES].tolist()
+        support = Support(heard.shares, candidates)
+        reading = read(heard, support, support.best_pairs(1)[0], SPACING * active.sum(), coverages[index])
+        at_once = ratio_db[index] != ALONE_DB and not in_turn[index]
+        trials.append((reading.cues, _outcome(reading.pair, set(cast[~strange]), bool(strange.any()), at_once)))
     return trials
 
 
-def _draw_casts(speakers: int, random: np.random.Generator) -> tuple[Ints, Floats, Bools]:
-    """(trials, 2) voices, (trials,) dB between them, and (trials, 2) whether each plays a stranger."""
+def _draw_casts(speakers: int, random: np.random.Generator) -> tuple[Ints, Floats, Bools, Bools]:
+    """(trials, 2) voices, (trials,) dB between them, (trials, 2) who plays a stranger, and (trials,) who take turns."""
     first = random.integers(speakers, size=TRIALS_AT_ONCE)
     second = (first + random.integers(1, max(2, speakers), size=TRIALS_AT_ONCE)) % speakers
     kind, strangeness = random.random((2, TRIALS_AT_ONCE))
@@ -59,17 +63,18 @@ def _draw_casts(speakers: int, random: np.random.Generator) -> tuple[Ints, Float
     unknown = np.stack([only_strangers, only_strangers | one_stranger], axis=1)
     hidden = (random.random((TRIALS_AT_ONCE, 1)) < _HIDDEN_CHANCE) & (speakers > 3)
     talkers = np.where(unknown & ~hidden, speakers, np.stack([first, np.where(one_voice, first, second)], axis=1))
-    return talkers, np.where(alone, ALONE_DB, random.uniform(-_RATIO_DB, _RATIO_DB, TRIALS_AT_ONCE)), unknown
+    ratio_db = np.where(alone, ALONE_DB, random.uniform(-_RATIO_DB, _RATIO_DB, TRIALS_AT_ONCE))
+    return talkers, ratio_db, unknown, kind > 1 - _IN_TURN_CHANCE
 
 
-def _outcome(pair: tuple[int, int], known: set[int], with_stranger: bool) -> Outcome:
-    if len(known) == 2:
-        return Outcome.TWO if known == set(pair) else Outcome.TWO_MISNAMED
+def _outcome(pair: tuple[int, int], known: set[int], with_stranger: bool, at_once: bool) -> Outcome:
     if not known:
         return Outcome.UNKNOWN
+    if len(known) == 2:
+        return Outcome.TWO_MISNAMED if known != set(pair) else Outcome.TOGETHER if at_once else Outcome.IN_TURN
     if with_stranger:
         return Outcome.PARTIAL if pair[0] in known else Outcome.PARTIAL_MISNAMED
-    return Outcome.ONE if pair[0] in known else Outcome.ONE_MISNAMED
+    return Outcome.ONE_MISNAMED if pair[0] not in known else Outcome.TWICE if at_once else Outcome.ALONE
 
 
 def fit_weights(trials: list[tuple[Floats, Outcome]], tick: Callable[[], None]) -> Floats:
@@ -94,12 +99,15 @@ def fit_weights(trials: list[tuple[Floats, Outcome]], tick: Callable[[], None]) 
     return weights.astype(np.float32)
 
 
-def wariness(seconds: float, speakers: int) -> float:
-    """Log odds to add for a stranger.
+def allow_for_real_speech(weights: Floats, seconds: float, speakers: int) -> Calibration:
+    """Add the odds that trials on a bank's own speech can't show.
 
     Real strangers pass for members more often than the trials' made-up ones do, and the gap grows with the speech:
     a classifier that knows its voices well sees through a disguise of them. A small bank has few voices to
-    make strangers from, which widens the gap too.
+    make strangers from, which widens the gap too. A short enrolment shows little of how a voice varies, so more of
+    a lone talker goes to other members than in the trials.
     """
-    for_speech = np.clip(_WARINESS_SLOPE * np.log(seconds / speakers / _UNWARY_SECONDS), *_WARINESS_RANGE)
-    return float(max(for_speech, np.interp(speakers, _SMALL_BANKS, (_SMALL_BANK_WARINESS, 0))))
+    each = seconds / speakers
+    for_speech = np.clip(_WARINESS_SLOPE * np.log(each / _UNWARY_SECONDS), *_WARINESS_RANGE)
+    wariness = max(for_speech, np.interp(speakers, _SMALL_BANKS, _SMALL_BANK_WARINESS))
+    return Calibration(weights, float(wariness), float(np.interp(each, _LEANING_SECONDS, _LEAN_TO_ALONE)))

@@ -1,12 +1,16 @@
-"""What the classifier is taught: how each frame of a mixture is shared between its two voices."""
+"""What the classifier is taught: how each frame is shared between two voices, and whether there are two."""
 
 import numpy as np
 
 from msid_core.arrays import Bools, Floats, Ints
 from msid_core.refined.mixing import Mixtures
 from msid_core.refined.network import HEADS
-from msid_core.refined.shares import shares_of
+from msid_core.refined.shares import Heard
 
+ALONE_CHANCE = 0.12
+"""Of a training clip having one voice. The overlap loss weighs those clips and the others equally."""
+
+_OVERLAP_WEIGHT = 0.2
 _QUIET_POWER = 10 ** (-39 / 10)
 
 
@@ -26,12 +30,16 @@ def first_shares(mixtures: Mixtures) -> Floats:
     return (mixtures.share * weights) @ quarters / (weights @ quarters + 1e-12)  # type: ignore[no-any-return]
 
 
-def logit_errors(logits: Floats, mixtures: Mixtures, talkers: Ints) -> Floats:
-    """The gradient of the mean cross-entropy for (clips × frames, HEADS, voices) logits."""
-    wanted = first_shares(mixtures)
-    errors = shares_of(logits).reshape(*wanted.shape, -1)
-    clips = np.arange(len(talkers))
-    errors[clips, :, :, talkers[:, 0]] -= wanted
-    errors[clips, :, :, talkers[:, 1]] -= 1 - wanted
-    errors *= audible(mixtures)[..., None, None] * np.float32(1 / wanted.size)
-    return errors.reshape(logits.shape)
+def logit_errors(logits: Floats, mixtures: Mixtures, talkers: Ints, alone: Bools) -> Floats:
+    """The gradient of the mean cross-entropy for the network's logits, given (clips, 2) voices and (clips,) flags."""
+    wanted, clips = first_shares(mixtures), np.arange(len(talkers))
+    shares, overlap = Heard.from_logits(logits)
+    by_clip = shares.reshape(*wanted.shape, -1)
+    by_clip[clips, :, :, talkers[:, 0]] -= wanted
+    by_clip[clips, :, :, talkers[:, 1]] -= 1 - wanted
+    alone = np.repeat(alone, wanted.shape[1])
+    overlap -= ~alone
+    overlap *= HEADS * _OVERLAP_WEIGHT / 2 / np.where(alone, ALONE_CHANCE, 1 - ALONE_CHANCE)
+    errors = Heard(shares, overlap).to_rows()
+    errors *= audible(mixtures).reshape(-1, 1) * np.float32(1 / wanted.size)
+    return errors

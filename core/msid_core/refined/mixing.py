@@ -27,6 +27,7 @@ _NARROW_CHANCE, _WIDER_CHANCE, _TELEPHONE_CHANCE = 0.18, 0.25, 0.75
 _EDGE_LOSS_DB, _EDGE_CHANNELS = (8, 16), 2.5
 _NARROWEST_TOP, _TELEPHONE_TOP, _TELEPHONE_BOTTOM = (round(float(channel_at(hertz))) for hertz in (3200, 4000, 300))
 _TEXTURE_RATE, _TEXTURE_SECONDS = 25_000, 12
+_SILENT_ROW = 0
 
 ALONE_DB = 100.0
 """The ratio that leaves the first voice on its own."""
@@ -76,9 +77,9 @@ class Mixer:
     def __init__(self, band: Band, capacity: int) -> None:
         self.band = band
         # Pages that are never written cost no memory, and joining the voices later would take twice as much.
-        self._codes, self._bands = np.empty((capacity, CHANNELS), np.uint8), np.empty((capacity, 2), np.uint8)
+        self._codes, self._bands = (np.empty((capacity + 1, width), np.uint8) for width in (CHANNELS, 2))
         self._spectra = np.zeros((0, CHANNELS), np.float32)
-        self._edges = np.zeros(1, np.intp)
+        self._codes[_SILENT_ROW], self._edges = 0, np.array([_SILENT_ROW + 1], np.intp)
 
     def add(self, voice: Voice) -> Voice:
         """Copy the voice in, and return the copy."""
@@ -87,8 +88,19 @@ class Mixer:
         self._spectra, self._edges = np.vstack([self._spectra, voice.spectrum]), np.append(self._edges, rows.stop)
         return Voice(self._codes[rows], self._bands[rows], voice.spectrum)
 
-    def mix(self, talkers: Ints, ratio_db: Floats, frames: int, part: Part, random: np.random.Generator) -> Mixtures:
-        """Clips of (clips, 2) voices, numbered as the classifier's are, the first (clips,) dB above the second."""
+    def mix(
+        self,
+        talkers: Ints,
+        ratio_db: Floats,
+        frames: int,
+        part: Part,
+        random: np.random.Generator,
+        handovers: Ints | None = None,
+    ) -> Mixtures:
+        """Clips of (clips, 2) voices, numbered as the classifier's are, the first (clips,) dB above the second.
+
+        Where (clips,) `handovers` isn't 0, the first voice stops at that frame and the second starts.
+        """
         clips = len(talkers)
         other_day = (random.random(talkers.shape) < _OTHER_DAY_CHANCE) & (talkers < len(self._spectra) // 2)
         voices = 2 * talkers + other_day
@@ -99,6 +111,9 @@ class Mixer:
         rows = self._edges[voices, None] + first + played.astype(np.intp) % lengths
         bands = self._draw_bands(rows[:, :, _RUN_UP], random)
         masks = band_masks(bands)
+        if handovers is not None:
+            early = np.arange(-_RUN_UP, frames) < handovers[:, None]
+            rows[np.stack([~early, early], axis=1) & (handovers > 0)[:, None, None]] = _SILENT_ROW
 
         colour = to_power(_draw_colours(2 * clips, random).reshape(clips, 2, -1) - self._draw_edges(bands, random))
         levels = (colour * self._spectra[voices] * masks[:, None]).sum(axis=2) / masks.sum(axis=1, keepdims=True)

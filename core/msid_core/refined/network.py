@@ -13,7 +13,7 @@ from msid_core.refined.products import PANEL, product
 from msid_core.simd import LANES, kernel, load, splat, store
 
 SPACING = 2
-"""The network reads every second frame, since neighbours share half their samples."""
+"""The network steps over every second frame, since neighbours share half their samples."""
 
 HEADS = 4
 """Each head shares out one quarter of the band among the voices, so a talker who shows in only some channels counts."""
@@ -38,7 +38,7 @@ class Trace(NamedTuple):
 
 def layer_shapes(width: int, voices: int) -> list[tuple[int, int]]:
     """Each layer's inputs, plus one for its bias, and its outputs."""
-    outputs = -(-HEADS * voices // PANEL) * PANEL
+    outputs = -(-(HEADS * voices + 1) // PANEL) * PANEL
     sizes = [(len(_PATCH_DELAYS) * _PATCH_CHANNELS, _FILTERS), (_FILTERS, _FILTERS), (_FILTERED + INPUTS, width)]
     return [(inputs + 1, units) for inputs, units in (*sizes, *[(width, width)] * len(_TRUNK_DELAYS), (width, outputs))]
 
@@ -61,7 +61,7 @@ class Network:
         return cls(layers, voices)
 
     def forward(self, inputs: Floats) -> tuple[Floats, Trace]:
-        """(steps, HEADS, voices) logits from (steps, INPUTS), a step being `SPACING` frames."""
+        """(steps, HEADS × voices + 1) logits from (steps, INPUTS): each head's voices, then one for overlap."""
         steps, trace = len(inputs), Trace([], [])
 
         def rectified(layer: Floats, read: Floats) -> Floats:
@@ -82,10 +82,10 @@ class Network:
             state = state + rectified(layer, _staggered(state, delays, 1))
         trace.read.append(state)
         logits = product(state, self.layers[-1][:-1]) + self.layers[-1][-1]
-        return logits[:, : HEADS * self.voices].reshape(steps, HEADS, -1), trace
+        return logits[:, : HEADS * self.voices + 1], trace
 
     def gradients(self, trace: Trace, errors: Floats) -> list[Floats]:
-        """The loss's gradient for each layer, from its (steps, HEADS, voices) gradient for the logits."""
+        """The loss's gradient for each layer, from its gradient for the logits."""
         gradients = []
 
         def back_through(index: int, error: Floats) -> Floats:
@@ -100,7 +100,7 @@ class Network:
 
         last = len(self.layers) - 1
         padded = np.zeros((len(errors), self.layers[last].shape[1]), np.float32)
-        padded[:, : HEADS * self.voices] = errors.reshape(len(errors), -1)
+        padded[:, : errors.shape[1]] = errors
         state = product(back_through(last, padded), self.layers[last][:-1].T)
         for index in range(last - 1, _TRUNK - 1, -1):
             read = product(back_through(index, state), self.layers[index][:-1].T)

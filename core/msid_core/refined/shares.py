@@ -1,19 +1,40 @@
-"""What the classifier's shares, (frames, HEADS, voices), say about a whole stretch."""
+"""The classifier's output, and what its shares say about a whole stretch."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from msid_core.arrays import Floats, softmax
+from msid_core.refined.network import HEADS
 
 DOUBT = 0.01
 """Added to every share, so that no single frame can rule a speaker out."""
 _NEGLIGIBLE_LOG = np.float32(-25)
 
 
-def shares_of(logits: Floats) -> Floats:
-    # Denormal shares would slow everything that follows.
-    return softmax(np.maximum(logits - logits.max(axis=-1, keepdims=True), _NEGLIGIBLE_LOG))
+class Heard(NamedTuple):
+    """The classifier's output for some frames."""
+
+    shares: Floats
+    """(frames, HEADS, voices)."""
+    overlap: Floats
+    """(frames,): the chance that two people are talking at once, whoever they are."""
+
+    @classmethod
+    def from_logits(cls, logits: Floats) -> "Heard":
+        voices, overlap = cls.from_rows(logits)
+        # Denormal shares would slow everything that follows.
+        shares = softmax(np.maximum(voices - voices.max(axis=-1, keepdims=True), _NEGLIGIBLE_LOG))
+        return cls(shares, (1 + np.tanh(overlap / 2)) / 2)
+
+    @classmethod
+    def from_rows(cls, rows: Floats) -> "Heard":
+        """Views of (frames, HEADS × voices + 1), which is how the network lays its outputs out."""
+        return cls(rows[:, :-1].reshape(len(rows), HEADS, -1), rows[:, -1])
+
+    def to_rows(self) -> Floats:
+        return np.column_stack([self.shares.reshape(len(self.overlap), -1), self.overlap])
 
 
 class Support:

@@ -10,9 +10,9 @@ import numpy as np
 from msid_core.arrays import Floats
 from msid_core.bank.gmm import Gmm
 from msid_core.parallel import Progress, one_blas_thread, part_of, yield_to_interaction
-from msid_core.refined.calibration import TRIALS_AT_ONCE, fit_weights, run_trials, wariness
+from msid_core.refined.calibration import TRIALS_AT_ONCE, allow_for_real_speech, fit_weights, run_trials
 from msid_core.refined.inputs import network_inputs
-from msid_core.refined.loss import logit_errors
+from msid_core.refined.loss import ALONE_CHANCE, logit_errors
 from msid_core.refined.mixing import ALL, ALONE_DB, MOST, Mixer, Part
 from msid_core.refined.network import Network, layer_shapes
 from msid_core.refined.optimiser import Optimiser
@@ -24,10 +24,10 @@ from msid_core.sound.frames import Frames
 _SHARDS = 2
 """A step is cut in the same way on any machine, so that a seed gives one result."""
 _CLIPS_PER_SHARD, _CLIP_STEPS = 96, 8
-_RATIO_DB, _ALONE_CHANCE, _STRANGER_CHANCE = 10, 0.08, 0.08
+_RATIO_DB, _STRANGER_CHANCE = 10, 0.08
 _WARM_UP_STEPS, _DECAYING_SHARE = 30, 0.7
 _SHARE_BEFORE_CALIBRATION = 0.8
-_WORK_FOR_SIX_MINUTES, _MOST_WORK = 5.8e8, 5.5e9
+_WORK_FOR_SIX_MINUTES, _MOST_WORK = 2.9e8, 2.7e9
 """In steps × weights."""
 
 
@@ -59,7 +59,7 @@ def train_refinement(
         trainer.learn(range(pause), MOST, part_of(progress, 0.04, 0.76))
         weights = trainer.calibrate(part_of(progress, 0.76, 0.82))
         trainer.learn(range(pause, plan.steps), ALL, part_of(progress, 0.82, 1))
-    return Refinement(trainer.network, weights, wariness(seconds, len(gmms)))
+    return Refinement(trainer.network, allow_for_real_speech(weights, seconds, len(gmms)))
 
 
 def _mixer_of(
@@ -116,12 +116,12 @@ class _Trainer:
         stranger, shape = self.network.voices - 1, (_CLIPS_PER_SHARD, 2)
         chance = max(_STRANGER_CHANCE, 1 / self.network.voices)
         talkers = np.where(random.random(shape) < chance, stranger, random.integers(stranger, size=shape))
-        ratio_db = random.uniform(-_RATIO_DB, _RATIO_DB, _CLIPS_PER_SHARD)
-        ratio_db[random.random(_CLIPS_PER_SHARD) < _ALONE_CHANCE] = ALONE_DB
+        alone = random.random(_CLIPS_PER_SHARD) < ALONE_CHANCE
+        ratio_db = np.where(alone, ALONE_DB, random.uniform(-_RATIO_DB, _RATIO_DB, _CLIPS_PER_SHARD))
         mixtures = self._mixer.mix(talkers, ratio_db, _CLIP_STEPS, part, random)
         # The clips run on as one sequence, so the network also meets sudden changes of talker.
         logits, trace = self.network.forward(network_inputs(mixtures.relative, mixtures.masks))
-        return self.network.gradients(trace, logit_errors(logits, mixtures, talkers))
+        return self.network.gradients(trace, logit_errors(logits, mixtures, talkers, alone))
 
     def _update(self, index: int, gradients: list[Floats], rate: float) -> None:
         self._optimisers[index].step(reduce(np.add, gradients), rate)

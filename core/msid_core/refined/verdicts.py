@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from msid_core.arrays import Floats, softmax
-from msid_core.refined.shares import DOUBT, Support
+from msid_core.refined.shares import DOUBT, Heard, Support
 from msid_core.scoring.method import Verdict
 
-CUES = 28
+CUES = 32
 
 _MOST_CONFIDENT = 0.999
-_PARTIAL_WARINESS = 0.5
+_PARTIAL_WARINESS, _LONE_WARINESS = 0.5, 0.7
 _TRUST_IN_MEMBERS, _TRUST_IN_STRANGERS = 1.15, 0.5
 """Powers on the odds. The calibration met a network that was not yet finished, and only made-up strangers."""
+_TURN_FRAMES = 50
 _USUAL_FRAMES, _LONGEST_FRAMES = 150, 600
 """The calibration has no longer clips, and more of the same voices adds little."""
 
@@ -23,13 +24,33 @@ _USUAL_FRAMES, _LONGEST_FRAMES = 150, 600
 class Outcome(IntEnum):
     """Who is really there, and whether the reading names them."""
 
-    TWO = 0
-    TWO_MISNAMED = 1
-    ONE = 2
-    ONE_MISNAMED = 3
-    PARTIAL = 4
-    PARTIAL_MISNAMED = 5
-    UNKNOWN = 6
+    TOGETHER = 0
+    IN_TURN = 1
+    TWO_MISNAMED = 2
+    ALONE = 3
+    TWICE = 4
+    """One voice over itself, as in the SSC's same-talker files."""
+    ONE_MISNAMED = 5
+    PARTIAL = 6
+    PARTIAL_MISNAMED = 7
+    UNKNOWN = 8
+
+
+_RIGHT_WHEN = {
+    "two": [Outcome.TOGETHER, Outcome.IN_TURN],
+    "one": [Outcome.ALONE, Outcome.TWICE],
+    "partial": [Outcome.PARTIAL],
+    "unknown": [Outcome.UNKNOWN],
+}
+
+
+class Calibration(NamedTuple):
+    weights: Floats
+    """(CUES, outcomes)."""
+    wariness: float
+    """Log odds added for a stranger."""
+    lean_to_alone: float
+    """Log odds added for a lone talker against two."""
 
 
 class Reading(NamedTuple):
@@ -41,8 +62,9 @@ class Reading(NamedTuple):
     """The share of the bank's band that the stretch covers."""
 
 
-def read(shares: Floats, support: Support, pair: tuple[int, int], frames: int, coverage: float) -> Reading:
+def read(heard: Heard, support: Support, pair: tuple[int, int], frames: int, coverage: float) -> Reading:
     """The cues to whether `pair` is who speaks in a stretch of so many active frames."""
+    shares, overlap = heard.shares, np.clip(heard.overlap.mean(), DOUBT, 1 - DOUBT)
     stranger = shares[..., -1].ravel()
     held = shares[..., list(pair)].reshape(-1, 2).T
     with_stranger = np.log(held + stranger + DOUBT).mean(axis=1)
@@ -65,25 +87,37 @@ def read(shares: Floats, support: Support, pair: tuple[int, int], frames: int, c
             np.sqrt(second.mean()),
             np.sqrt(stranger.mean()),
             1 - coverage,
+            np.log(overlap / (1 - overlap)),
+            _sustained(second.reshape(len(shares), -1).mean(axis=1), frames),
         ]
     )
     return Reading(pair, np.concatenate([cues, cues * np.log(min(frames, _LONGEST_FRAMES) / _USUAL_FRAMES)]), coverage)
 
 
-class Chances:
-    """Of each outcome, given a reading, the calibration's (CUES, outcomes) weights and its wariness of strangers."""
+def _sustained(share: Floats, frames: int) -> float:
+    """High when a (rows,) share, spread over so many frames, fills a whole turn and isn't scattered."""
+    rows = max(1, min(len(share), _TURN_FRAMES * len(share) // frames))
+    return float(np.sqrt(np.mean(np.convolve(share, np.ones(rows) / rows, "valid") ** 4)))
 
-    def __init__(self, reading: Reading, weights: Floats, wariness: float) -> None:
+
+class Chances:
+    """Of each outcome, given a reading."""
+
+    def __init__(self, reading: Reading, calibration: Calibration) -> None:
         # A narrow band leaves the members less clear too, so wariness would turn them all away.
-        self._wariness = wariness * max(0, 2 * reading.coverage - 1) ** 2
-        logs = reading.cues @ weights
-        logs[Outcome.UNKNOWN] += self._wariness
+        self._wariness = calibration.wariness * max(0, 2 * reading.coverage - 1) ** 2
+        self._lean_to_alone = calibration.lean_to_alone
+        logs = reading.cues @ calibration.weights
+        # With no second voice to blur it, a member is clear, so a lone voice that is in doubt is likelier a stranger's.
+        alone = softmax(logs[: Outcome.PARTIAL])[Outcome.ALONE]
+        logs[Outcome.UNKNOWN] += self._wariness * (1 + _LONE_WARINESS * alone)
         self._of = softmax(logs) + 1e-30
 
     @property
     def one_over_two(self) -> float:
         """Log odds that the reading's first speaker is the only one."""
-        return float(np.log(self._of[Outcome.ONE] / (self._of[Outcome.TWO] + self._of[Outcome.TWO_MISNAMED])))
+        one = self._of[Outcome.ALONE] * math.exp(self._lean_to_alone) + self._of[Outcome.TWICE]
+        return float(np.log(one / self._of[: Outcome.ALONE].sum()))
 
     def verdict(self, best: tuple[int, int]) -> Verdict:
         known, partial, unknown = np.add.reduceat(self._of, [0, Outcome.PARTIAL, Outcome.UNKNOWN])
@@ -94,7 +128,7 @@ class Chances:
         return "one" if best[0] == best[1] else "two"
 
     def confidence(self, verdict: Verdict) -> float:
-        chance = min(float(self._of[Outcome[verdict.upper()]]), _MOST_CONFIDENT)
+        chance = min(float(self._of[_RIGHT_WHEN[verdict]].sum()), _MOST_CONFIDENT)
         odds = chance / (1 - chance) * (self._partial_boost if verdict == "partial" else 1)
         odds **= _TRUST_IN_MEMBERS if verdict in ("one", "two") else _TRUST_IN_STRANGERS if odds > 1 else 1
         return min(odds / (1 + odds), _MOST_CONFIDENT)
