@@ -16,6 +16,8 @@ _MOST_CONFIDENT = 0.999
 _PARTIAL_WARINESS, _LONE_WARINESS = 0.5, 0.7
 _TRUST_IN_MEMBERS, _TRUST_IN_STRANGERS = 1.15, 0.5
 """Powers on the odds. The calibration met a network that was not yet finished, and only made-up strangers."""
+_ODDS_FOR_MEMBERS = 2.0
+"""The trials' rooms, noise and narrow bands are harder than most real sound."""
 _TURN_FRAMES = 50
 _USUAL_FRAMES, _LONGEST_FRAMES = 150, 600
 """The calibration has no longer clips, and more of the same voices adds little."""
@@ -130,7 +132,10 @@ class Chances:
     def confidence(self, verdict: Verdict) -> float:
         chance = min(float(self._of[_RIGHT_WHEN[verdict]].sum()), _MOST_CONFIDENT)
         odds = chance / (1 - chance) * (self._partial_boost if verdict == "partial" else 1)
-        odds **= _TRUST_IN_MEMBERS if verdict in ("one", "two") else _TRUST_IN_STRANGERS if odds > 1 else 1
+        if verdict in ("one", "two"):
+            odds = _ODDS_FOR_MEMBERS * odds**_TRUST_IN_MEMBERS
+        elif odds > 1:
+            odds **= _TRUST_IN_STRANGERS
         return min(odds / (1 + odds), _MOST_CONFIDENT)
 
     @property
