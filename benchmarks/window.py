@@ -1,5 +1,6 @@
 """Launch time, slider latency and memory in the real window. It needs a display, such as Xvfb's."""
 
+import multiprocessing
 import statistics
 import subprocess
 import sys
@@ -73,9 +74,16 @@ def all_sliders(screen: Screen, moves: int = 60) -> list[str]:
     ]
 
 
-def measure(sets: Sets) -> None:
+def make_inputs(sets: Sets) -> None:
     for size in (4, 34, 340):
         sets.bank(size)
+    sets.joined(2)
+
+
+def measure(sets: Sets) -> None:
+    # In this process, making them would count as the window's memory.
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(make_inputs, (sets,))
     launches = []
     for _ in range(6):
         started = time.time()

@@ -78,13 +78,19 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _handing_control_back() -> Any:
+    """threadpoolctl ignores other threads until the one that set a limit leaves a `with`. This one limits nothing."""
+    return _blas().select(user_api=[]).limit()
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Idle BLAS threads spin, which takes the cores from ours. The limit is process-wide, so its users are counted."""
     global _blas_users, _blas_limit
     with _blas_lock:
         if _blas_users == 0:
-            _blas_limit = _blas().limit(limits=1)
+            with _handing_control_back():
+                _blas_limit = _blas().limit(limits=1)
         _blas_users += 1
     try:
         yield
@@ -92,4 +98,5 @@ def one_blas_thread() -> Iterator[None]:
         with _blas_lock:
             _blas_users -= 1
             if _blas_users == 0:
-                _blas_limit.restore_original_limits()
+                with _handing_control_back():
+                    _blas_limit.restore_original_limits()

@@ -1,5 +1,6 @@
 """The `msid` command."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ from msid_core.errors import MsidError
 from msid_gui.cli.arguments import parse
 
 _INTERRUPTED = 130
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -17,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             # A redirected stream on Windows can't encode λ or most names.
             stream.reconfigure(errors="backslashreplace")
     arguments = parse(sys.argv[1:] if argv is None else argv)
+    # Importing numba and Qt makes many lasting objects, which frequent collections would walk again and again.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         # Imported late, so that --help loads neither numba nor Qt, and the commands don't load Qt.
         if arguments.command is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, softmax
-from msid_core.parallel import share
+from msid_core.parallel import one_blas_thread, share
 from msid_core.refined.inputs import band_masks, network_inputs
 from msid_core.refined.network import HEADS, LOOKAHEAD, LOOKBEHIND, SPACING, Network, layer_shapes
 from msid_core.refined.products import PANEL
@@ -59,7 +59,8 @@ class Refinement:
             for phase in range(part, min(SPACING, len(inputs)), parts):
                 logits[phase::SPACING] = self.network.forward(inputs[phase::SPACING])[0]
 
-        share(classify_part, min(SPACING, len(rows) // 32))
+        with one_blas_thread():
+            share(classify_part, min(SPACING, len(rows) // 32))
         return Heard.from_logits(logits[rows - start]).to_rows()
 
     def posteriors(self, evidence: Evidence) -> Floats:
