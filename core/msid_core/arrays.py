@@ -33,3 +33,8 @@ def softmax(logs: Floats) -> Floats:
 def runs(mask: Bools) -> Ints:
     """(runs, 2): where each run of true values starts, and where it has ended."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def logistic(log_odds: Floats | float) -> Floats:
+    """The chance at these odds. Unlike an exponential, tanh can't overflow."""
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)

@@ -70,17 +70,23 @@ def overload_operator(python_operator: Any, kind: VectorType, apply: Any) -> Non
     overload(python_operator)(choose)
 
 
+def load_and_store(kind: VectorType, element_bytes: int) -> tuple[Any, Any]:
+    """`load(array, offset)` and `store(array, offset, lanes)`, at a flat offset of a contiguous array."""
+
+    def read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(address(context, builder, signature, arguments, kind.vector), align=element_bytes)
+
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], address(context, builder, signature, arguments, kind.vector), align=element_bytes)
+
+    return (
+        primitive(lambda _, array, offset: (kind(array, types.intp), read)),
+        primitive(lambda _, array, offset, lanes: (types.void(array, types.intp, kind), write)),
+    )
+
+
 _lanes = VectorType("Lanes", _VECTOR)
-
-
-@primitive
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """The lanes that start at a flat offset of a contiguous float32 array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(address(context, builder, signature, arguments, _VECTOR), align=4)
-
-    return _lanes(array, types.intp), generate
+load, store = load_and_store(_lanes, 4)
 
 
 @primitive
@@ -92,14 +98,6 @@ def load_one(_: Any, array: Any, offset: Any) -> Any:
         return broadcast(builder, value, LANES)
 
     return _lanes(array, types.intp), generate
-
-
-@primitive
-def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], address(context, builder, signature, arguments, _VECTOR), align=4)
-
-    return types.void(array, types.intp, _lanes), generate
 
 
 @primitive

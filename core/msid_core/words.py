@@ -11,21 +11,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from msid_core.simd import VectorType, address, broadcast, overload_operator, primitive
+from msid_core.simd import VectorType, address, broadcast, load_and_store, overload_operator, primitive
 
 WORDS = 32
 LEAST, MOST = -32768, 32767
 
 _VECTOR, _WIDE = (ir.VectorType(ir.IntType(bits), WORDS) for bits in (16, 32))
 _words = VectorType("Words", _VECTOR)
-
-
-@primitive
-def load_words(_: Any, array: Any, offset: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(address(context, builder, signature, arguments, _VECTOR), align=2)
-
-    return _words(array, types.intp), generate
+load_words, store_words = load_and_store(_words, 2)
 
 
 @primitive
@@ -37,14 +30,6 @@ def load_doubled(_: Any, array: Any, offset: Any) -> Any:
         return builder.bitcast(broadcast(builder, pair, WORDS // 2), _VECTOR)
 
     return _words(array, types.intp), generate
-
-
-@primitive
-def store_words(_: Any, array: Any, offset: Any, words: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], address(context, builder, signature, arguments, _VECTOR), align=2)
-
-    return types.void(array, types.intp, _words), generate
 
 
 @primitive

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from msid_core.arrays import Floats, softmax
+from msid_core.arrays import Floats, logistic, softmax
 from msid_core.refined.network import HEADS
 
 DOUBT = 0.01
@@ -26,7 +26,7 @@ class Heard(NamedTuple):
         voices, overlap = cls.from_rows(logits)
         # Denormal shares would slow everything that follows.
         shares = softmax(np.maximum(voices - voices.max(axis=-1, keepdims=True), _NEGLIGIBLE_LOG))
-        return cls(shares, (1 + np.tanh(overlap / 2)) / 2)
+        return cls(shares, logistic(overlap))
 
     @classmethod
     def from_rows(cls, rows: Floats) -> "Heard":

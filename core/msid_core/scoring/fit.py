@@ -2,6 +2,7 @@
 
 import math
 
+from msid_core.arrays import logistic
 from msid_core.scoring.attribution import attribute
 from msid_core.scoring.credible import Ranking
 from msid_core.scoring.evidence import Evidence
@@ -37,4 +38,4 @@ def judge_by_fit(evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -
 
 
 def _chance(log_odds: float) -> float:
-    return (1 + math.tanh(log_odds / 2)) / 2
+    return float(logistic(log_odds))
