@@ -1,32 +1,24 @@
 """A numba type for 16 float32 lanes, so that kernels keep their sums in vector registers.
 
-LLVM maps the lanes to whatever the processor has (AVX-512, AVX2, NEON). Numba's cache watches only a kernel's own
-file: after editing this one or `words.py`, delete the `__pycache__` folders.
+LLVM maps the lanes to whatever the processor has (AVX-512, AVX2, NEON).
 """
 
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import DTypeLike, NDArray
 
 LANES = 16
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 _CACHE_LINE_BYTES = 64
-
-
-def kernel(function: Function) -> Function:
-    """Compile on first use, cache on disk, and release the GIL while running."""
-    return cast(Function, njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract"})(function))
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:

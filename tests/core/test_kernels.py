@@ -10,8 +10,10 @@ from scipy import signal
 
 from msid_core import cochleogram
 from msid_core.bank.gmm import Gmm, train_gmm
+from msid_core.parameters import Parameters
 from msid_core.scoring.composite import compose_each, compose_fast, compose_full
 from msid_core.scoring.credible import rank_speakers
+from msid_core.scoring.evidence import Evidence
 from msid_core.scoring.likelihood import score_frames
 from msid_core.scoring.models import Models
 from msid_core.sound.channels import CENTRES_HZ, ERB_HZ, Band
@@ -72,6 +74,24 @@ def test_frame_likelihoods_follow_the_equation(models, features, cap, gains, ban
         np.testing.assert_allclose(scores.log_likelihood[:, speaker], table.max(axis=1), rtol=1e-5)
         chosen = scores.component[:, speaker] * len(gains) + [gains.index(gain) for gain in scores.gain[:, speaker]]
         np.testing.assert_allclose(table[np.arange(len(table)), chosen], table.max(axis=1), rtol=1e-5)
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from([0.5, 7.5]), st.sets(st.sampled_from([9, 6, 3, 0.1, 0, -3, -9]), min_size=1)),
+        min_size=2,
+        max_size=5,
+    )
+)
+def test_scores_do_not_depend_on_the_settings_that_came_before(models, features, steps):
+    first, *later = (Parameters(lambda_=cap, gains=tuple(gains)) for cap, gains in steps)
+    # Frames far from every component are capped in every channel, so all the gains tie.
+    features = np.vstack([features, features[:4] + 100])
+    evidence = Evidence.gather(features, models, Band(), first)
+    for parameters in later:
+        evidence = evidence.under(parameters)
+        np.testing.assert_array_equal(evidence.scores, Evidence.gather(features, models, Band(), parameters).scores)
 
 
 @pytest.mark.parametrize(("cap", "gains", "band"), SETTINGS)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_power
+from msid_core.compiled import kernel
 from msid_core.refined.inputs import band_masks, smoother
 from msid_core.refined.network import SPACING
 from msid_core.refined.products import product
 from msid_core.refined.speech import POWER_OF_CODE, Voice
-from msid_core.simd import kernel
 from msid_core.sound.channels import CHANNELS, ERB_HZ, FRAMES_PER_SECOND, Band, channel_at
 from msid_core.sound.cochleogram import cochleogram
 from msid_core.sound.frames import FLOOR_DB

@@ -4,8 +4,9 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_features
 
 from msid_core.arrays import Floats
+from msid_core.compiled import kernel
 from msid_core.parallel import one_blas_thread
-from msid_core.simd import LANES, aligned_empty, kernel, load, load_one, splat, store
+from msid_core.simd import LANES, aligned_empty, load, load_one, splat, store
 
 PANEL = 4 * LANES
 """The columns that the kernel computes at once."""

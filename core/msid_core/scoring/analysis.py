@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank
 from msid_core.errors import BankError
 from msid_core.parallel import Progress, no_progress
@@ -26,16 +25,16 @@ class Analysis:
         self.bank = bank
         self.frames = frames
         self._evidence: Evidence | None = None
-        self._classified: Floats | None = None
 
     def stage_one(self, parameters: Parameters) -> StageOne:
-        evidence = self._evidence
-        if evidence is None or not evidence.holds_for(parameters):
-            evidence = Evidence.gather(self.frames.features, self.bank.models, self.frames.band, parameters)
-        if self._classified is None and len(evidence):
-            self._classified = self.bank.scorer(parameters.method).classify(self.frames, self.frames.rows)
-        self._evidence = replace(evidence, classified=self._classified)
-        return stage_one(self.bank, self.frames, self._evidence, parameters)
+        if self._evidence is None:
+            self._evidence = Evidence.gather(self.frames.features, self.bank.models, self.frames.band, parameters)
+        evidence = self._evidence.under(parameters)
+        if evidence.classified is None and len(evidence):
+            classified = self.bank.scorer(parameters.method).classify(self.frames, self.frames.rows)
+            evidence = replace(evidence, classified=classified)
+        self._evidence = evidence
+        return stage_one(self.bank, self.frames, evidence, parameters)
 
     def identify(self, parameters: Parameters) -> Identification:
         return stage_two(self.bank, self.stage_one(parameters))
@@ -56,6 +55,11 @@ def stage_one(bank: Bank, frames: Frames, evidence: Evidence, parameters: Parame
 def stage_two(bank: Bank, first: StageOne) -> Identification:
     pairs = bank.scorer(first.method).pairs(first.evidence, first.ranking) if len(first.evidence) else []
     return _judged(bank, first, pairs)
+
+
+def by_the_paper(bank: Bank, first: StageOne) -> Identification:
+    """The paper's method's answer from the same evidence."""
+    return stage_two(bank, stage_one(bank, first.frames, first.evidence, replace(first.parameters, method="paper")))
 
 
 def _judged(bank: Bank, first: StageOne, pairs: list[PairScore]) -> Identification:

@@ -37,8 +37,14 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.features)
 
-    def holds_for(self, parameters: Parameters) -> bool:
-        return (self.cap, self.gains) == (parameters.lambda_, parameters.gains)
+    def under(self, parameters: Parameters) -> "Evidence":
+        """The same frames under another λ or gain set, reusing what that leaves valid."""
+        cap, gains = parameters.lambda_, parameters.gains
+        if (cap, gains) == (self.cap, self.gains):
+            return self
+        start = self.scores.as_start(self.gains if cap == self.cap else ())
+        scores = score_frames(self.features, self.models, self.band, cap, gains, start)
+        return replace(self, cap=cap, gains=gains, scores=scores, _pairs={})
 
     def compose(self, frames: Ints, pairs: Ints) -> Composition:
         """The fast composition of (n,) frames under (n, 2) pairs of speakers."""
