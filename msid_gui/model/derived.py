@@ -11,7 +11,7 @@ from msid_core.corpus.tuning import Setting
 from msid_core.explain.inspection import PairFit, fit_pair
 from msid_core.explain.separation import ownership
 from msid_core.parameters import Parameters
-from msid_core.scoring.analysis import Analysis
+from msid_core.scoring.analysis import Analysis, by_the_paper
 from msid_core.scoring.results import Identification
 from msid_gui.model.focus import Focus
 from msid_gui.model.session import Session
@@ -19,7 +19,7 @@ from msid_gui.model.tasks import Task, Worker, debounce
 
 Value = TypeVar("Value")
 
-_STRIP_DELAY_MS = 350
+_PAPER_DELAY_MS, _STRIP_DELAY_MS = 150, 350
 _STRIP_MAX_FRAMES = 2000
 
 
@@ -110,7 +110,25 @@ class Explanations:
             session, lambda: self._explain(lambda result, pair, task: ownership(result, pair, task.progress)), follows
         )
         self.strips: Derived[Strips] = Derived(session, self._plan_strips, [session.stage_one_changed], _STRIP_DELAY_MS)
-        self.all = self.fit, self.shares, self.strips
+        self.paper: Derived[Identification] = Derived(
+            session, self._plan_paper, [session.result_changed], _PAPER_DELAY_MS
+        )
+        self.all = self.fit, self.shares, self.strips, self.paper
+
+    @property
+    def paper_result(self) -> Identification | None:
+        """The paper's method's, beside a refined result."""
+        paper, result = self.paper.get(), self._session.result
+        is_current = (
+            paper and result and paper.evidence is result.evidence and paper.parameters.gamma == result.parameters.gamma
+        )
+        return paper if is_current else None
+
+    def _plan_paper(self) -> Callable[[Task], Identification] | None:
+        result, bank = self._session.result, self._session.bank
+        if result and bank and result.method != "paper" and not self._session.recent:
+            return lambda task: by_the_paper(bank, result)
+        return None
 
     def _explain(
         self, compute: Callable[[Identification, tuple[int, int], Task], Value]

@@ -39,7 +39,6 @@ class Session(QObject):
     selection_changed = Signal()
     stage_one_changed = Signal()
     result_changed = Signal()
-    paper_result_changed = Signal()
     turns_changed = Signal()
 
     def __init__(self, notices: Notices, jobs: Jobs) -> None:
@@ -61,8 +60,6 @@ class Session(QObject):
         self.result: Identification | None = None
         self.answer: Identification | None = None
         """The result to put into words: on live sound, one that doesn't flicker."""
-        self.paper_result: Identification | None = None
-        """The paper's method's, beside a refined result."""
         self.turns: list[Turn] = []
         self._is_loading = False
         self._analysis: Callable[[], Analysis] | None = None
@@ -181,7 +178,7 @@ class Session(QObject):
 
     def _start_over(self, *announcements: Callable[[], object]) -> None:
         self.worker.abandon_all()
-        self.stage_one = self.result = self.answer = self.paper_result = None
+        self.stage_one = self.result = self.answer = None
         self.turns, self.palette = [], Palette(self.bank.names if self.bank else ())
         self._analyse_anew()
         for announce in (
@@ -224,8 +221,6 @@ class Session(QObject):
             first = analysis.stage_one(parameters)
             task.deliver(self._show_stage_one, first)
             task.deliver(self._show_result, stage_two(analysis.bank, first))
-            if first.method != "paper" and not task.is_cancelled:
-                task.deliver(self._show_paper_result, analysis.identify(replace(parameters, method="paper")))
 
         self.worker.request(score)
 
@@ -256,15 +251,10 @@ class Session(QObject):
 
     def _show_result(self, result: Identification | None) -> None:
         self.result = self.answer = result
-        self.paper_result = None
         if result and self.recording and not self.recording.is_long:
             self.turns = turns_in(result)
             self.turns_changed.emit()
         self.result_changed.emit()
-
-    def _show_paper_result(self, result: Identification) -> None:
-        self.paper_result = result
-        self.paper_result_changed.emit()
 
     def _plan_timeline(self, delay_ms: int) -> None:
         self.jobs.abandon("timeline")

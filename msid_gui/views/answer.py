@@ -77,7 +77,7 @@ class AnswerView(QWidget):
             self._draw,
             session.result_changed,
             session.turns_changed,
-            session.paper_result_changed,
+            desk.explanations.paper.changed,
             session.selection_changed,
             desk.capture.mode_changed,
             theme.changed,
@@ -100,7 +100,7 @@ class AnswerView(QWidget):
     def _details(self, answer: Identification) -> list[str]:
         session = self._desk.session
         details = words.details(answer)
-        if (paper := session.paper_result) and set(paper.speakers) != set(answer.speakers):
+        if (paper := self._desk.explanations.paper_result) and set(paper.speakers) != set(answer.speakers):
             details.append(f"the paper’s method says {words.pair_label(paper.speakers)}")
         if answer.method != answer.parameters.method:
             details.append(UNTRAINED_NOTE.rstrip("."))
