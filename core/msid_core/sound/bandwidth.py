@@ -13,11 +13,13 @@ _KNEE_DB = 6
 # Channel distances; about four channels make one ERB.
 _SLOPE, _PLATEAU, _MARGIN = 14, 24, 3
 _LOWEST_CUT = int(channel_at(2000))
-_TELEPHONE = Band(round(float(channel_at(300))), round(float(channel_at(4000))))
 _LOW_VOICE, _HIGH_VOICE = int(channel_at(180)), int(channel_at(220))
 
+TELEPHONE = Band(round(float(channel_at(300))), Band.of_rate(8000).high)
+# The top of a usual rate's band, and the highest edge that is taken for it.
+_USUAL_TOPS = (TELEPHONE.high, int(channel_at(4700))), (Band.of_rate(16_000).high, int(channel_at(8000)))
 
-CORE_BAND = Band(_TELEPHONE.low, _LOWEST_CUT - _SLOPE - _MARGIN + 1)
+CORE_BAND = Band(TELEPHONE.low, _LOWEST_CUT - _SLOPE - _MARGIN + 1)
 """Every band holds these channels, so any recording can be compared with any bank."""
 
 
@@ -29,7 +31,7 @@ def signal_band(samples: Floats, rate: int) -> Band:
     high = _upper_edge(spectrum)
     # An empty bass also describes a high voice, so it counts as filtered only when the top is cut like a telephone's.
     bass_is_cut = spectrum[:_LOW_VOICE].max() < -15 and spectrum[:_HIGH_VOICE].max() < -8
-    return Band(_TELEPHONE.low if high <= _TELEPHONE.high and bass_is_cut else 0, high)
+    return Band(TELEPHONE.low if high <= TELEPHONE.high and bass_is_cut else 0, high)
 
 
 def _long_term_spectrum(samples: Floats, rate: int) -> Floats:
@@ -55,4 +57,6 @@ def _upper_edge(spectrum: Floats) -> int:
     slope = np.arange(channels[dead[0]] - _SLOPE, channels[dead[0]])
     shoulder = min(plateau[dead[0]], spectrum[slope[: _SLOPE // 2]].mean())
     knee = slope[spectrum[slope] > shoulder - _KNEE_DB].max()
-    return int(knee) - _MARGIN + 1
+    edge = int(knee) - _MARGIN + 1
+    # Sound that was once sampled at 8 or 16 kHz gets the band that it had then, however it is stored now.
+    return next((top for top, highest in _USUAL_TOPS if top < channels[dead[0]] and edge <= highest), edge)
