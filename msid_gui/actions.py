@@ -66,7 +66,6 @@ def command_table(window: "Window") -> dict[str, list[Command | Submenu | None]]
         "&File": [
             Command("Open a recording…", files.choose_recording, "Ctrl+O", tool=("open", "Open")),
             Submenu("Open recent", menus.recent_files),
-            Command("Open a folder of mixtures…", corpora.choose_folder, "Ctrl+Shift+O"),
             Command("Open the demo", window.show_demo),
             None,
             Command("Save the recording…", files.save_sound, "Ctrl+S", when=has_recording),
@@ -113,9 +112,10 @@ def command_table(window: "Window") -> dict[str, list[Command | Submenu | None]]
             Command("Run the full composition", session.compose_fully, when=lambda: has_recording() and session.result),
         ],
         "&Corpus": [
+            Command("Open a folder of mixtures…", corpora.choose_folder, "Ctrl+Shift+O"),
             Command("Open a manifest…", corpora.choose_manifest),
             Command("Read talkers’ sexes from a table…", corpora.choose_talkers, when=lambda: desk.corpus.source),
-            Command("Evaluate again", desk.corpus.evaluate, "F5", when=lambda: desk.corpus.mixtures),
+            Command("Evaluate the folder", desk.corpus.evaluate, "F5", when=lambda: desk.corpus.mixtures),
             None,
             Command("Make a test set…", corpora.make_test_set),
             Command("Open demo mixtures (synthetic)", corpora.open_demo_set),

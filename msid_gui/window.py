@@ -91,13 +91,17 @@ class Window(QMainWindow):
             *(desk.capture.mode_changed, desk.playback.state_changed, desk.banks.undo_changed, desk.corpus.listed),
         ):
             signal.connect(self.commands.refresh)
-        session.sound_changed.connect(
-            lambda: self.setWindowTitle(f"{session.title} – msid" if session.title else "msid")
-        )
+        for signal in (session.sound_changed, session.sound_grew):
+            signal.connect(self._show_title)
         for signal in (desk.corpus.listed, desk.corpus.subset_changed):
             signal.connect(lambda: self.show_panel("Mixtures"))
+        desk.corpus.listed.connect(self.browser.view.setFocus)
         desk.course.lesson_changed.connect(self._stage_lesson)
         self.commands.refresh()
+
+    def _show_title(self) -> None:
+        title = "Microphone" if self.desk.session.recent else self.desk.session.title
+        self.setWindowTitle(f"{title} – msid" if title else "msid")
 
     def start(self, path: Path | None = None, bank: Path | None = None) -> None:
         """With no arguments, the demo. A file alone opens against the bank last used."""

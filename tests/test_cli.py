@@ -1,6 +1,8 @@
 import csv
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -77,6 +79,15 @@ def test_separate_and_plot_replace_nothing_unasked(msid, mixture_file, tmp_path)
     for name in TALKERS:
         (path,) = tmp_path.glob(f"*-{name}.wav")
         assert identify(Recording.load(path), open_bank(DEMO_BANK)).first_two[0] == name
+
+
+def test_identify_imports_nothing_slow_once_its_kernels_are_cached(msid, mixture_file):
+    arguments = ["identify", str(mixture_file), "--bank", str(DEMO_BANK)]
+    _, expected, _ = msid(*arguments)
+    command = [sys.executable, "-X", "importtime", "-m", "msid_gui", *arguments]
+    run = subprocess.run(command, check=True, capture_output=True, encoding="utf-8")
+    assert (run.stdout, " numba" in run.stderr) == (expected, True)
+    assert [slow for slow in ("scipy.linalg", "scipy.signal", "PySide6", "matplotlib") if slow in run.stderr] == []
 
 
 def test_reproduce_writes_the_papers_tables(msid, voices, corpus_folder, tmp_path):

@@ -37,9 +37,9 @@ class Corpus(QObject):
         self.scores = Scores()
         self.subset: tuple[str, frozenset[Path]] | None = None
         """Files that another view asked to have listed, and why."""
-        self._timer = debounce(self, _SETTLE_MS, self.evaluate)
+        self._timer = debounce(self, _SETTLE_MS, self._evaluate_unasked)
         session.parameters_changed.connect(self._outdate)
-        session.bank_changed.connect(self.evaluate)
+        session.bank_changed.connect(self._evaluate_unasked)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -49,12 +49,16 @@ class Corpus(QObject):
     def is_complete(self) -> bool:
         return 0 < len(self.mixtures) == len(self.outcomes)
 
+    @property
+    def is_for_another_bank(self) -> bool:
+        return bool(self.mixtures) and all(mixture.missing(self.names) for mixture in self.mixtures)
+
     def open(self, source: Path, talkers: Path | None = None) -> None:
         def show(mixtures: list[Mixture]) -> None:
             self._clear()
             self.source, self.mixtures, self.subset = source, mixtures, None
             self.listed.emit()
-            self.evaluate()
+            self._evaluate_unasked()
             self.inspect(mixtures[0])
 
         self._session.jobs.start(
@@ -77,6 +81,13 @@ class Corpus(QObject):
         self._session.jobs.abandon("evaluate", "evaluate fully")
         if self.outcomes:
             self._show(([], Scores()))
+
+    def _evaluate_unasked(self) -> None:
+        """A folder that can't be scored would only take the cores from a lesson or the microphone."""
+        if self.is_for_another_bank:
+            self._clear()
+        else:
+            self.evaluate()
 
     def evaluate(self) -> None:
         self._timer.stop()

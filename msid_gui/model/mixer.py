@@ -33,6 +33,7 @@ class Mixer(QObject):
         self._load: Callable[[Path], Recording] = lru_cache(2)(Recording.load)
         self._shown: tuple[Mix, tuple[Path, Path]] | None = None
         session.sound_changed.connect(self._give_way)
+        session.bank_changed.connect(self._withdraw_demo)
 
     @property
     def uses_demo_voices(self) -> bool:
@@ -76,6 +77,13 @@ class Mixer(QObject):
     def _give_way(self) -> None:
         if self._session.mix is None:
             self.worker.abandon_all()
+
+    def _withdraw_demo(self) -> None:
+        """Beside somebody's own voices, the demo would only read as a failure."""
+        session = self._session
+        is_demo = session.mix is not None and self.uses_demo_voices
+        if is_demo and session.bank and session.mixture and session.mixture.missing(session.bank.names):
+            session.close_sound()
 
 
 def source_label(path: Path) -> str:

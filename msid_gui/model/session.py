@@ -74,6 +74,10 @@ class Session(QObject):
         return bool(self.worker.tasks or self.jobs.running("open") or self._timeline_timer.isActive())
 
     @property
+    def awaits_answer(self) -> bool:
+        return self.result is None and bool(self._analysis or self.recent)
+
+    @property
     def findings(self) -> Findings | None:
         if self.recent or not (self.recording and self.bank and (self.result or self.turns)):
             return None
@@ -109,18 +113,21 @@ class Session(QObject):
                         task.deliver(partial(show, is_loading=True), shown := recording)
             except Exception:
                 if shown:
-                    task.deliver(lambda _: self._show(None, "", None), None)
+                    task.deliver(lambda _: self.close_sound(), None)
                 raise
             task.deliver(partial(show, is_loading=False), recording)
 
         if self._is_loading:
-            self._show(None, "", None)
+            self.close_sound()
         self.jobs.start(f"Opening {path.name}", load, lambda _: then(), topic="open")
 
     def show(self, recording: Recording, title: str, mixture: Mixture | None = None, mix: Mix | None = None) -> None:
         """Sound that has no file."""
         self.jobs.abandon("open")
         self._show(recording, title, mixture, mix=mix)
+
+    def close_sound(self) -> None:
+        self._show(None, "", None)
 
     def remix(self, mix: Mix, title: str, mixture: Mixture) -> None:
         """The same sources at other levels. The last result stays up until the next, so that a drag doesn't flicker."""

@@ -74,6 +74,8 @@ class Tuner(QObject):
 
         def show(so_far: Sweep) -> None:
             setattr(self, field, so_far)
+            if self.best and so_far is self.swept:
+                self.best = find_best(so_far, self.grid.start)
             self.changed.emit()
 
         def work(task: Task) -> Sweep:

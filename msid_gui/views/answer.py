@@ -138,7 +138,7 @@ class AnswerView(QWidget):
         if mode == "live":
             return "Listening…", ["Speak, alone or two at once."]
         if session.recording is None:
-            return "Open a recording", ["Drop a file here, press Ctrl+O, or press R to record."]
+            return "Ready to listen", ["Press Live or Record and talk, or drop a recording here."]
         if session.recording.is_long and not session.selection:
             return "Who spoke when", [words.timeline_summary(session.turns, 4), "drag over a stretch to inspect it"]
         if session.selection and session.selection[1] - session.selection[0] > limits.LONG_SECONDS:

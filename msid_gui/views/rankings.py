@@ -38,9 +38,11 @@ class Rankings(QWidget):
         self._focus.choose_pair(result.pairs[index].members if result and index >= 0 else None)
 
     def _empty_text(self, what: str) -> str:
+        if self._session.awaits_answer:
+            return f"The {what} will appear here."
         if self._session.stage_one:
             return "There is no speech to score here."
-        if self._session.recording and self._session.recording.is_long and not self._session.recent:
+        if self._session.recording and self._session.recording.is_long:
             return f"Drag over a stretch to see its {what}."
         return f"Open or record a mixture to see its {what}."
 
@@ -62,7 +64,7 @@ class Rankings(QWidget):
         ]
         self.candidates.empty_text = self._empty_text("candidates")
         conventional = " + ".join(session.stage_one.conventional[:2]) if session.stage_one else ""
-        self.candidates.caption = conventional and f"Conventional: {conventional}"
+        self.candidates.caption = conventional and f"Conventional scoring says {conventional}"
         self.candidates.show_bars(bars, next((i for i, bar in enumerate(bars) if bar.label == self._focus.speaker), -1))
 
     def _draw_pairs(self) -> None:
@@ -80,7 +82,7 @@ class Rankings(QWidget):
             bars.append(
                 Bar(
                     label,
-                    _signed(pair.score if is_best else pair.score - result.pairs[0].score),
+                    _signed(pair.score) if is_best else f"{result.pairs[0].score - pair.score:,.1f} less",
                     session.palette[pictures.distinguishing_name(result, pair)],
                     solid,
                     pale,
@@ -89,6 +91,6 @@ class Rankings(QWidget):
                     explanation=f"{label}\nLog likelihood {_signed(pair.log_likelihood)}{parts * refined}",
                 )
             )
-        self.pairs.caption = "Composite (solid) + classifier (pale)" if refined else "Log likelihood; others’ gap to it"
+        self.pairs.caption = "Composite (solid) + classifier (pale)" if refined else "Composite log likelihood"
         chosen = set(self._focus.chosen_pair or ())
         self.pairs.show_bars(bars, next((i for i, pair in enumerate(result.pairs) if set(pair.members) == chosen), -1))

@@ -21,17 +21,17 @@ class _JobSlot(QWidget):
         super().__init__()
         self.task: Task | None = None
         self.text, self._bar = Line(), described(QProgressBar(maximum=1000, textVisible=False), "Progress")
-        self._bar.setFixedSize(90, 10)
+        self._bar.setFixedSize(50, 10)
         self.cancel = button("Cancel", lambda: self.task.cancel() if self.task else None, "Stop this job")
-        self.cancel.setFlat(True)
-        self.setLayout(row(self._bar, self.text, self.cancel, grow=self.text))
+        self.cancel.setFixedWidth(self.fontMetrics().horizontalAdvance("Cancel") * 3 // 2)
+        self.setLayout(row(self.cancel, self._bar, self.text, grow=self.text))
 
     def follow(self, task: Task | None) -> None:
         self.task = task
         self.setVisible(task is not None)
         if task:
-            left = "" if task.seconds_left is None else f", {clock(task.seconds_left)} left"
-            self.text.setText(task.title + (", paused while the microphone is on" if task.is_paused else left))
+            left = "" if task.seconds_left is None else f"{clock(task.seconds_left)} left: "
+            self.text.setText(("Paused for the microphone: " if task.is_paused else left) + task.title)
             self.text.setToolTip(tooltip(f"{self.text.text()}\n{task.step}"))
             self._bar.setValue(round(1000 * task.fraction))
 

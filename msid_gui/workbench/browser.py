@@ -134,7 +134,7 @@ class Browser(QWidget):
         self.summary.setText(
             f"{len(rows)} of {len(corpus.mixtures)} files{why}"
             if corpus.mixtures
-            else "Open a folder of mixtures under File."
+            else "Open a folder of mixtures under Corpus."
         )
 
     def _inspect(self, index: QModelIndex) -> None:

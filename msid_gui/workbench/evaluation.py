@@ -19,9 +19,10 @@ from msid_gui.theme import Theme
 from msid_gui.views.parts import STRETCH, Line, Redraw, button, choice, column, described, row, tooltip
 from msid_gui.views.plots import Plots, set_ticks, short
 
-NEEDS_CORPUS = "Open a folder of mixtures (File menu), or make one with Corpus ▸ Make a test set."
+NEEDS_CORPUS = "Open a folder of mixtures, or make a test set, in the Corpus menu."
 
 _MOST_CONFUSED = 40
+_CONDITIONS = {"ST": "Same talker (ST)", "SG": "Same gender (SG)", "DG": "Different gender (DG)"}
 
 
 class EvaluationView(QWidget):
@@ -79,7 +80,7 @@ class EvaluationView(QWidget):
         self.scores = ScoreTable(())
         self._cases: dict[tuple[int, int], list[Mixture]] = {}
         self._confused: list[int] = []
-        changes = desk.corpus.listed, desk.corpus.outcomes_changed, theme.changed
+        changes = desk.corpus.listed, desk.corpus.outcomes_changed, desk.session.bank_changed, theme.changed
         Redraw(self, self._draw, *changes, self.system.currentIndexChanged, self.published.currentIndexChanged)
 
     def _system(self) -> System:
@@ -93,7 +94,7 @@ class EvaluationView(QWidget):
         self.scores = tables.get(system, ScoreTable(()))
         figures = [{}, *published.TABLES.values()][self.published.currentIndex()]
         self._full.setEnabled(corpus.is_complete)
-        self.plots.set_hint("" if tables else "Nothing has been scored yet." if corpus.mixtures else NEEDS_CORPUS)
+        self.plots.set_hint("" if tables else self._why_empty())
         so_far = "" if corpus.is_complete else f" (after {len(corpus.outcomes)} of {len(corpus.mixtures)} files)"
         how = {"refined": "choose the refined method in the toolbar", "full composition": "press Full composition"}
         unscored = f"No answers yet: {how[system]}." if tables and system in how else ""
@@ -105,12 +106,17 @@ class EvaluationView(QWidget):
         self._draw_curves(tables, figures)
         self._draw_confusions(system)
 
+    def _why_empty(self) -> str:
+        if self._corpus.is_for_another_bank:
+            return "Every file has a talker who isn’t in this bank. Enrol them, or open their bank."
+        return "Nothing has been scored yet." if self._corpus.mixtures else NEEDS_CORPUS
+
     def _draw_table(self, figures: published.Published) -> None:
         table = self.scores
         self.table.setRowCount(len(table.rows))
         self.table.setColumnCount(len(table.columns))
         self.table.setVerticalHeaderLabels(table.rows)
-        self.table.setHorizontalHeaderLabels(table.columns)
+        self.table.setHorizontalHeaderLabels([_CONDITIONS.get(column, column) for column in table.columns])
         for y, tmr in enumerate(table.rows):
             for x, condition in enumerate(table.columns):
                 figure, cell = published.figure(figures, tmr, condition), table.cell(tmr, condition)

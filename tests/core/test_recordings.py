@@ -90,6 +90,12 @@ def test_telephone_speech_stored_at_a_high_rate_is_scored_on_its_own_band(demo_b
     assert_clean_answer(path, demo_bank)
 
 
+@pytest.mark.parametrize("rate", [8000, 16_000])
+def test_resampled_speech_keeps_the_band_of_its_first_rate(rate):
+    stored = Recording.from_samples(resample_poly(speech(rate), 48_000, rate), 48_000)
+    assert stored.band().high == Recording.from_samples(speech(rate), rate).band().high
+
+
 def test_enrolment_files_of_mixed_rates(demo_bank, tmp_path, mixture_file):
     def readings(name):
         first, second, third = demo_bank.audio_paths(demo_bank.speaker(name))

@@ -25,7 +25,7 @@ def assert_on_screen(app, expected):
     assert [number(bar.value) for bar in candidates] == pytest.approx([c.score for c in expected.candidates], abs=0.06)
     assert [bar.label for bar in pairs] == [pair_label(expected.names_of(pair)) for pair in expected.pairs]
     best, *others = (pair.score for pair in expected.pairs)
-    assert [number(bar.value) for bar in pairs] == pytest.approx([best, *(s - best for s in others)], abs=0.06)
+    assert [number(bar.value) for bar in pairs] == pytest.approx([best, *(best - s for s in others)], abs=0.06)
     lit = app.pages.page("mixture").ribbon.image[0, :, 3] > 0
     np.testing.assert_array_equal(np.flatnonzero(lit), expected.frames.rows[expected.ranking.credible_for >= 0])
 
@@ -55,6 +55,20 @@ def test_each_slider_puts_the_cores_numbers_on_screen(launch, mixture_file, demo
         assert_on_screen(app.settle(), identify(mixture_file, demo_bank, **settings))
     app.press("Reset")
     assert_on_screen(app.settle(), identify(mixture_file, demo_bank, method=method))
+
+
+def test_the_papers_answer_is_given_where_it_differs(launch, mixture_file, demo_bank):
+    app, settings = launch(mixture_file, DEMO_BANK), {"lambda_": 0.5, "gains": (20,)}
+    paper = identify(mixture_file, demo_bank, method="paper", **settings).speakers
+    app.session.change(**settings)
+    app.until(lambda: f"the paper’s method says {pair_label(paper)}" in app.pages.answer.details.text())
+    app.press("Reset").settle().until(lambda: app.desk.explanations.paper_result)
+    assert "the paper’s method says" not in app.pages.answer.details.text()
+
+
+def test_the_demo_sound_goes_when_other_voices_are_enrolled(app):
+    app.reply(files=[DEMO_SENTENCES / "Elm" / "1.ogg"], text="Mine").command("Add a speaker from files…")
+    assert (app.headline, app.window.windowTitle()) == ("Ready to listen", "msid")
 
 
 def test_typed_values_apply_and_bad_ones_are_explained(app):

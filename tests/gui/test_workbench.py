@@ -54,6 +54,13 @@ def test_the_browser_lists_filters_sorts_and_steps(app, small_bank):
         assert sum(bar.is_true for bar in app.rankings.pairs.bars) == 1
 
 
+def test_a_folder_of_other_talkers_is_evaluated_only_on_request(launch, small_bank, tmp_path):
+    write(tmp_path / "others" / "t1_a_m2_b.wav", demo_mix().recording.samples())
+    app = launch(tmp_path / "others", small_bank.path).finish_jobs()
+    assert (app.desk.corpus.outcomes, app.window.focusWidget()) == ([], app.window.browser.view)
+    assert app.command("Evaluate the folder").finish_jobs().desk.corpus.is_complete
+
+
 def test_the_table_scores_the_folder_and_a_cell_lists_its_files(app):
     view = app.command("Evaluation").pages.page("evaluation")
     right = sum(row.state == "Right" for row in app.window.browser.table.rows)

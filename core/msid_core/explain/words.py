@@ -29,7 +29,7 @@ def details(result: Identification) -> list[str]:
     if result.verdict in ("unknown", "partial"):
         said.append(f"closest: {pair_label(result.speakers)}")
     elif result.verdict == "two" and (difference := result.level_difference_db) is not None:
-        quieter = f"{result.speakers[difference > 0]} {abs(difference):.0f} dB quieter"
+        quieter = f"{result.speakers[difference > 0]} is {abs(difference):.0f} dB quieter"
         said.append(quieter if abs(difference) >= _SAME_LEVEL_DB else "about equally loud")
     said.append(f"{min(result.confidence, 0.99):.0%} confidence")
     return said
