@@ -11,11 +11,12 @@ from scipy import signal
 from msid_core import cochleogram
 from msid_core.bank.gmm import Gmm, train_gmm
 from msid_core.parameters import Parameters
-from msid_core.scoring.composite import compose_each, compose_fast, compose_full
+from msid_core.scoring.composite import compose_beside, compose_fast, compose_full
 from msid_core.scoring.credible import rank_speakers
 from msid_core.scoring.evidence import Evidence
 from msid_core.scoring.likelihood import score_frames
 from msid_core.scoring.models import Models
+from msid_core.scoring.search import Terms
 from msid_core.sound.channels import CENTRES_HZ, ERB_HZ, Band
 from msid_core.sound.cochleogram import Filterbank
 from msid_core.sound.frames import Frames
@@ -144,7 +145,8 @@ def test_a_mean_that_is_larger_by_less_than_the_screen_resolves_takes_the_channe
 
     models = Models([gmm([-18] * 16, [100] * 16), gmm([-17] * 15 + [-17.9997], [90] * 15 + [4])])
     features = np.full((1, 128), -18, np.float32)
-    found = compose_each(features, (0, 1), models, Band(), 7.5, (0,))
+    zeros = np.zeros(16, int)
+    found = compose_beside(features, zeros, zeros + 1, Terms(zeros, np.arange(16), zeros), models.on(Band()), 7.5, (0,))
     assert found.components[:, 1].tolist() == [15] * 16
 
 

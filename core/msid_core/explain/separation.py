@@ -1,20 +1,23 @@
 """Who owns each time-frequency cell, and each talker's sound on its own."""
 
+import math
+
 import numpy as np
 
 from msid_core.arrays import Floats, softmax
 from msid_core.errors import AudioError
 from msid_core.explain.inspection import term_moments
 from msid_core.parallel import Progress, no_progress
-from msid_core.scoring.composite import Composition, compose_each
+from msid_core.scoring.composite import compose_beside
 from msid_core.scoring.evidence import Evidence
 from msid_core.scoring.results import Identification
+from msid_core.scoring.search import Terms
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, channel_at
 from msid_core.sound.recording import Recording
 
 _GAINS_DB = (0.0, -3.0, -6.0)
 _FRAMES_AT_ONCE = 8
-_TERMS = 16
+_TERMS, _MOST_Z_ABOVE = 32, 0.7
 # Neighbouring channels overlap, so the likelihoods are far more certain than the evidence.
 _TEMPERATURE = 7.0
 _SOFTNESS_DB = 4.3
@@ -48,12 +51,24 @@ def ownership(result: Identification, pair: tuple[int, int], progress: Progress 
 
 def _likeliest_terms(evidence: Evidence, rows: slice, pair: tuple[int, int]) -> tuple[Floats, Floats]:
     """(frames, terms) log likelihoods, and (frames, terms, 128) dB by which the first talker's mean is the larger."""
-    features = evidence.features[rows]
-    every = compose_each(features, pair, evidence.models, evidence.band, evidence.cap, _GAINS_DB)
-    logs = every.log_likelihood.reshape(len(features), -1)
-    kept = np.argpartition(-logs, _TERMS)[:, :_TERMS] + logs.shape[1] * np.arange(len(features))[:, None]
-    means, _ = term_moments(evidence, pair, Composition._make(column[kept.ravel()] for column in every))
-    return every.log_likelihood[kept], (means[:, 0] - means[:, 1]).reshape(*kept.shape, CHANNELS)
+    features, tiles = evidence.features[rows], evidence.models.on(evidence.band)
+    fixed, frames = _terms_beneath(features, evidence, pair[0]), np.repeat(np.arange(len(features)), _TERMS)
+    found = compose_beside(features, frames, np.full_like(frames, pair[1]), fixed, tiles, evidence.cap, _GAINS_DB)
+    means, _ = term_moments(evidence, pair, found)
+    return found.log_likelihood.reshape(-1, _TERMS), (means[:, 0] - means[:, 1]).reshape(-1, _TERMS, CHANNELS)
+
+
+def _terms_beneath(features: Floats, evidence: Evidence, speaker: int) -> Terms:
+    """For each of (frames, 128), the terms that fit it best if another voice may explain whatever lies above them."""
+    gmm, inside, gains = evidence.models.gmms[speaker], evidence.band.channels, np.array(_GAINS_DB, np.float32)
+    shifts = gains + evidence.models.on(evidence.band).offset[speaker]
+    z = (features[:, None, inside] - shifts[:, None])[:, :, None] - gmm.means[:, inside]
+    z /= np.sqrt(gmm.variances[:, inside])
+    z.clip(-math.sqrt(evidence.cap), _MOST_Z_ABOVE, out=z)
+    costs = np.einsum("fgkc,fgkc->fgk", z, z) - 2 * np.log(gmm.weights)
+    best = np.argpartition(costs.reshape(len(features), -1), _TERMS)[:, :_TERMS]
+    gain, component = np.divmod(best.ravel(), len(gmm.weights))
+    return Terms(np.full_like(gain, speaker), component, gains[gain])
 
 
 def separate(

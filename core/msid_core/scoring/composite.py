@@ -10,7 +10,7 @@ import numpy as np
 
 from msid_core.arrays import Floats, Ints
 from msid_core.scoring.likelihood import FrameScores
-from msid_core.scoring.models import Models
+from msid_core.scoring.models import Models, Tiles
 from msid_core.scoring.search import Terms, search
 from msid_core.sound.channels import Band
 
@@ -42,31 +42,28 @@ def compose_fast(
     order = np.argsort(other, kind="stable")
     frames, winner, back = frames[order], winner[order], np.argsort(order)
     fixed = Terms(winner, scores.component[frames, winner], scores.gain[frames, winner])
-    found = _composition(fixed, *search(features, frames, other[order], fixed, models.on(band), cap, gains))
+    found = compose_beside(features, frames, other[order], fixed, models.on(band), cap, gains)
     swap = second_wins[:, None]
     return Composition(found.log_likelihood[back], *(np.where(swap, two[back, ::-1], two[back]) for two in found[1:]))
-
-
-def compose_each(
-    features: Floats, pair: tuple[int, int], models: Models, band: Band, cap: float, gains: Sequence[float]
-) -> Composition:
-    """Every term of the first speaker with its best partner, in each of (frames, 128): frames × K × G rows."""
-    shape = len(features), len(models.gmms[pair[0]].weights), len(gains)
-    frame, component, gain = np.indices(shape).reshape(3, -1)
-    first, second = (np.full_like(frame, speaker) for speaker in pair)
-    fixed = Terms(first, component, np.array(gains, np.float32)[gain])
-    return _composition(fixed, *search(features, frame, second, fixed, models.on(band), cap, gains))
 
 
 def compose_full(
     feature: Floats, pair: tuple[int, int], models: Models, band: Band, cap: float, gains: Sequence[float]
 ) -> Composition:
     """Score one (128,) frame under all K × K components and G × G gains of a pair."""
-    found = compose_each(feature[None], pair, models, band, cap, gains)
+    component, gain = np.indices((len(models.gmms[pair[0]].weights), len(gains))).reshape(2, -1)
+    frames, first, second = (np.full_like(gain, index) for index in (0, *pair))
+    fixed = Terms(first, component, np.array(gains, np.float32)[gain])
+    found = compose_beside(feature[None], frames, second, fixed, models.on(band), cap, gains)
     best = [found.log_likelihood.argmax()]
-    return Composition(found.log_likelihood[best], found.components[best], found.gains[best])
+    return Composition._make(column[best] for column in found)
 
 
-def _composition(fixed: Terms, log_likelihood: Floats, found: Terms) -> Composition:
-    components, gains = np.stack([fixed.component, found.component], 1), np.stack([fixed.gain, found.gain], 1)
-    return Composition(log_likelihood, components, gains)
+def compose_beside(
+    features: Floats, frames: Ints, speakers: Ints, fixed: Terms, tiles: Tiles, cap: float, gains: Sequence[float]
+) -> Composition:
+    """Each of (n,) `fixed` terms with its best partner among the terms of (n,) `speakers`, in (n,) `frames`."""
+    log_likelihood, found = search(features, frames, speakers, fixed, tiles, cap, gains)
+    return Composition(
+        log_likelihood, np.stack([fixed.component, found.component], 1), np.stack([fixed.gain, found.gain], 1)
+    )
