@@ -93,7 +93,18 @@ def test_telephone_speech_stored_at_a_high_rate_is_scored_on_its_own_band(demo_b
 @pytest.mark.parametrize("rate", [8000, 16_000])
 def test_resampled_speech_keeps_the_band_of_its_first_rate(rate):
     stored = Recording.from_samples(resample_poly(speech(rate), 48_000, rate), 48_000)
-    assert stored.band().high == Recording.from_samples(speech(rate), rate).band().high
+    assert stored.frames().band.high == Recording.from_samples(speech(rate), rate).frames().band.high
+
+
+def test_the_hiss_of_a_quiet_8_bit_file_is_kept_from_the_models(tmp_path):
+    quiet = speech() * 0.015 / speech().std()
+    clean, coarse = (
+        Recording.load(write(tmp_path / f"{kind}.wav", quiet, subtype=kind)).frames() for kind in ("FLOAT", "PCM_U8")
+    )
+    np.testing.assert_array_equal(clean.features, clean.relative[clean.rows])
+    wanted = clean.relative[coarse.rows, 90:110]
+    before, after = ((cells[:, 90:110] - wanted).mean() for cells in (coarse.relative[coarse.rows], coarse.features))
+    assert (before > 4, abs(after) < before / 3) == (True, True)
 
 
 def test_enrolment_files_of_mixed_rates(demo_bank, tmp_path, mixture_file):

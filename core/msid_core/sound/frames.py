@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from msid_core.arrays import Bools, Floats, Ints
+from msid_core.arrays import SILENCE_DB, Bools, Floats, Ints
 from msid_core.sound.activity import active_frames, mean_level
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
+from msid_core.sound.quantisation import without_noise
 
 FLOOR_DB = -70.0
 """Features stop this far below the level, so that digital silence in a channel is an ordinary number."""
@@ -25,11 +26,14 @@ class Frames:
     """dB, subtracted before scoring."""
     start: int = 0
     """The first frame's index in the whole recording."""
+    noise: float = SILENCE_DB
+    """dB per hertz, from the rounding of the samples."""
 
     @classmethod
-    def of(cls, cochleogram: Floats, band: Band, start: int = 0) -> "Frames":
+    def of(cls, cochleogram: Floats, band: Band, start: int = 0, noise: float = SILENCE_DB) -> "Frames":
         active = active_frames(cochleogram, band)
-        return cls(cochleogram, band, active, mean_level(cochleogram[active], band) if active.any() else 0.0, start)
+        level = mean_level(cochleogram[active], band) if active.any() else 0.0
+        return cls(cochleogram, band, active, level, start, noise)
 
     @cached_property
     def rows(self) -> Ints:
@@ -53,5 +57,5 @@ class Frames:
 
     @cached_property
     def features(self) -> Floats:
-        """(active, 128) float32: the active frames of `relative`."""
-        return self.relative[self.rows]
+        """(active, 128) float32, for the GMMs: the active frames of `relative`, without the rounding noise."""
+        return without_noise(self.relative[self.rows], self.noise - self.level).clip(min=np.float32(FLOOR_DB))

@@ -18,10 +18,12 @@ from msid_core.sound.bandwidth import signal_band
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import Filterbank, outline
 from msid_core.sound.frames import Frames
+from msid_core.sound.quantisation import rounding_noise
 
 _SAMPLES_IN_MEMORY_BYTES = 32 << 20
 _SAMPLE_BYTES = 4
-_BAND_SECONDS = 60
+_JUDGED_SECONDS = 60
+"""The band and the noise are judged on this much, around the loudest moment."""
 _SAVED_SECONDS = 10
 
 
@@ -140,19 +142,15 @@ class Recording:
         blocks = (self.samples(start, start + _SAVED_SECONDS) / scale for start in starts)
         write_audio(path, blocks, self.rate, overwrite=overwrite)
 
-    def band(self, start: float = 0, stop: float = math.inf) -> Band:
-        """The channels with signal between two times, judged on the minute around the loudest moment."""
+    def frames(self, within: Band = Band(), start: float = 0, stop: float = math.inf) -> Frames:  # noqa: B008
+        """A stretch ready for scoring, on the channels with signal that it shares with `within`."""
         first, last = self._frame_range(start, stop)
         if last <= first:
-            return Band.of_rate(self.rate)
+            return Frames.of(self.cochleogram[:0], Band.of_rate(self.rate) & within, first)
         loudest = (first + int(np.ptp(self.outline[first:last], axis=1).argmax())) / FRAMES_PER_SECOND
-        around = self.samples(max(start, loudest - _BAND_SECONDS / 2), min(stop, loudest + _BAND_SECONDS / 2))
-        return signal_band(around, self.rate)
-
-    def frames(self, within: Band = Band(), start: float = 0, stop: float = math.inf) -> Frames:  # noqa: B008
-        """A stretch ready for scoring, on the channels that it shares with `within`."""
-        first, last = self._frame_range(start, stop)
-        return Frames.of(self.cochleogram[first:last], self.band(start, stop) & within, first)
+        around = self.samples(max(start, loudest - _JUDGED_SECONDS / 2), min(stop, loudest + _JUDGED_SECONDS / 2))
+        band, noise = signal_band(around, self.rate) & within, rounding_noise(around, self.rate)
+        return Frames.of(self.cochleogram[first:last], band, first, noise)
 
     def _frame_range(self, start: float, stop: float) -> tuple[int, int]:
         count = self._frame_count
