@@ -54,7 +54,7 @@ _FORMATS: dict[str, Writer] = {
     "Telephone band, 8 kHz µ-law": partial(_telephone, "ULAW", 8000),
     "8-bit": partial(_stored, ".wav", "PCM_U8", RATE),
 }
-_TELEPHONE = "Telephone band, 8 kHz µ-law"
+_MATCHED_BANKS = {"Telephone band, 8 kHz µ-law": "telephone.bank", "8-bit": "8-bit.bank"}
 
 
 def _strict_scores(mixtures: list[Mixture], write: Writer, bank: Bank) -> list[float]:
@@ -66,11 +66,11 @@ def _strict_scores(mixtures: list[Mixture], write: Writer, bank: Bank) -> list[f
     return [100 * float(mean) for mean in np.array(list(batch(marks, mixtures)), bool).mean(axis=0)]
 
 
-def _telephone_bank(sets: Sets) -> Bank:
-    if not is_bank(path := sets.made / "telephone.bank"):
+def _matched_bank(sets: Sets, name: str) -> Bank:
+    if not is_bank(path := sets.made / _MATCHED_BANKS[name]):
         with tempfile.TemporaryDirectory() as folder:
             voices = {
-                talker: [_FORMATS[_TELEPHONE](soundfile.read(file)[0], Path(folder, file.stem)) for file in files]
+                talker: [_FORMATS[name](soundfile.read(file)[0], Path(folder, file.stem)) for file in files]
                 for talker, files in find_voices(sets.folder / "enrol").items()
             }
             add_speech(path, voices)
@@ -82,7 +82,7 @@ def measure(sets: Sets) -> None:
     row("Format", *METHODS)
     for name, write in _FORMATS.items():
         row(name, *_strict_scores(mixtures, write, sets.bank()))
-    row(
-        "Telephone, against a bank enrolled from it",
-        *_strict_scores(mixtures, _FORMATS[_TELEPHONE], _telephone_bank(sets)),
-    )
+        if name in _MATCHED_BANKS:
+            row(
+                "The same, against a bank enrolled from it", *_strict_scores(mixtures, write, _matched_bank(sets, name))
+            )

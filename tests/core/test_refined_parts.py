@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from msid_core.refined import mixing
+from msid_core.refined import mixing, rendering
 from msid_core.refined.calibration import fit_weights
 from msid_core.refined.inputs import INPUTS, band_masks, network_inputs
 from msid_core.refined.loss import first_shares
@@ -13,6 +13,7 @@ from msid_core.refined.products import product, tiled_product
 from msid_core.refined.shares import DOUBT, Support
 from msid_core.refined.speech import DB_OF_CODE, POWER_OF_CODE, Voice, invent_strangers, pack_voice
 from msid_core.refined.verdicts import CUES, Outcome
+from msid_core.sound.bandwidth import TELEPHONE
 from msid_core.sound.channels import Band
 from msid_core.sound.frames import Frames
 
@@ -92,10 +93,10 @@ def test_the_optimiser_solves_a_problem_with_correlated_inputs(random):
 
 
 def test_the_mixing_kernel_matches_plain_numpy(random):
-    clips, frames, run_up = 3, 7, mixing._RUN_UP
+    clips, frames, run_up = 3, 7, rendering.RUN_UP
     codes = random.integers(100, 200, (50, 128), np.uint8)
-    flicker, interference = mixing.textures()
-    scene = mixing.Scene(
+    flicker, interference = rendering.textures()
+    scene = rendering.Scene(
         random.integers(50, size=(clips, 2, run_up + frames)),
         random.random((clips, 2, 128), np.float32),
         random.random((clips, 2), np.float32),
@@ -104,7 +105,7 @@ def test_the_mixing_kernel_matches_plain_numpy(random):
         random.integers(len(flicker), size=(clips, 4)),
     )
     found = np.empty((3, clips, frames, 128), np.float32)
-    mixing.render(codes, POWER_OF_CODE, scene, flicker, interference, *found)
+    rendering.render(codes, POWER_OF_CODE, scene, flicker, interference, *found)
 
     at = (scene.texture_rows[..., None] + np.arange(frames)) % len(flicker)
     direct = POWER_OF_CODE[codes[scene.rows]].astype(float)
@@ -145,6 +146,16 @@ def test_a_handover_leaves_one_voice_at_a_time(random):
     share = mixer.mix(np.zeros((2, 2), int), np.zeros(2), 60, mixing.ALL, random, np.array([0, 20])).share.mean(axis=2)
     assert 0.2 < share[0].min() <= share[0].max() < 0.8
     assert (share[1, :20].min() > 0.99, share[1, 45:].max() < 0.01) == (True, True)
+
+
+def test_training_meets_the_very_band_that_telephone_speech_is_scored_on(random):
+    mixer = mixing.Mixer(Band(), 3000)
+    for _ in range(3):
+        mixer.add(steady_voice(np.full((1000, 128), 175, np.uint8)))
+    masks = mixer.mix(np.zeros((1000, 2), int), np.zeros(1000), 1, mixing.ALL, random, telephone_chance=0.4).masks
+    telephone = band_masks(np.array([[TELEPHONE.low, TELEPHONE.high]]))
+    assert (masks == telephone).all(axis=1).mean() == pytest.approx(0.4, abs=0.05)
+    assert masks.all(axis=1).mean() > 0.5
 
 
 def test_each_head_is_taught_its_own_quarter_of_the_band():

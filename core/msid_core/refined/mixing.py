@@ -6,27 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_power
-from msid_core.compiled import kernel
 from msid_core.refined.inputs import band_masks, smoother
 from msid_core.refined.network import SPACING
 from msid_core.refined.products import product
+from msid_core.refined.rendering import RUN_UP, Scene, render, textures
 from msid_core.refined.speech import POWER_OF_CODE, Voice
+from msid_core.sound.bandwidth import TELEPHONE
 from msid_core.sound.channels import CHANNELS, ERB_HZ, FRAMES_PER_SECOND, Band, channel_at
-from msid_core.sound.cochleogram import cochleogram
-from msid_core.sound.frames import FLOOR_DB
 
-_RUN_UP = 5
-"""Frames before a clip that only feed its reverberation."""
 _TEMPO_SPREAD, _OTHER_DAY_CHANCE = 0.15, 0.4
 _COLOUR_DB, _RIPPLE_DB = 1.0, 1.4
 _COLOUR_SLOPE = 0.7
 _LEVEL_SPREAD_DB = 2.0
 _ROOM_CHANCE, _RT60_SECONDS, _TAIL_DB = 0.3, (0.15, 0.7), (-18, -3)
 _NOISE_CHANCE, _SNR_DB, _NOISE_TILT_DB = 0.35, (15, 55), 15
-_NARROW_CHANCE, _WIDER_CHANCE, _TELEPHONE_CHANCE = 0.18, 0.25, 0.75
+_LOW_RATE_CHANCE, _LOW_PASS_CHANCE = 0.02, 0.04
 _EDGE_LOSS_DB, _EDGE_CHANNELS = (8, 16), 2.5
-_NARROWEST_TOP, _TELEPHONE_TOP, _TELEPHONE_BOTTOM = (round(float(channel_at(hertz))) for hertz in (3200, 4000, 300))
-_TEXTURE_RATE, _TEXTURE_SECONDS = 25_000, 12
+_NARROWEST_TOP = round(float(channel_at(3200)))
 _SILENT_ROW = 0
 
 ALONE_DB = 100.0
@@ -54,23 +50,6 @@ class Mixtures(NamedTuple):
     """(clips, frames, 128): of both sources, without the noise."""
 
 
-class Scene(NamedTuple):
-    """Everything that was drawn for some clips."""
-
-    rows: Ints
-    """(clips, 2, run-up + frames): the frames of speech that each source plays."""
-    colour: Floats
-    """(clips, 2, 128): each source's power gain."""
-    decay: Floats
-    """(clips, 2): what is left of the reverberation after a frame."""
-    tail: Floats
-    """(clips, 2): the reverberation's power, relative to the direct sound's."""
-    noise: Floats
-    """(clips, 128) power."""
-    texture_rows: Ints
-    """(clips, 4): where the two rooms, the sum and the noise start in the textures."""
-
-
 class Mixer:
     """Holds all the speech. Add each speaker and then their other days, and the strangers last."""
 
@@ -96,6 +75,7 @@ class Mixer:
         part: Part,
         random: np.random.Generator,
         handovers: Ints | None = None,
+        telephone_chance: float = 0.14,
     ) -> Mixtures:
         """Clips of (clips, 2) voices, numbered as the classifier's are, the first (clips,) dB above the second.
 
@@ -107,12 +87,12 @@ class Mixer:
         steps = SPACING * np.exp(random.uniform(-_TEMPO_SPREAD, _TEMPO_SPREAD, (clips, 2, 1)))
         first, last = ((np.diff(self._edges)[voices, None] * share).astype(np.intp) for share in part)
         lengths = last - first
-        played = random.random((clips, 2, 1)) * lengths + steps * np.arange(_RUN_UP + frames)
+        played = random.random((clips, 2, 1)) * lengths + steps * np.arange(RUN_UP + frames)
         rows = self._edges[voices, None] + first + played.astype(np.intp) % lengths
-        bands = self._draw_bands(rows[:, :, _RUN_UP], random)
+        bands = self._draw_bands(rows[:, :, RUN_UP], telephone_chance, random)
         masks = band_masks(bands)
         if handovers is not None:
-            early = np.arange(-_RUN_UP, frames) < handovers[:, None]
+            early = np.arange(-RUN_UP, frames) < handovers[:, None]
             rows[np.stack([~early, early], axis=1) & (handovers > 0)[:, None, None]] = _SILENT_ROW
 
         colour = to_power(_draw_colours(2 * clips, random).reshape(clips, 2, -1) - self._draw_edges(bands, random))
@@ -132,15 +112,17 @@ class Mixer:
         heard *= 10
         return Mixtures(heard, masks, share, power)
 
-    def _draw_bands(self, rows: Ints, random: np.random.Generator) -> Ints:
+    def _draw_bands(self, rows: Ints, telephone_chance: float, random: np.random.Generator) -> Ints:
         """(clips, 2): what the bank and both (clips, 2) sources cover, now and then narrowed."""
         clips, own = len(rows), self._bands[rows]
-        narrowed = random.random(clips) < _NARROW_CHANCE
-        ceiling = np.where(random.random(clips) < _WIDER_CHANCE, self.band.high, _TELEPHONE_TOP)
-        top = _NARROWEST_TOP + random.random(clips) * (ceiling - _NARROWEST_TOP)
-        high = np.minimum(np.where(narrowed, top, CHANNELS), own[..., 1].min(axis=1))
-        telephone = narrowed & (top <= _TELEPHONE_TOP) & (random.random(clips) < _TELEPHONE_CHANCE)
-        low = np.maximum(telephone * _TELEPHONE_BOTTOM, own[..., 0].max(axis=1))
+        draw, any_top = random.random(clips), random.integers(_NARROWEST_TOP, CHANNELS, clips)
+        top = np.select(
+            [draw < telephone_chance + _LOW_RATE_CHANCE, draw > 1 - _LOW_PASS_CHANCE],
+            [TELEPHONE.high, any_top],
+            CHANNELS,
+        )
+        high = np.minimum(top, own[..., 1].min(axis=1))
+        low = np.maximum((draw < telephone_chance) * TELEPHONE.low, own[..., 0].max(axis=1))
         bands: Ints = np.clip(np.stack([low, high], axis=1), self.band.low, self.band.high).astype(int)
         return bands
 
@@ -152,17 +134,6 @@ class Mixer:
             axis=1, keepdims=True, dtype=np.float32
         )
         return loss
-
-
-@cache
-def textures() -> tuple[Floats, Floats]:
-    """Two (frames, 128) tables measured on white noises: how power flickers, and how two signals interfere.
-
-    Powers a and b add to a + b + ρ √(ab), where ρ is the interference.
-    """
-    first, second = np.random.default_rng(0).standard_normal((2, _TEXTURE_RATE * _TEXTURE_SECONDS), np.float32)
-    a, b, both = (to_power(cochleogram(x, _TEXTURE_RATE)[::SPACING]) for x in (first, second, first + second))
-    return a / a.mean(axis=0), (both - a - b) / np.sqrt(a * b)
 
 
 @cache
@@ -191,52 +162,3 @@ def _draw_noise(clips: int, random: np.random.Generator) -> Floats:
     shape = to_power(tilt.astype(np.float32) + _draw_colours(clips, random))
     level = to_power(-random.uniform(*_SNR_DB, (clips, 1))) * (random.random((clips, 1)) < _NOISE_CHANCE)
     return shape * (level / shape.mean(axis=1, keepdims=True)).astype(np.float32)  # type: ignore[no-any-return]
-
-
-_FLOOR = np.float32(to_power(FLOOR_DB))
-
-
-@kernel
-def render(
-    codes: Ints,
-    power_of_code: Floats,
-    scene: Scene,
-    flicker: Floats,
-    interference: Floats,
-    heard: Floats,
-    share: Floats,
-    power: Floats,
-) -> None:
-    """Fill the three (clips, frames, 128) outputs: the power heard, and `Mixtures.share` and `Mixtures.power`."""
-    clips, frames, _ = heard.shape
-    one, tiny, period = np.float32(1), np.float32(1e-20), len(flicker)
-    direct, echo = np.empty(CHANNELS, np.float32), np.empty(CHANNELS, np.float32)
-    for clip in range(clips):
-        for source in range(2):
-            sounds = share if source == 0 else power
-            decay, tail, colour = scene.decay[clip, source], scene.tail[clip, source], scene.colour[clip, source]
-            fed, scale = (one - decay) * tail, one / (one + tail)
-            echo[:] = 0
-            for frame in range(-_RUN_UP if tail > 0 else 0, frames):
-                row = scene.rows[clip, source, _RUN_UP + frame]
-                for channel in range(CHANNELS):
-                    direct[channel] = power_of_code[codes[row, channel]]
-                if frame >= 0:
-                    at = (scene.texture_rows[clip, source] + frame) % period
-                    for channel in range(CHANNELS):
-                        a, b = direct[channel], echo[channel] * flicker[at, channel]
-                        both = max(a + b + interference[at, channel] * np.sqrt(a * b), tiny)
-                        sounds[clip, frame, channel] = both * scale * colour[channel]
-                for channel in range(CHANNELS):
-                    echo[channel] = decay * echo[channel] + fed * direct[channel]
-        for frame in range(frames):
-            at, noise_at = (
-                (scene.texture_rows[clip, 2] + frame) % period,
-                (scene.texture_rows[clip, 3] + frame) % period,
-            )
-            first, second, out = share[clip, frame], power[clip, frame], heard[clip, frame]
-            for channel in range(CHANNELS):
-                a, b = first[channel], second[channel]
-                noise = scene.noise[clip, channel] * flicker[noise_at, channel]
-                out[channel] = max(a + b + interference[at, channel] * np.sqrt(a * b) + noise, _FLOOR)
-                first[channel], second[channel] = a / (a + b + tiny), a + b

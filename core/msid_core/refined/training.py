@@ -25,6 +25,7 @@ _SHARDS = 2
 """A step is cut in the same way on any machine, so that a seed gives one result."""
 _CLIPS_PER_SHARD, _CLIP_STEPS = 96, 8
 _RATIO_DB, _STRANGER_CHANCE = 10, 0.08
+_SECONDS_EACH, _TELEPHONE_CHANCES = (30, 180), (0.14, 0.45)
 _WARM_UP_STEPS, _DECAYING_SHARE = 30, 0.7
 _SHARE_BEFORE_CALIBRATION = 0.8
 _WORK_FOR_SIX_MINUTES, _MOST_WORK = 2.9e8, 2.7e9
@@ -36,6 +37,7 @@ class Plan(NamedTuple):
     steps: int
     rate: float
     trials: int
+    telephone_chance: float
 
     @classmethod
     def for_speech(cls, seconds: float, speakers: int) -> "Plan":
@@ -43,7 +45,10 @@ class Plan(NamedTuple):
         width = 128 if seconds < 120 else 192 if seconds < 1000 else 256 if seconds < 3000 else 320
         work = min(_WORK_FOR_SIX_MINUTES * (seconds / 360) ** 0.8, _MOST_WORK)
         weights = sum(inputs * units for inputs, units in layer_shapes(width, speakers + 1))
-        return cls(width, max(60, round(work / weights)), 1 / width, round(np.clip(200 * seconds**0.4, 600, 6000)))
+        trials = round(np.clip(200 * seconds**0.4, 600, 6000))
+        # The whole band is learned early from long enrolments, and the telephone's is not.
+        telephone_chance = float(np.interp(seconds / speakers, _SECONDS_EACH, _TELEPHONE_CHANCES))
+        return cls(width, max(60, round(work / weights)), 1 / width, trials, telephone_chance)
 
 
 def train_refinement(
@@ -118,7 +123,9 @@ class _Trainer:
         talkers = np.where(random.random(shape) < chance, stranger, random.integers(stranger, size=shape))
         alone = random.random(_CLIPS_PER_SHARD) < ALONE_CHANCE
         ratio_db = np.where(alone, ALONE_DB, random.uniform(-_RATIO_DB, _RATIO_DB, _CLIPS_PER_SHARD))
-        mixtures = self._mixer.mix(talkers, ratio_db, _CLIP_STEPS, part, random)
+        mixtures = self._mixer.mix(
+            talkers, ratio_db, _CLIP_STEPS, part, random, telephone_chance=self._plan.telephone_chance
+        )
         # The clips run on as one sequence, so the network also meets sudden changes of talker.
         logits, trace = self.network.forward(network_inputs(mixtures.relative, mixtures.masks))
         return self.network.gradients(trace, logit_errors(logits, mixtures, talkers, alone))
