@@ -9,6 +9,8 @@ from pathlib import Path
 
 SPEED = ("peers", "api", "commands", "corpus", "window", "stalls", "long", "live")
 ACCURACY = ("accuracy", "formats", "separation", "refined")
+# These would hold the peers' BLAS to an older processor's kernels, and make every launch compile its Python again.
+_UNSET = ("OPENBLAS_", "PYTHONDONTWRITEBYTECODE")
 
 
 def main() -> int:
@@ -16,8 +18,7 @@ def main() -> int:
     parser.add_argument("sets", type=Path, help="the folder of sets; banks made from them are kept in it")
     parser.add_argument("parts", nargs="*", help=f"default: all of {', '.join(SPEED + ACCURACY)}")
     arguments = parser.parse_args()
-    # These variables would hold the peers' BLAS to an older processor's kernels.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_UNSET)}
     failed = False
     for part in arguments.parts or SPEED + ACCURACY:
         if part not in SPEED + ACCURACY:

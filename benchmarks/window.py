@@ -14,9 +14,10 @@ from benchmarks.screen import Screen
 from benchmarks.sets import Sets, row
 
 _LAUNCH = """
-import os, sys, time
+import os, time
 from PySide6.QtCore import QEvent, QObject
-import msid_gui.app, msid_gui.cli
+from PySide6.QtWidgets import QMainWindow, QWidget
+import msid_gui.cli
 
 class Watch(QObject):
     shown = None
@@ -28,12 +29,7 @@ class Watch(QObject):
                 os._exit(0)
         return False
 
-def launch(*arguments, real=msid_gui.app.launch):
-    window = real(*arguments)
-    window.pages.rankings.pairs.installEventFilter(Watch(window))
-    return window
-
-msid_gui.app.launch = launch
+QMainWindow.show = lambda window: (window.pages.rankings.pairs.installEventFilter(Watch(window)), QWidget.show(window))
 msid_gui.cli.main([])
 """
 

@@ -42,6 +42,8 @@ def launch(path: Path | None = None, bank: Path | None = None) -> Window:
     sys.excepthook = lambda kind, error, trace: window.desk.notices.report(error)
     _collect_garbage_on_this_thread(window)
     window.show()
+    # Painted first, since loading the kernels would hold the GIL against it.
+    QApplication.processEvents()
     QTimer.singleShot(0, window, lambda: window.start(path, bank))
     return window
 

@@ -258,8 +258,8 @@ class Session(QObject):
 
     def _show_result(self, result: Identification | None) -> None:
         self.result = self.answer = result
-        if result and self.recording and not self.recording.is_long:
-            self.turns = turns_in(result)
+        if result and self.recording and not self.recording.is_long and (turns := turns_in(result)) != self.turns:
+            self.turns = turns
             self.turns_changed.emit()
         self.result_changed.emit()
 

@@ -33,8 +33,8 @@ class MixtureView(TimePlots):
         self.tint, self.ribbon = self._frequency.add(Picture()), self._frequency.add(Picture())
         confidence = self.add_row("Posterior", 20, (0, 1.04), [(0, "0"), (0.5, "0.5"), (1, "1")], is_last=True)
         self.confidence = confidence.add(Picture())
-        self.gamma_line = pg.InfiniteLine(angle=0, movable=True, bounds=(0, _HIGHEST_GAMMA), label="γ {value:.2f}")
-        self.gamma_line.label.setPosition(0.05)
+        self.gamma_line = pg.InfiniteLine(angle=0, movable=True, bounds=(0, _HIGHEST_GAMMA), label="γ")
+        self.gamma_line.label.setPosition(0.02)
         self.gamma_line.setCursor(Qt.CursorShape.SizeVerCursor)
         self.gamma_line.setZValue(10)
         self.gamma_line.sigDragged.connect(lambda line: self.session.change(gamma=round(line.value(), 2)))
@@ -63,7 +63,9 @@ class MixtureView(TimePlots):
             session.turns_changed,
             session.stage_one_changed,
         )
-        Redraw(self, lambda: self.gamma_line.setValue(session.parameters.gamma), session.parameters_changed)
+        # With frames on show, the line moves when they do, which saves a repaint.
+        Redraw(self, self._draw_gamma, session.stage_one_changed)
+        Redraw(self, lambda: session.stage_one or self._draw_gamma(), session.parameters_changed)
 
     def restyle(self) -> None:
         super().restyle()
@@ -81,6 +83,9 @@ class MixtureView(TimePlots):
 
     def _forget_level(self) -> None:
         self._level = None
+
+    def _draw_gamma(self) -> None:
+        self.gamma_line.setValue(self.session.parameters.gamma)
 
     def _draw_sound(self) -> None:
         recording, recent = self.session.recording, self.session.recent

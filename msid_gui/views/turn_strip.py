@@ -21,16 +21,17 @@ class TurnStrip(pg.GraphicsObject):
         self._bounds = QRectF()
 
     def show_turns(self, turns: list[Turn], palette: Palette) -> None:
-        self.prepareGeometryChange()
-        self.turns, self._blocks = turns, []
+        self.turns, blocks = turns, []
         ends, owners = [0.0, 0.0], ["", ""]
         for turn in turns:
             lane = min((0, 1), key=lambda each: (ends[each] > turn.start, owners[each] != turn.label, ends[each]))
             ends[lane], owners[lane] = turn.stop, turn.label
             box = QRectF(turn.start, 0.52 - lane / 2, turn.stop - turn.start, 0.46)
-            self._blocks.append((box, QColor(palette[turn.speaker]), turn.label))
-        self._bounds = QRectF(0, 0, max((turn.stop for turn in turns), default=0), 1)
-        self.update()
+            blocks.append((box, QColor(palette[turn.speaker]), turn.label))
+        if blocks != self._blocks:
+            self.prepareGeometryChange()
+            self._blocks, self._bounds = blocks, QRectF(0, 0, max((turn.stop for turn in turns), default=0), 1)
+            self.update()
 
     def boundingRect(self) -> QRectF:
         return self._bounds
