@@ -90,6 +90,11 @@ def test_identify_imports_nothing_slow_once_its_kernels_are_cached(msid, mixture
     assert [slow for slow in ("scipy.linalg", "scipy.signal", "PySide6", "matplotlib") if slow in run.stderr] == []
 
 
+def test_the_window_is_imported_without_numba():
+    code = "import sys, msid_gui.app; print({'numba', 'llvmlite', 'scipy', 'matplotlib', 'pyqtgraph'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'pyqtgraph'}"
+
+
 def test_reproduce_writes_the_papers_tables(msid, voices, corpus_folder, tmp_path):
     folder = shutil.copytree(corpus_folder, tmp_path / "set")
     (folder / "0dB" / f"t{FOUR[0]}_a_m{FOUR[1]}_b.wav").write_text("no")

@@ -3,7 +3,7 @@
 >>> bank = msid_core.enrol("speakers", "my.bank")
 >>> msid_core.identify("mixture.wav", bank).speakers
 
-Names load on first use, so that importing one light module doesn't import numba.
+Names load on first use, so that importing one light module doesn't import them all.
 """
 
 from importlib import import_module

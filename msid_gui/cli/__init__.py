@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Importing numba and Qt makes many lasting objects, which frequent collections would walk again and again.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
-        # Imported late, so that --help loads neither numba nor Qt, and the commands don't load Qt.
+        # Imported late, so that --help loads neither NumPy nor Qt, and the commands don't load Qt.
         if arguments.command is None:
             from msid_gui.app import run
 

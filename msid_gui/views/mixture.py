@@ -65,7 +65,7 @@ class MixtureView(TimePlots):
         )
         # With frames on show, the line moves when they do, which saves a repaint.
         Redraw(self, self._draw_gamma, session.stage_one_changed)
-        Redraw(self, lambda: session.stage_one or self._draw_gamma(), session.parameters_changed)
+        Redraw(self, lambda: None if session.stage_one else self._draw_gamma(), session.parameters_changed)
 
     def restyle(self) -> None:
         super().restyle()

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from msid_core.arrays import Floats
-from msid_core.compiled import kernel
 from msid_core.refined.inputs import INPUTS
 from msid_core.refined.products import PANEL, product
-from msid_core.simd import LANES, load, splat, store
+from msid_core.simd import LANES, kernel, load, splat, store
 
 SPACING = 2
 """The network steps over every second frame, since neighbours share half their samples."""

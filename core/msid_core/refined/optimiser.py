@@ -6,8 +6,8 @@ Neighbouring channels and units are strongly correlated, so this reaches a given
 import numpy as np
 
 from msid_core.arrays import Floats
-from msid_core.compiled import kernel
 from msid_core.refined.products import PANEL, product
+from msid_core.simd import kernel
 
 _MOMENTUM, _SQUARES_KEPT, _COVARIANCE_KEPT = 0.9, 0.98, 0.95
 _WEIGHT_DECAY = 0.1

@@ -1,25 +1,22 @@
 """Matrix products for the classifier, in our own kernel where that is faster: BLAS may pass over AVX-512."""
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
 
 from msid_core.arrays import Floats
-from msid_core.compiled import kernel
 from msid_core.parallel import one_blas_thread
-from msid_core.simd import LANES, aligned_empty, load, load_one, splat, store
+from msid_core.simd import LANES, aligned_empty, has_avx512, kernel, load, load_one, splat, store
 
 PANEL = 4 * LANES
 """The columns that the kernel computes at once."""
 
 _ROWS = 6
 _DEPTH = 256
-# The kernel keeps 24 vectors of sums in registers, which only AVX-512 has room for.
-_HAS_WIDE_REGISTERS = bool(get_host_cpu_features().get("avx512f"))
 
 
 def product(left: Floats, right: Floats) -> Floats:
     """left @ right in float32, on the calling thread. Either may be a transposed view."""
-    if _HAS_WIDE_REGISTERS and right.shape[1] % PANEL == 0:
+    # The kernel keeps 24 vectors of sums in registers, which only AVX-512 has room for.
+    if has_avx512() and right.shape[1] % PANEL == 0:
         return tiled_product(left, right)
     with one_blas_thread():
         out: Floats = np.matmul(left, right, dtype=np.float32)

@@ -8,9 +8,8 @@ import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_db, to_power
 from msid_core.bank.gmm import Gmm
-from msid_core.simd import aligned_empty
+from msid_core.simd import LEAST, MOST, WORDS, aligned_empty
 from msid_core.sound.channels import CHANNELS, Band
-from msid_core.words import LEAST, MOST, WORDS
 
 STEPS_PER_DB, MIDDLE_DB = 724, -18
 """Levels as words span 90 dB. One that is clipped to them only comes closer to the others."""

@@ -10,24 +10,28 @@ from typing import NamedTuple
 import numpy as np
 
 from msid_core.arrays import Floats, Ints
-from msid_core.compiled import kernel
 from msid_core.parallel import share
 from msid_core.scoring.models import MIDDLE_DB, STEPS_PER_COST, STEPS_PER_DB, Tiles
-from msid_core.simd import LANES, lane, load, splat, where_less
-from msid_core.sound.channels import CHANNELS
-from msid_core.words import (
+from msid_core.simd import (
+    LANES,
     MOST,
     WORDS,
     any_at_most,
     high_product,
+    kernel,
+    lane,
     less,
     lesser,
+    load,
     load_doubled,
     load_words,
     saturated_sum,
+    splat,
     splat_word,
     store_words,
+    where_less,
 )
+from msid_core.sound.channels import CHANNELS
 
 _GAINS_AT_ONCE = 3
 _CHANNELS_TO_FIRST_CHECK, _CHANNELS_PER_CHECK = 48, 16

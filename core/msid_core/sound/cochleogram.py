@@ -3,9 +3,8 @@
 import numpy as np
 
 from msid_core.arrays import SILENCE_DB, Floats, Ints, to_db
-from msid_core.compiled import kernel
 from msid_core.parallel import share
-from msid_core.simd import LANES, load, load_one, splat, store
+from msid_core.simd import LANES, kernel, load, load_one, splat, store
 from msid_core.sound.channels import CENTRES_HZ, CHANNELS, ERB_HZ, FRAMES_PER_SECOND
 
 _DC_CUTOFF_HZ = 10.0

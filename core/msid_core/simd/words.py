@@ -1,4 +1,4 @@
-"""A numba type for 32 lanes of 16-bit integers, twice as many to a register as `simd.py`'s floats.
+"""A numba type for 32 lanes of 16-bit integers, twice as many to a register as `lanes.py`'s floats.
 
 `+` and `-` wrap around. Arrays are contiguous, and offsets are flat.
 """
@@ -11,10 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from msid_core.simd import VectorType, address, broadcast, load_and_store, overload_operator, primitive
-
-WORDS = 32
-LEAST, MOST = -32768, 32767
+from msid_core.simd import WORDS
+from msid_core.simd.lanes import VectorType, address, broadcast, load_and_store, overload_operator, primitive
 
 _VECTOR, _WIDE = (ir.VectorType(ir.IntType(bits), WORDS) for bits in (16, 32))
 _words = VectorType("Words", _VECTOR)

@@ -3,29 +3,18 @@
 LLVM maps the lanes to whatever the processor has (AVX-512, AVX2, NEON).
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
-from numpy.typing import DTypeLike, NDArray
 
-LANES = 16
+from msid_core.simd import LANES
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
-_CACHE_LINE_BYTES = 64
-
-
-def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:
-    """A vector that straddles two cache lines takes twice as long to load."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.empty(size + _CACHE_LINE_BYTES, np.uint8)
-    return spare[-spare.ctypes.data % _CACHE_LINE_BYTES :][:size].view(dtype).reshape(shape)
 
 
 class VectorType(types.Type):
