@@ -55,7 +55,7 @@ def _collect_garbage_on_this_thread(window: Window) -> None:
 
     def collect() -> None:
         young, middle, _ = gc.get_count()
-        if young > 20 * _YOUNG_OBJECTS:
+        if young > 4 * _YOUNG_OBJECTS:
             # Only an import or a compilation makes this many, and those objects are there to stay.
             gc.freeze()
         elif young > _YOUNG_OBJECTS:

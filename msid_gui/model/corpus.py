@@ -1,5 +1,6 @@
 """A folder of mixtures, evaluated in the background under the session's bank and parameters."""
 
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from msid_gui.model.session import Session
 from msid_gui.model.tasks import Task, debounce
 
 _SETTLE_MS = 700
+_DRAWING_SECONDS = 0.15
 
 Scored = tuple[list[Outcome], Scores]
 
@@ -97,6 +99,8 @@ class Corpus(QObject):
             return
 
         def work(task: Task) -> Scored:
+            # The new list and the first file are drawn before every core is taken.
+            time.sleep(_DRAWING_SECONDS)
             outcomes = []
             for outcome in evaluation.evaluate(mixtures, bank, parameters, task.progress):
                 outcomes.append(outcome)
