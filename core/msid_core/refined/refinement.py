@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from msid_core.refined.inputs import band_masks, network_inputs
 from msid_core.refined.network import HEADS, LOOKAHEAD, LOOKBEHIND, SPACING, Network, layer_shapes
 from msid_core.refined.products import PANEL
 from msid_core.refined.shares import Heard, Support
-from msid_core.refined.verdicts import CUES, Calibration, Chances, Outcome, read
+from msid_core.refined.verdicts import CUES, Calibration, Chances, Outcome, Reading, read
 from msid_core.scoring.attribution import attribute
 from msid_core.scoring.credible import Ranking
 from msid_core.scoring.evidence import Evidence
@@ -70,11 +71,10 @@ class Refinement:
 
     def pairs(self, evidence: Evidence, ranking: Ranking) -> list[PairScore]:
         """The classifier's best few pairs of candidates, and the best one's leader alone."""
-        heard = _heard(evidence)
-        support = Support(heard.shares, ranking.candidates)
+        support = _support(evidence, tuple(ranking.candidates))
         members = support.best_pairs(_COMPOSED_PAIRS)
         best, *others = _best_first(_scored(evidence, members, [support.of(pair) for pair in members]))
-        reading = read(heard, support, best.members, len(evidence), _coverage(evidence))
+        reading = _reading(evidence, support, *sorted(best.members))
         leader, follower = reading.pair
         if leader == follower:
             return [best]
@@ -90,9 +90,9 @@ class Refinement:
     def judge(self, evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
         if not voicing(evidence.features, evidence.band).is_voice:
             return NOT_A_VOICE
-        heard, best = _heard(evidence), pairs[0].members
+        best = pairs[0].members
         two = next((pair.members for pair in pairs if pair.members[0] != pair.members[1]), best)
-        reading = read(heard, Support(heard.shares, ranking.candidates), two, len(evidence), _coverage(evidence))
+        reading = _reading(evidence, _support(evidence, tuple(ranking.candidates)), *sorted(two))
         chances = Chances(reading, self.calibration)
         verdict = chances.verdict(best)
         difference = attribute(evidence, best).level_difference_db if verdict == "two" else None
@@ -107,8 +107,16 @@ def _scored(evidence: Evidence, members: Sequence[tuple[int, int]], supports: Se
     ]
 
 
-def _coverage(evidence: Evidence) -> float:
-    return len(evidence.band) / len(evidence.models.band)
+# Choosing the pairs and judging them ask the same two questions.
+@lru_cache(2)
+def _support(evidence: Evidence, candidates: tuple[int, ...]) -> Support:
+    return Support(_heard(evidence).shares, candidates)
+
+
+@lru_cache(2)
+def _reading(evidence: Evidence, support: Support, first: int, second: int) -> Reading:
+    coverage = len(evidence.band) / len(evidence.models.band)
+    return read(_heard(evidence), support, (first, second), len(evidence), coverage)
 
 
 def _best_first(pairs: list[PairScore]) -> list[PairScore]:
