@@ -14,7 +14,7 @@ from msid_core.corpus.truth import Mixture, list_mixtures
 from msid_gui.model.session import Session
 from msid_gui.model.tasks import Task, debounce
 
-_SETTLE_MS = 700
+_SETTLE_MS, _STAGGER_MS = 700, 80
 _DRAWING_SECONDS = 0.15
 
 Scored = tuple[list[Outcome], Scores]
@@ -27,6 +27,7 @@ def _scored(outcomes: list[Outcome], bank: Bank) -> Scored:
 class Corpus(QObject):
     listed = Signal()
     outcomes_changed = Signal()
+    scores_changed = Signal()
     subset_changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -40,6 +41,7 @@ class Corpus(QObject):
         self.subset: tuple[str, frozenset[Path]] | None = None
         """Files that another view asked to have listed, and why."""
         self._timer = debounce(self, _SETTLE_MS, self._evaluate_unasked)
+        self._stagger = debounce(self, _STAGGER_MS, self.scores_changed.emit)
         session.parameters_changed.connect(self._outdate)
         session.bank_changed.connect(self._evaluate_unasked)
 
@@ -135,3 +137,8 @@ class Corpus(QObject):
     def _show(self, scored: Scored) -> None:
         self.outcomes, self.scores = scored
         self.outcomes_changed.emit()
+        if self.outcomes and not self.is_complete:
+            # Redrawn together, the list and the plots would stall the window several times a second.
+            self._stagger.start()
+        else:
+            self.scores_changed.emit()

@@ -80,7 +80,7 @@ class EvaluationView(QWidget):
         self.scores = ScoreTable(())
         self._cases: dict[tuple[int, int], list[Mixture]] = {}
         self._confused: list[int] = []
-        changes = desk.corpus.listed, desk.corpus.outcomes_changed, desk.session.bank_changed, theme.changed
+        changes = desk.corpus.listed, desk.corpus.scores_changed, desk.session.bank_changed, theme.changed
         Redraw(self, self._draw, *changes, self.system.currentIndexChanged, self.published.currentIndexChanged)
 
     def _system(self) -> System:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -53,8 +54,12 @@ class Sweep:
     """(mixtures, settings)."""
     errors: tuple[str, ...] = ()
 
+    @cached_property
+    def _columns(self) -> dict[Setting, int]:
+        return {setting: column for column, setting in enumerate(self.settings)}
+
     def marks(self, setting: Setting) -> Bools:
-        return self.right[:, self.settings.index(setting)]
+        return self.right[:, self._columns[setting]]
 
     def table(self, setting: Setting) -> ScoreTable:
         return ScoreTable(zip(self.mixtures, self.marks(setting).tolist(), strict=True))
