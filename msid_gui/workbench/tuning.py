@@ -1,5 +1,6 @@
 """Accuracy against λ, γ and the gain set over the folder, and A/B against a pinned setting."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,9 @@ _SYSTEMS: dict[str, tuple[Method, int]] = {
     "The refined method": ("refined", 2),
     "The refined stage one": ("refined", 1),
 }
+
+# pyqtgraph draws a symbol anew for every brush object that it hasn't met.
+_brush = cache(pg.mkBrush)
 
 
 def _gain_label(gains: tuple[float, ...]) -> str:
@@ -146,7 +150,7 @@ class TuningView(QWidget):
         self.progress.setText(f"{len(swept.mixtures)} files, around the {self._tuner.grid.start.parameters}")
         lines = [swept.percents(settings) for settings in self._along_lines()]
         for plot, curve, settings, percents in zip(self._lines, self.curves, self._along_lines(), lines, strict=True):
-            brushes = [pg.mkBrush(colours.bad if each.parameters == now else colours.accent) for each in settings]
+            brushes = [_brush(colours.bad if each.parameters == now else colours.accent) for each in settings]
             curve.setData(
                 np.arange(len(percents)), percents, pen=pg.mkPen(colours.accent, width=2), symbolBrush=brushes
             )

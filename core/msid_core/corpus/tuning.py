@@ -109,19 +109,19 @@ class Grid:
     def at(self, **changes: object) -> Setting:
         return replace(self.start, parameters=replace(self.start.parameters, **changes))  # type: ignore[arg-type]
 
-    @property
+    @cached_property
     def by_lambda(self) -> list[Setting]:
         return [self.at(lambda_=cap) for cap in LAMBDAS]
 
-    @property
+    @cached_property
     def by_gamma(self) -> list[Setting]:
         return [self.at(gamma=gamma) for gamma in GAMMAS]
 
-    @property
+    @cached_property
     def by_gains(self) -> list[Setting]:
         return [self.at(gains=gains) for gains in GAIN_SETS]
 
-    @property
+    @cached_property
     def plane(self) -> list[Setting]:
         """λ × γ, with γ changing fastest."""
         return [self.at(lambda_=cap, gamma=gamma) for cap in LAMBDAS for gamma in GAMMAS]
