@@ -25,6 +25,7 @@ _EDGE_LOSS_DB, _EDGE_CHANNELS = (8, 16), 2.5
 _NARROWEST_TOP = round(float(channel_at(3200)))
 _SILENT_ROW = 0
 
+USUAL_TELEPHONE_CHANCE = 0.14
 ALONE_DB = 100.0
 """The ratio that leaves the first voice on its own."""
 
@@ -75,7 +76,7 @@ class Mixer:
         part: Part,
         random: np.random.Generator,
         handovers: Ints | None = None,
-        telephone_chance: float = 0.14,
+        telephone_chance: float = USUAL_TELEPHONE_CHANCE,
     ) -> Mixtures:
         """Clips of (clips, 2) voices, numbered as the classifier's are, the first (clips,) dB above the second.
 

@@ -13,7 +13,7 @@ from msid_core.parallel import Progress, one_blas_thread, part_of, yield_to_inte
 from msid_core.refined.calibration import TRIALS_AT_ONCE, allow_for_real_speech, fit_weights, run_trials
 from msid_core.refined.inputs import network_inputs
 from msid_core.refined.loss import ALONE_CHANCE, logit_errors
-from msid_core.refined.mixing import ALL, ALONE_DB, MOST, Mixer, Part
+from msid_core.refined.mixing import ALL, ALONE_DB, MOST, USUAL_TELEPHONE_CHANCE, Mixer, Part
 from msid_core.refined.network import Network, layer_shapes
 from msid_core.refined.optimiser import Optimiser
 from msid_core.refined.refinement import Refinement
@@ -25,7 +25,7 @@ _SHARDS = 2
 """A step is cut in the same way on any machine, so that a seed gives one result."""
 _CLIPS_PER_SHARD, _CLIP_STEPS = 96, 8
 _RATIO_DB, _STRANGER_CHANCE = 10, 0.08
-_SECONDS_EACH, _TELEPHONE_CHANCES = (30, 180), (0.14, 0.45)
+_SECONDS_EACH, _TELEPHONE_CHANCES = (30, 180), (USUAL_TELEPHONE_CHANCE, 0.45)
 _WARM_UP_STEPS, _DECAYING_SHARE = 30, 0.7
 _SHARE_BEFORE_CALIBRATION = 0.8
 _WORK_FOR_SIX_MINUTES, _MOST_WORK = 2.9e8, 2.7e9

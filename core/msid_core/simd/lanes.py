@@ -66,19 +66,20 @@ def load_and_store(kind: VectorType, element_bytes: int) -> tuple[Any, Any]:
     )
 
 
-_lanes = VectorType("Lanes", _VECTOR)
-load, store = load_and_store(_lanes, 4)
-
-
-@primitive
-def load_one(_: Any, array: Any, offset: Any) -> Any:
-    """The value at a flat offset of a contiguous float32 array, in every lane."""
+def spreading_load(kind: VectorType, element: Any, count: int) -> Any:
+    """`load(array, offset)` that fills a vector with `count` copies of one element."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = builder.load(address(context, builder, signature, arguments, _VECTOR.element))
-        return broadcast(builder, value, LANES)
+        value = builder.load(address(context, builder, signature, arguments, element))
+        return builder.bitcast(broadcast(builder, value, count), kind.vector)
 
-    return _lanes(array, types.intp), generate
+    return primitive(lambda _, array, offset: (kind(array, types.intp), generate))
+
+
+_lanes = VectorType("Lanes", _VECTOR)
+load, store = load_and_store(_lanes, 4)
+load_one = spreading_load(_lanes, _VECTOR.element, LANES)
+"""The value at a flat offset of a contiguous float32 array, in every lane."""
 
 
 @primitive

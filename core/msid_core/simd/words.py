@@ -12,22 +12,13 @@ from numba import types
 from numba.core import cgutils
 
 from msid_core.simd import WORDS
-from msid_core.simd.lanes import VectorType, address, broadcast, load_and_store, overload_operator, primitive
+from msid_core.simd.lanes import VectorType, broadcast, load_and_store, overload_operator, primitive, spreading_load
 
 _VECTOR, _WIDE = (ir.VectorType(ir.IntType(bits), WORDS) for bits in (16, 32))
 _words = VectorType("Words", _VECTOR)
 load_words, store_words = load_and_store(_words, 2)
-
-
-@primitive
-def load_doubled(_: Any, array: Any, offset: Any) -> Any:
-    """An int32 that holds one word twice, in every lane. Spreading a single word would take a shuffle."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pair = builder.load(address(context, builder, signature, arguments, _WIDE.element))
-        return builder.bitcast(broadcast(builder, pair, WORDS // 2), _VECTOR)
-
-    return _words(array, types.intp), generate
+load_doubled = spreading_load(_words, _WIDE.element, WORDS // 2)
+"""An int32 that holds one word twice, in every lane. Spreading a single word would take a shuffle."""
 
 
 @primitive
