@@ -23,7 +23,6 @@ class _JobSlot(QWidget):
         self.text, self._bar = Line(), described(QProgressBar(maximum=1000, textVisible=False), "Progress")
         self._bar.setFixedSize(50, 10)
         self.cancel = button("Cancel", lambda: self.task.cancel() if self.task else None, "Stop this job")
-        self.cancel.setFixedWidth(self.fontMetrics().horizontalAdvance("Cancel") * 3 // 2)
         self.setLayout(row(self.cancel, self._bar, self.text, grow=self.text))
 
     def follow(self, task: Task | None) -> None:
