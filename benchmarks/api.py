@@ -8,9 +8,9 @@ from pathlib import Path
 from benchmarks.sets import Sets, median_ms, row
 from msid_core.api import identify
 from msid_core.bank.store import open_bank
-from msid_core.explain.exports import FORMATS, export
-from msid_core.explain.findings import Findings
 from msid_core.explain.separation import separate
+from msid_core.export.findings import Findings
+from msid_core.export.formats import FORMATS, export
 from msid_core.parameters import METHODS, Parameters, gain_range
 from msid_core.sound.recording import Recording
 

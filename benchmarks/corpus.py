@@ -7,10 +7,10 @@ from pathlib import Path
 from benchmarks.commands import run
 from benchmarks.sets import Sets, row, seconds_for
 from msid_core.corpus.evaluation import evaluate
-from msid_core.corpus.listing import Listing
 from msid_core.corpus.truth import list_mixtures
 from msid_core.corpus.tuning import Grid, Setting, sweep
 from msid_core.parameters import Parameters
+from msid_gui.workbench.listing import Listing
 
 
 def measure(sets: Sets) -> None:

@@ -11,13 +11,14 @@ import soundfile
 from scipy.signal import butter, resample_poly, sosfilt
 
 from benchmarks.sets import RATE, Sets, row
-from msid_core.api import analyse
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import add_speech, find_voices, train
+from msid_core.bank.enrolment import add_speech, find_voices
 from msid_core.bank.store import is_bank
 from msid_core.corpus.scores import TWO_TALKERS
 from msid_core.corpus.truth import Mixture, list_mixtures
+from msid_core.methods.analysis import analyse
+from msid_core.methods.training import train
 from msid_core.parallel import batch
 from msid_core.parameters import METHODS, Parameters
 

@@ -11,12 +11,12 @@ from gammatone.gtgram import gtgram
 from sklearn.mixture import GaussianMixture
 
 from benchmarks.sets import RATE, Sets, median_ms, row, seconds_for
-from msid_core.api import analyse, identify
+from msid_core.api import identify
 from msid_core.arrays import Floats
 from msid_core.bank.enrolment import find_voices
-from msid_core.bank.gmm import Gmm
+from msid_core.gmm.model import Gmm
+from msid_core.methods.analysis import Analysis, analyse
 from msid_core.parameters import METHODS, Parameters
-from msid_core.scoring.analysis import Analysis
 from msid_core.sound.cochleogram import cochleogram
 from msid_core.sound.recording import Recording
 

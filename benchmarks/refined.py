@@ -13,15 +13,15 @@ import numpy as np
 import soundfile
 
 from benchmarks.sets import RATE, Sets, row
-from msid_core.api import analyse
+from msid_core.answers.results import Identification
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import add_speech, find_voices, train
+from msid_core.bank.enrolment import add_speech, find_voices
 from msid_core.corpus.truth import list_mixtures
+from msid_core.methods.analysis import Analysis, analyse
+from msid_core.methods.training import train
 from msid_core.parallel import batch
 from msid_core.parameters import METHODS, Method, Parameters
-from msid_core.scoring.analysis import Analysis
-from msid_core.scoring.results import Identification
 from msid_core.sound.recording import Recording
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -120,7 +120,7 @@ def heading(*cells: object) -> None:
 def patched(changes: dict[str, float]) -> ExitStack:
     stack = ExitStack()
     for name, value in changes.items():
-        stack.enter_context(patch(f"msid_core.refined.{name}", value))
+        stack.enter_context(patch(f"msid_core.methods.refined.{name}", value))
     return stack
 
 

@@ -11,8 +11,9 @@ import numpy as np
 import soundfile
 
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import add_speech, find_voices, train
+from msid_core.bank.enrolment import add_speech, find_voices
 from msid_core.bank.store import is_bank
+from msid_core.methods.training import train
 from msid_core.sound.audio import find_audio
 
 Item = TypeVar("Item")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.screen import Screen
 from benchmarks.sets import Sets, row
-from msid_core.explain.exports import export
+from msid_core.export.formats import export
 
 _WATCHED_SECONDS = 12
 

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from msid_core.bank.enrolment import add_speech, train
+from msid_core.bank.enrolment import add_speech
 from msid_core.bank.store import INDEX, editing
+from msid_core.methods.training import train
 
 DEMO = Path(__file__).parent.parent / "assets" / "demo"
 

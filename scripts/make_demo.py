@@ -18,7 +18,7 @@ from piper import PiperVoice, SynthesisConfig
 
 from msid_core.arrays import Floats
 from msid_core.bank.enrolment import find_voices
-from msid_core.corpus.tables import write_table
+from msid_core.tables import write_table
 from scripts.enrol_demo import DEMO, enrol_demo
 
 RATE = 22_050

@@ -10,16 +10,18 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
-    "api": ("analyse", "identify"),
+    "api": ("identify",),
     "bank.bank": ("Bank",),
     "bank.editing": ("remove_speaker", "rename_speaker"),
-    "bank.enrolment": ("add_speech", "enrol", "train"),
+    "bank.enrolment": ("add_speech",),
     "bank.store": ("open_bank",),
     "errors": ("AudioError", "BankError", "FileError", "MsidError", "ParameterError"),
     "explain.separation": ("separate",),
+    "methods.analysis": ("analyse",),
+    "methods.training": ("enrol", "train"),
     "parameters": ("Parameters",),
-    "scoring.results": ("Identification",),
-    "scoring.timeline": ("timeline",),
+    "answers.results": ("Identification",),
+    "timelines.windows": ("timeline",),
     "sound.cochleogram": ("cochleogram",),
     "sound.recording": ("Recording",),
 }

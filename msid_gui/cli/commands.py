@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from msid_core.api import analyse
+from msid_core.answers.results import UNTRAINED_NOTE
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import enrol, find_voices
+from msid_core.bank.enrolment import find_voices
 from msid_core.bank.store import open_bank
 from msid_core.corpus import evaluation, librispeech
 from msid_core.corpus.mixing import write_test_set
@@ -18,12 +18,13 @@ from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import find_sexes, list_mixtures
 from msid_core.errors import AudioError, FileError
 from msid_core.explain import words
-from msid_core.explain.exports import export
-from msid_core.explain.findings import Findings
 from msid_core.explain.separation import separate
+from msid_core.export.findings import Findings
+from msid_core.export.formats import export
 from msid_core.files import refuse_existing
+from msid_core.methods.analysis import analyse
+from msid_core.methods.training import enrol
 from msid_core.parallel import part_of
-from msid_core.scoring.results import UNTRAINED_NOTE
 from msid_core.sound.recording import Recording
 from msid_gui.cli.progress import ProgressBar
 

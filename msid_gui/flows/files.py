@@ -8,8 +8,8 @@ from pathlib import Path
 from msid_core import workspace as workspaces
 from msid_core.bank.store import INDEX, is_bank
 from msid_core.errors import FileError
-from msid_core.explain.exports import FORMATS, export
 from msid_core.explain.separation import apply_shares
+from msid_core.export.formats import FORMATS, export
 from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.sound.recording import Recording
 from msid_core.workspace import Workspace

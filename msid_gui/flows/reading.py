@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QProgressBar, 
 
 from msid_core.bank.bank import clean_name
 from msid_core.errors import BankError
-from msid_core.sound.reading import ENOUGH_SECONDS, SHORTEST_SECONDS
 from msid_gui.devices import takes
 from msid_gui.model.desk import Desk
+from msid_gui.model.reading import ENOUGH_SECONDS, SHORTEST_SECONDS
 from msid_gui.places import ASSETS
 from msid_gui.theme import Theme
 from msid_gui.views.meter import Meter

@@ -10,6 +10,7 @@ from msid_core.bank import editing, enrolment
 from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import Source
 from msid_core.bank.store import open_bank
+from msid_core.methods import training
 from msid_gui.model.notices import Notice
 from msid_gui.model.preferences import Preferences
 from msid_gui.model.session import Session
@@ -142,7 +143,7 @@ class Banks(QObject):
 
         self._session.jobs.start(
             "Training the refined method",
-            lambda task: enrolment.train(bank.path, progress=task.progress),
+            lambda task: training.train(bank.path, progress=task.progress),
             trained,
             topic="train",
         )

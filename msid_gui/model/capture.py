@@ -7,14 +7,14 @@ from typing import Literal, TypeAlias
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from msid_core import limits
-from msid_core.scoring.live import Tracker
-from msid_core.sound.reading import CLIPPING_LEVEL, Reading
 from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Stream
+from msid_core.timelines.live import Tracker
 from msid_gui.devices import portaudio, takes
 from msid_gui.devices.microphone import Microphone
 from msid_gui.model.notices import Notice
 from msid_gui.model.preferences import Preferences
+from msid_gui.model.reading import CLIPPING_LEVEL, Reading
 from msid_gui.model.session import Session
 
 Mode: TypeAlias = Literal["record", "live", "reading"]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from msid_core.explain.lessons import Lesson, Setup, holds, read_lessons
 from msid_gui.model.banks import Banks
+from msid_gui.model.lessons import Lesson, Setup, holds, read_lessons
 from msid_gui.model.mixer import Mixer
 from msid_gui.model.session import Session
 from msid_gui.places import DEMO_BANK, DEMO_SENTENCES, LESSONS

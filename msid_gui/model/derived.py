@@ -6,13 +6,13 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
+from msid_core.answers.results import Identification
 from msid_core.arrays import Floats
 from msid_core.corpus.tuning import Setting
 from msid_core.explain.inspection import PairFit, fit_pair
 from msid_core.explain.separation import ownership
+from msid_core.methods.analysis import Analysis, by_the_paper
 from msid_core.parameters import Parameters
-from msid_core.scoring.analysis import Analysis, by_the_paper
-from msid_core.scoring.results import Identification
 from msid_gui.model.focus import Focus
 from msid_gui.model.session import Session
 from msid_gui.model.tasks import Task, Worker, debounce

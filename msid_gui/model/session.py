@@ -8,21 +8,20 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from msid_core import limits
-from msid_core.api import analyse
+from msid_core.answers.results import Identification, StageOne
 from msid_core.bank.bank import Bank
 from msid_core.corpus.mixing import Mix
 from msid_core.corpus.truth import Mixture, mixture_from_name
 from msid_core.errors import AudioError
-from msid_core.explain.findings import Findings
 from msid_core.explain.palette import Palette
+from msid_core.export.findings import Findings
+from msid_core.methods.analysis import Analysis, analyse, stage_two
 from msid_core.parameters import Parameters
-from msid_core.scoring.analysis import Analysis, stage_two
-from msid_core.scoring.live import LiveAnswer
-from msid_core.scoring.results import Identification, StageOne
-from msid_core.scoring.timeline import turns_by_window
-from msid_core.scoring.turns import Turn, merged, talk_seconds, turns_in
 from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Recent
+from msid_core.timelines.live import LiveAnswer
+from msid_core.timelines.turns import Turn, merged, talk_seconds, turns_in
+from msid_core.timelines.windows import turns_by_window
 from msid_core.workspace import Span
 from msid_gui.model.notices import Notices
 from msid_gui.model.tasks import Jobs, Task, Worker, debounce

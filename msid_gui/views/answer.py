@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from msid_core import limits
+from msid_core.answers.results import UNTRAINED_NOTE, Identification
 from msid_core.explain import words
-from msid_core.scoring.results import UNTRAINED_NOTE, Identification
 from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import Line, Redraw, column, described, scaled_font, tooltip

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from msid_core.scoring.credible import CANDIDATES
+from msid_core.answers.credible import CANDIDATES
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import tooltip
 

@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from msid_core.explain import pictures, words
 from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme
+from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Picture, set_ticks, short
 from msid_gui.views.time_plots import TimePlots
@@ -40,7 +41,7 @@ class EvidenceView(TimePlots):
         fit = max(2, int(0.5 * self.height() / self.fontMetrics().height()) - 1)
         speakers = first.ranking.order[: min(_MOST_SPEAKERS, fit)][::-1].tolist()
         span = pictures.time_span(first.frames.start, len(first.frames.active))
-        self.posteriors.put(pictures.posterior_map(first, self.session.palette, speakers), span, (0, len(speakers)))
+        self.posteriors.put(pixels.posterior_map(first, self.session.palette, speakers), span, (0, len(speakers)))
         self._speakers.plot.setYRange(0, len(speakers) + 1.3, padding=0)
         set_ticks(
             self._speakers.plot, "left", [(row + 0.5, short(first.names[each], 8)) for row, each in enumerate(speakers)]

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from msid_core.arrays import to_db
 from msid_core.explain.words import clock
-from msid_core.scoring.live import MAX_WINDOW_SECONDS, MIN_WINDOW_SECONDS
+from msid_core.timelines.live import MAX_WINDOW_SECONDS, MIN_WINDOW_SECONDS
 from msid_gui.model.capture import Capture
 from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme

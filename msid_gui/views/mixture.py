@@ -11,6 +11,7 @@ from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import outline as outline_of
 from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme, faded
+from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Picture, set_ticks
 from msid_gui.views.time_plots import STREAM_SECONDS, TimePlots
@@ -44,7 +45,7 @@ class MixtureView(TimePlots):
         self._scale.showAxes((False, False, True, False), showValues=(False, False, True, False))
         self._scale.setRange(xRange=(0, 1), yRange=DISPLAY_RANGE_DB, padding=0)
         self._scale.addItem(ramp := self.shaded())
-        ramp.put(pictures.RAMP, y=DISPLAY_RANGE_DB)
+        ramp.put(pixels.RAMP, y=DISPLAY_RANGE_DB)
         set_ticks(self._scale, "right", [(-30, "−30"), (-20, "−20"), (-10, "−10"), (0, "0"), (10, "10")])
         self._scale.getAxis("right").setStyle(tickLength=3)
 
@@ -117,8 +118,8 @@ class MixtureView(TimePlots):
         else:
             return
         span = pictures.time_span(first, len(image) * step)
-        self.cochleogram.put(pictures.brightness(image, level), span, (0, CHANNELS))
-        self.waveform.put(pictures.waveform(outline), span, (-1, 1))
+        self.cochleogram.put(pixels.brightness(image, level), span, (0, CHANNELS))
+        self.waveform.put(pixels.waveform(outline), span, (-1, 1))
         if not self.session.stage_one:
             self.show_band(Band.of_rate(rate), self._frequency)
 
@@ -135,7 +136,7 @@ class MixtureView(TimePlots):
         self.ribbon.put(
             pictures.credible_colours(first, palette, lit)[:, None], span, (band.high - _RIBBON_CHANNELS, band.high)
         )
-        self.confidence.put(pictures.confidence_bars(first, palette, lit), span)
+        self.confidence.put(pixels.confidence_bars(first, palette, lit), span)
         if not self.session.recent and len(first.evidence) and frames.level != self._level:
             self._level = frames.level
             self._draw_sound()

@@ -10,6 +10,7 @@ from msid_core.sound.channels import CHANNELS
 from msid_core.sound.frames import FLOOR_DB
 from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme
+from msid_gui.views import pixels
 from msid_gui.views.evidence import NEEDS_SPEECH
 from msid_gui.views.parts import STRETCH, Redraw, button, column, described, menu_text, row, swatch
 from msid_gui.views.plots import Picture, short
@@ -48,8 +49,8 @@ class OwnershipView(QWidget):
             )
             return
         frames, colours = explained.result.frames, [session.palette[name] for name in explained.names]
-        light = pictures.brightness(frames.cochleogram, frames.level)
-        tinted = pictures.ownership_colours(explained.value, light, colours, self._theme.colours.panel)
+        light = pixels.brightness(frames.cochleogram, frames.level)
+        tinted = pixels.ownership_colours(explained.value, light, colours, self._theme.colours.panel)
         self.owners.put(tinted, pictures.time_span(frames.start, len(light)), (0, CHANNELS))
         self.plots.write(self._captions[0], "The mixture, tinted by owner: {} or {}".format(*explained.names))
         for hear, name, colour in zip(self.hear_buttons, explained.names, colours, strict=True):
@@ -63,7 +64,7 @@ class OwnershipView(QWidget):
             frames = explained.result.frames
             span = pictures.time_span(frames.start, len(frames.active))
             model = pictures.over_all_frames(frames, explained.value.reconstruction, FLOOR_DB)
-            self._plain.put(pictures.brightness(frames.cochleogram, frames.level), span, (0, CHANNELS))
-            self.reconstruction.put(pictures.brightness(model, 0), span, (0, CHANNELS))
+            self._plain.put(pixels.brightness(frames.cochleogram, frames.level), span, (0, CHANNELS))
+            self.reconstruction.put(pixels.brightness(model, 0), span, (0, CHANNELS))
             self.plots.show_band(frames.band, self._real, self._model)
             self.plots.write(self._captions[1], "The model: the larger of the two winning components")

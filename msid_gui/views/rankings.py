@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from msid_core.explain import pictures, words
 from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme
+from msid_gui.views import pixels
 from msid_gui.views.bars import Bar, Bars
 from msid_gui.views.parts import Redraw, column, described
 
@@ -75,7 +76,7 @@ class Rankings(QWidget):
             self.pairs.show_bars([], -1)
             return
         refined, bars = result.method == "refined", []
-        for pair, (solid, pale) in zip(result.pairs, pictures.pair_bars(result.pairs), strict=True):
+        for pair, (solid, pale) in zip(result.pairs, pixels.pair_bars(result.pairs), strict=True):
             names, is_best = result.names_of(pair), pair is result.pairs[0]
             label = words.pair_label(names)
             parts = f"\nScore = composite {_signed(pair.composite_part)} + classifier {_signed(pair.classifier_part)}"

@@ -4,6 +4,7 @@ from msid_core.explain import pictures
 from msid_core.sound.channels import CHANNELS, Band
 from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme
+from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import set_ticks
 from msid_gui.views.time_plots import TimePlots
@@ -34,6 +35,6 @@ class SourcesView(TimePlots):
         )
         images = *mix.source_cochleograms, mix.maximum, mixed
         for picture, caption, image, text in zip(self.pictures, self.captions, images, texts, strict=True):
-            picture.put(pictures.brightness(image, level), span, (0, CHANNELS))
+            picture.put(pixels.brightness(image, level), span, (0, CHANNELS))
             self.write(caption, text)
         self.show_band(band, *self.rows)

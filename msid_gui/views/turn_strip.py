@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from msid_core.explain.palette import Palette
-from msid_core.scoring.turns import Turn
+from msid_core.timelines.turns import Turn
 from msid_gui.views.parts import scaled_font
 
 _LABEL_PIXELS = 24

@@ -6,11 +6,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTreeView, QWidget
 
-from msid_core.corpus.listing import COLUMNS, STATES, Listing, Row
 from msid_core.corpus.scores import tmr_label
 from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme
 from msid_gui.views.parts import Line, Redraw, button, choice, column, described, row, tooltip
+from msid_gui.workbench.listing import COLUMNS, STATES, Listing, Row
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -14,15 +14,15 @@ from pyannote.database.util import load_rttm
 
 from benchmarks.separation import si_sdr
 from msid_core import FileError, Parameters, Recording, identify, open_bank, separate
-from msid_core.bank.gmm import VARIANCE_FLOOR_DB2
 from msid_core.corpus.mixing import mix
-from msid_core.explain.exports import FORMATS, export
-from msid_core.explain.findings import Findings
 from msid_core.explain.inspection import fit_pair
-from msid_core.explain.lessons import holds, read_lesson, read_lessons
 from msid_core.explain.palette import NEUTRAL, Palette
+from msid_core.export.findings import Findings
+from msid_core.export.formats import FORMATS, export
+from msid_core.gmm.model import VARIANCE_FLOOR_DB2
 from msid_core.presets import change_preset, read_presets
 from msid_core.workspace import Workspace, open_workspace, save_workspace
+from msid_gui.model.lessons import holds, read_lesson, read_lessons
 from msid_gui.places import DEMO_SENTENCES, LESSONS
 from tests.sounds import RATE, demo_mix
 

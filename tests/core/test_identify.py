@@ -169,7 +169,7 @@ def test_the_core_and_the_commands_import_no_qt_and_no_sound_devices():
 import importlib, pkgutil, sys, msid_core, msid_gui.cli.commands
 for module in pkgutil.walk_packages(msid_core.__path__, "msid_core."):
     importlib.import_module(module.name)
-assert "msid_core.explain.figure" in sys.modules
+assert "msid_core.export.figure" in sys.modules
 sys.exit(", ".join({"PySide6", "pyqtgraph", "sounddevice"} & set(sys.modules)) or 0)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

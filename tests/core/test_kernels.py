@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from scipy import signal
 
 from msid_core import cochleogram
-from msid_core.bank.gmm import Gmm, train_gmm
+from msid_core.answers.credible import rank_speakers
+from msid_core.answers.evidence import Evidence
+from msid_core.gmm.composite import compose_beside, compose_fast, compose_full
+from msid_core.gmm.likelihood import score_frames
+from msid_core.gmm.model import Gmm, train_gmm
+from msid_core.gmm.models import Models
+from msid_core.gmm.search import Terms
 from msid_core.parameters import Parameters
-from msid_core.scoring.composite import compose_beside, compose_fast, compose_full
-from msid_core.scoring.credible import rank_speakers
-from msid_core.scoring.evidence import Evidence
-from msid_core.scoring.likelihood import score_frames
-from msid_core.scoring.models import Models
-from msid_core.scoring.search import Terms
 from msid_core.sound.channels import CENTRES_HZ, ERB_HZ, Band
 from msid_core.sound.cochleogram import Filterbank
 from msid_core.sound.frames import Frames

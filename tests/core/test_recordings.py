@@ -9,7 +9,7 @@ from scipy.signal import butter, resample_poly, sosfilt
 
 import msid_core
 from msid_core import AudioError, Recording, identify, limits
-from msid_core.scoring.turns import talk_seconds
+from msid_core.timelines.turns import talk_seconds
 from tests.sounds import RATE, TALKERS, conversation, demo_mix, write
 
 

@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 
 from msid_core import Recording, identify, open_bank, train
-from msid_core.bank.gmm import train_gmm
 from msid_core.errors import Cancelled
+from msid_core.gmm.model import train_gmm
+from msid_core.methods.analysis import Analysis
+from msid_core.methods.refined.network import LOOKBEHIND, layer_shapes
+from msid_core.methods.refined.refinement import Refinement
+from msid_core.methods.refined.shares import Heard
+from msid_core.methods.refined.training import Plan, train_refinement
 from msid_core.parallel import no_progress
 from msid_core.parameters import Parameters
-from msid_core.refined.network import LOOKBEHIND, layer_shapes
-from msid_core.refined.refinement import Refinement
-from msid_core.refined.shares import Heard
-from msid_core.refined.training import Plan, train_refinement
-from msid_core.scoring.analysis import Analysis
 from msid_core.sound.channels import Band
 from msid_gui.places import DEMO_BANK
 from tests.sounds import FOUR, RATE, TALKERS, demo_mix, sentence
@@ -137,6 +137,6 @@ def test_arrays_of_the_wrong_shape_are_refused(bank):
 
 
 def test_answering_loads_no_training_code():
-    code = "import sys, msid_core.refined.refinement; print(*sys.modules)"
+    code = "import sys, msid_core.methods.refined.refinement; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"scipy.signal", "msid_core.refined.training", "msid_core.refined.mixing"} & set(loaded)
+    assert not {"scipy.signal", "msid_core.methods.refined.training", "msid_core.methods.refined.mixing"} & set(loaded)

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
-from msid_core.refined import mixing, rendering
-from msid_core.refined.calibration import fit_weights
-from msid_core.refined.inputs import INPUTS, band_masks, network_inputs
-from msid_core.refined.loss import first_shares
-from msid_core.refined.network import HEADS, Network
-from msid_core.refined.optimiser import Optimiser, adam_step
-from msid_core.refined.products import product, tiled_product
-from msid_core.refined.shares import DOUBT, Support
-from msid_core.refined.speech import DB_OF_CODE, POWER_OF_CODE, Voice, invent_strangers, pack_voice
-from msid_core.refined.verdicts import CUES, Outcome
+from msid_core.methods.refined import mixing, rendering
+from msid_core.methods.refined.calibration import fit_weights
+from msid_core.methods.refined.inputs import INPUTS, band_masks, network_inputs
+from msid_core.methods.refined.loss import first_shares
+from msid_core.methods.refined.network import HEADS, Network
+from msid_core.methods.refined.optimiser import Optimiser, adam_step
+from msid_core.methods.refined.products import product, tiled_product
+from msid_core.methods.refined.shares import DOUBT, Support
+from msid_core.methods.refined.speech import DB_OF_CODE, POWER_OF_CODE, Voice, invent_strangers, pack_voice
+from msid_core.methods.refined.verdicts import CUES, Outcome
 from msid_core.sound.bandwidth import TELEPHONE
 from msid_core.sound.channels import Band
 from msid_core.sound.frames import Frames

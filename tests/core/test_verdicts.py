@@ -5,8 +5,8 @@ import pytest
 from scipy.signal import chirp, lfilter
 
 from msid_core import Recording, add_speech, identify, train
+from msid_core.methods.voicing import voicing
 from msid_core.parameters import METHODS
-from msid_core.scoring.voicing import voicing
 from tests.sounds import RATE, demo_mix, sentence
 
 TIMES = np.arange(2 * RATE) / RATE

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from msid_core import limits
-from msid_core.bank.gmm import Gmm
+from msid_core.answers.judgement import Scorer
 from msid_core.errors import BankError
+from msid_core.gmm.model import Gmm
+from msid_core.gmm.models import Models
+from msid_core.methods.paper.method import PaperScorer
+from msid_core.methods.refined.refinement import Refinement
 from msid_core.parameters import Method
-from msid_core.refined.refinement import Refinement
-from msid_core.scoring.method import Scorer
-from msid_core.scoring.models import Models
-from msid_core.scoring.paper import PaperScorer
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Adding voices to a bank, and training the refined method on them."""
+"""Adding voices to a bank."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from msid_core.bank.bank import Bank, Speaker, clean_name, natural_order
-from msid_core.bank.gmm import train_gmm
-from msid_core.bank.store import Edit, check_size, editing, open_bank, open_or_empty
+from msid_core.bank.store import Edit, check_size, editing, open_or_empty
 from msid_core.errors import AudioError, BankError
-from msid_core.parallel import Progress, batch, no_progress, part_of
-from msid_core.parameters import Method
-from msid_core.refined.training import train_refinement
+from msid_core.gmm.model import train_gmm
+from msid_core.parallel import Progress, batch, no_progress
 from msid_core.sound.activity import mean_level
 from msid_core.sound.audio import find_audio, flac_bytes, is_hidden
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
@@ -25,26 +23,6 @@ Source: TypeAlias = Path | Recording
 MIN_SPEECH_SECONDS = 1.0
 
 _KEPT_AS_THEY_ARE = frozenset({".flac", ".ogg", ".oga", ".opus", ".mp3"})
-_GMM_SHARE_OF_TIME = 0.1
-
-
-def enrol(
-    folder: str | Path,
-    bank: str | Path,
-    *,
-    method: Method = "refined",
-    progress: Progress = no_progress,
-    skipped: Callable[[str], None] | None = None,
-) -> Bank:
-    """Add each subfolder of `folder` to the bank as a speaker, making the bank if it is new.
-
-    Speakers already in the bank stay, and one of the same name gains the recordings that it lacks. An unusable file is
-    an error, unless `skipped` is given to take its message. `method="paper"` leaves the refined method untrained.
-    """
-    voices = find_voices(Path(folder), Path(bank))
-    share = 1.0 if method == "paper" else _GMM_SHARE_OF_TIME
-    enrolled = add_speech(Path(bank), voices, progress=part_of(progress, 0, share), skipped=skipped)
-    return enrolled if method == "paper" else train(bank, progress=part_of(progress, share, 1))
 
 
 def find_voices(folder: Path, bank: Path | None = None) -> dict[str, list[Path]]:
@@ -154,20 +132,3 @@ def stored_speech(bank: Bank) -> Iterator[list[Frames]]:
         return _on_one_level([Recording.load(path).frames() for path in bank.audio_paths(speaker)])
 
     return batch(read, bank.speakers)
-
-
-def train(path: str | Path, *, progress: Progress = no_progress, seed: int = 0) -> Bank:
-    """Train the refined method on the bank's own audio, unless it is up to date."""
-    bank = open_bank(path)
-    if bank.refinement or not bank.speakers:
-        return bank
-    refinement = train_refinement(stored_speech(bank), bank.models.gmms, progress, seed=seed)
-    with editing(bank.path) as edit:
-        file = edit.add_arrays("refined", refinement.to_arrays())
-
-        def with_refinement(now: Bank) -> Bank:
-            if [s.model_file for s in now.speakers] != [s.model_file for s in bank.speakers]:
-                raise BankError(f"{bank.path} changed while the refined method was training; train it again")
-            return replace(now, refinement=refinement, refinement_file=file)
-
-        return edit.commit(with_refinement)

@@ -16,10 +16,10 @@ import numpy as np
 from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank, Speaker, clean_name
-from msid_core.bank.gmm import VARIANCE_FLOOR_DB2, Gmm
 from msid_core.errors import BankError
 from msid_core.files import read_document, write_document, write_file
-from msid_core.refined.refinement import Refinement
+from msid_core.gmm.model import VARIANCE_FLOOR_DB2, Gmm
+from msid_core.methods.refined.refinement import Refinement
 from msid_core.simd import LANES
 from msid_core.sound.bandwidth import CORE_BAND
 from msid_core.sound.channels import CHANNELS, Band

@@ -7,15 +7,14 @@ from typing import Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 
-from msid_core.api import analyse
+from msid_core.answers.results import Identification
 from msid_core.bank.bank import Bank
 from msid_core.corpus.truth import Mixture
 from msid_core.errors import AudioError
+from msid_core.gmm.composite import compose_full
+from msid_core.methods.analysis import Analysis, analyse
 from msid_core.parallel import Progress, batch, no_progress
 from msid_core.parameters import Method, Parameters
-from msid_core.scoring.analysis import Analysis
-from msid_core.scoring.composite import compose_full
-from msid_core.scoring.results import Identification
 
 System: TypeAlias = Literal["conventional", "stage one", "two stages", "refined", "full composition"]
 SYSTEMS: tuple[System, ...] = get_args(System)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msid_core.bank.enrolment import add_speech, find_voices
 from msid_core.corpus.mixing import write_test_set
-from msid_core.corpus.tables import read_text
 from msid_core.errors import FileError
 from msid_core.files import refuse_existing, write_file
 from msid_core.parallel import Progress, no_progress, part_of
+from msid_core.tables import read_text
 
 URL = "https://www.openslr.org/resources/12/dev-clean.tar.gz"
 SHA256 = "76f87d090650617fca0cac8f88b9416e0ebf80350acb97b343a85fa903728ab3"

@@ -12,7 +12,6 @@ import numpy as np
 from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.corpus.published import TMRS_DB
-from msid_core.corpus.tables import write_table
 from msid_core.corpus.truth import MANIFEST, TALKERS, condition_of, talker_key
 from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.parallel import Progress, no_progress
@@ -20,6 +19,7 @@ from msid_core.sound.audio import write_audio
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import cochleogram
 from msid_core.sound.recording import Recording
+from msid_core.tables import write_table
 
 _PEAK = 0.7
 _MAX_FILES_PER_CELL = 10_000

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from msid_core.bank.enrolment import enrol
 from msid_core.corpus import published
 from msid_core.corpus.evaluation import Outcome
 from msid_core.corpus.scores import ALL, ScoreTable, Tally, problems
-from msid_core.corpus.tables import write_table
 from msid_core.corpus.truth import list_mixtures
 from msid_core.corpus.tuning import Grid, Setting, Sweep, sweep
 from msid_core.explain.palette import COLOURS
 from msid_core.files import refuse_existing, write_file
+from msid_core.methods.training import enrol
 from msid_core.parallel import Progress, no_progress, part_of
 from msid_core.parameters import Parameters, format_number
+from msid_core.tables import write_table
 
 _TWO_STAGES = Setting(Parameters(method="paper"))
 _STAGE_ONE = Setting(_TWO_STAGES.parameters, stages=1)

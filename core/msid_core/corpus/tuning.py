@@ -13,9 +13,9 @@ from msid_core.corpus.evaluation import each_mixture, shuffled
 from msid_core.corpus.scores import TWO_TALKERS, ScoreTable
 from msid_core.corpus.truth import Mixture
 from msid_core.errors import AudioError, FileError
+from msid_core.methods.analysis import Analysis
 from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters, gain_range
-from msid_core.scoring.analysis import Analysis
 
 LAMBDAS = (2.5, 3.5, 5.5, 7.5, 10.5, 15.0, 25.0, math.inf)
 GAMMAS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)

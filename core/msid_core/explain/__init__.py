@@ -1,1 +1,1 @@
-"""Why an answer is what it is, and ways to take it out of the app."""
+"""What an answer rests on, as words, arrays and sound."""

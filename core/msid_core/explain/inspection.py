@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from msid_core.answers.evidence import Evidence
+from msid_core.answers.results import Identification
 from msid_core.arrays import Bools, Floats
-from msid_core.scoring.composite import Composition
-from msid_core.scoring.evidence import Evidence
-from msid_core.scoring.results import Identification
+from msid_core.gmm.composite import Composition
 
 
 @dataclass(frozen=True, eq=False)

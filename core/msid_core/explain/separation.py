@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
+from msid_core.answers.evidence import Evidence
+from msid_core.answers.results import Identification
 from msid_core.arrays import Floats, softmax
 from msid_core.errors import AudioError
 from msid_core.explain.inspection import term_moments
+from msid_core.gmm.composite import compose_beside
+from msid_core.gmm.search import Terms
 from msid_core.parallel import Progress, no_progress
-from msid_core.scoring.composite import compose_beside
-from msid_core.scoring.evidence import Evidence
-from msid_core.scoring.results import Identification
-from msid_core.scoring.search import Terms
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, channel_at
 from msid_core.sound.recording import Recording
 

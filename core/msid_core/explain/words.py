@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from msid_core.scoring.results import Identification
-from msid_core.scoring.turns import Turn, talk_seconds
+from msid_core.answers.results import Identification
+from msid_core.timelines.turns import Turn, talk_seconds
 
 _SAME_LEVEL_DB = 1.5
 

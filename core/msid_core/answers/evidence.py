@@ -1,0 +1,83 @@
+"""Everything that has been computed frame by frame, kept so that no frame is scored twice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from msid_core.arrays import Floats, Ints
+from msid_core.gmm.composite import Composition, compose_fast
+from msid_core.gmm.likelihood import FrameScores, score_frames
+from msid_core.gmm.models import Models
+from msid_core.parameters import Parameters
+from msid_core.sound.channels import Band
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The active frames of one stretch under one λ and gain set. Every array has a row per active frame."""
+
+    models: Models
+    band: Band
+    cap: float
+    gains: tuple[float, ...]
+    features: Floats
+    """(active, 128) dB relative to the level."""
+    scores: FrameScores
+    classified: Floats | None = None
+    """(active, outputs) from the refined method's classifier."""
+    _pairs: dict[tuple[int, int], Floats] = field(default_factory=dict)
+
+    @classmethod
+    def gather(cls, features: Floats, models: Models, band: Band, parameters: Parameters) -> "Evidence":
+        scores = score_frames(features, models, band, parameters.lambda_, parameters.gains)
+        return cls(models, band, parameters.lambda_, parameters.gains, features, scores)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def under(self, parameters: Parameters) -> "Evidence":
+        """The same frames under another λ or gain set, reusing what that leaves valid."""
+        cap, gains = parameters.lambda_, parameters.gains
+        if (cap, gains) == (self.cap, self.gains):
+            return self
+        start = self.scores.as_start(self.gains if cap == self.cap else ())
+        scores = score_frames(self.features, self.models, self.band, cap, gains, start)
+        return replace(self, cap=cap, gains=gains, scores=scores, _pairs={})
+
+    def compose(self, frames: Ints, pairs: Ints) -> Composition:
+        """The fast composition of (n,) frames under (n, 2) pairs of speakers."""
+        return compose_fast(self.features, self.scores, frames, pairs, self.models, self.band, self.cap, self.gains)
+
+    def compose_pair(self, pair: tuple[int, int]) -> Composition:
+        return self.compose(np.arange(len(self)), np.tile(pair, (len(self), 1)))
+
+    def pair_likelihoods(self, pairs: Sequence[tuple[int, int]]) -> Floats:
+        """(pairs, active): each frame's composite log likelihood."""
+        keys = [(min(pair), max(pair)) for pair in pairs]
+        table = np.array([self._pairs.get(key, self._unscored()) for key in keys]).reshape(len(keys), len(self))
+        which, frames = np.nonzero(np.isnan(table))
+        if len(frames):
+            table[which, frames] = self.compose(frames, np.array(keys)[which]).log_likelihood
+            self._pairs.update(zip(keys, table, strict=True))
+        return table
+
+    def slid(self, dropped: int, newer: "Evidence") -> "Evidence":
+        """This evidence without its first `dropped` frames, followed by `newer`."""
+
+        def join(old: Any, new: Any) -> np.ndarray:
+            return np.concatenate([old[dropped:], new])
+
+        kept = {pair: row for pair, row in self._pairs.items() if not np.isnan(row[dropped:]).all()}
+        classified = [rows for rows in (self.classified, newer.classified) if rows is not None]
+        return replace(
+            self,
+            features=join(self.features, newer.features),
+            scores=FrameScores(*map(join, self.scores, newer.scores)),
+            classified=np.concatenate(classified)[dropped:] if classified else None,
+            _pairs={pair: join(row, newer._unscored()) for pair, row in kept.items()},
+        )
+
+    def _unscored(self) -> Floats:
+        return np.full(len(self), np.nan, np.float32)

@@ -1,0 +1,135 @@
+"""What each stage found, by name."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from msid_core.answers.credible import Ranking, rank_conventionally
+from msid_core.answers.evidence import Evidence
+from msid_core.answers.judgement import Judgement, PairScore, Verdict
+from msid_core.arrays import Floats
+from msid_core.parameters import Method, Parameters
+from msid_core.sound.frames import Frames
+
+UNTRAINED_NOTE = "The refined method isn't trained for this bank yet, so the paper's method answered."
+
+
+@dataclass(frozen=True)
+class Candidate:
+    speaker: str
+    score: float
+    credible_frames: int
+
+
+@dataclass(frozen=True, eq=False)
+class StageOne:
+    names: tuple[str, ...]
+    """The bank's speakers, in the order of every speaker axis."""
+    parameters: Parameters
+    """As asked for; `method` says which method answered."""
+    method: Method
+    frames: Frames
+    evidence: Evidence
+    ranking: Ranking
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        ranking = self.ranking
+        return [
+            Candidate(self.names[index], float(ranking.scores[index]), int(ranking.credible_counts[index]))
+            for index in ranking.candidates
+        ]
+
+    @property
+    def first_two(self) -> tuple[str, ...]:
+        """Stage one's answer."""
+        return tuple(self.names[index] for index in self.ranking.candidates[:2])
+
+    @property
+    def conventional(self) -> tuple[str, ...]:
+        """Every speaker, best first, by total log likelihood."""
+        order = rank_conventionally(self.log_likelihoods)
+        return tuple(self.names[index] for index in order) if len(self.evidence) else ()
+
+    @property
+    def cochleogram(self) -> Floats:
+        """(frames, 128) dB."""
+        return self.frames.cochleogram
+
+    @property
+    def log_likelihoods(self) -> Floats:
+        """(active, speakers)."""
+        return self.evidence.scores.log_likelihood
+
+    @property
+    def posteriors(self) -> Floats:
+        """(active, speakers)."""
+        return self.ranking.posteriors
+
+    def names_of(self, pair: PairScore) -> tuple[str, ...]:
+        return tuple(self.names[index] for index in pair.members)
+
+
+@dataclass(frozen=True, eq=False)
+class Identification(StageOne):
+    pairs: list[PairScore]
+    """Best first."""
+    judgement: Judgement
+    full: bool = False
+    """Whether the pairs come from the full composition."""
+
+    @property
+    def speakers(self) -> tuple[str, ...]:
+        """The best guess: two names, the same one twice for one talker, none for no speech."""
+        return self.names_of(self.pairs[0]) if self.pairs else ()
+
+    @property
+    def heard(self) -> tuple[str, ...]:
+        """The speakers that the verdict stands behind."""
+        return self.speakers[: {"two": 2, "one": 1, "partial": 1}.get(self.verdict, 0)]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgement.verdict
+
+    @property
+    def confidence(self) -> float:
+        return self.judgement.confidence
+
+    @property
+    def level_difference_db(self) -> float | None:
+        return self.judgement.level_difference_db
+
+    @property
+    def margin(self) -> float:
+        """The best pair's lead over the next, per active frame."""
+        return (self.pairs[0].score - self.pairs[1].score) / len(self.evidence) if len(self.pairs) > 1 else 0.0
+
+    @property
+    def overruled(self) -> bool:
+        """Whether stage two chose someone outside stage one's first two."""
+        return not set(self.speakers) <= set(self.first_two)
+
+    def to_json(self) -> dict[str, Any]:
+        pairs = [
+            {
+                "speakers": list(self.names_of(pair)),
+                "log_likelihood": pair.log_likelihood,
+                "score": pair.score,
+                "composite_part": pair.composite_part,
+                "classifier_part": pair.classifier_part,
+            }
+            for pair in self.pairs
+        ]
+        return {
+            "method": self.method,
+            "speakers": list(self.speakers),
+            "verdict": self.verdict,
+            "confidence": self.confidence,
+            "level_difference_db": self.level_difference_db,
+            "overruled": self.overruled,
+            "band_hz": [round(edge) for edge in self.frames.band.hertz],
+            "candidates": [vars(candidate) for candidate in self.candidates],
+            "pairs": pairs,
+            "parameters": self.parameters.to_json(),
+            **({"note": UNTRAINED_NOTE} if self.method != self.parameters.method else {}),
+        }

@@ -1,0 +1,1 @@
+"""The ways of reaching an answer, behind one interface."""

@@ -1,0 +1,41 @@
+"""The verdict under the paper's method, which has only the GMMs to go by and no calibration for the bank."""
+
+import math
+
+from msid_core.answers.attribution import attribute
+from msid_core.answers.credible import Ranking
+from msid_core.answers.evidence import Evidence
+from msid_core.answers.judgement import Judgement, PairScore
+from msid_core.arrays import logistic
+from msid_core.methods.voicing import NOT_A_VOICE, voicing
+
+_STRANGE_RESIDUAL_DB, _LOG_ODDS_PER_DB = 4.8, 4.0
+_SCATTERED_SHARE, _LOG_ODDS_PER_SHARE = 0.35, 12.0
+_LOG_ODDS_OF_A_TIE, _LOG_ODDS_PER_ROOT_MARGIN = -1.5, 18.0
+_USUAL_FRAMES = 180
+_MOST_SURE_OF_A_STRANGER = 0.85
+
+
+def judge_by_fit(evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
+    """Strangers fit the best pair badly, and scatter their frames over the bank. The fit can't tell `partial`."""
+    if not voicing(evidence.features, evidence.band).is_voice:
+        return NOT_A_VOICE
+    first, second = best = pairs[0].members
+    found = attribute(evidence, best)
+    share = float(ranking.posteriors[:, list({first, second})].sum()) / len(evidence)
+    strange = _chance(
+        _LOG_ODDS_PER_DB * (found.residual_db - _STRANGE_RESIDUAL_DB)
+        + _LOG_ODDS_PER_SHARE * max(0, _SCATTERED_SHARE - share)
+    )
+    if strange > 0.5:
+        return Judgement("unknown", min(strange, _MOST_SURE_OF_A_STRANGER))
+    confidence = 1 - strange
+    if len(pairs) > 1:
+        # Per cell; a short stretch counts as if padded with frames that favour nobody.
+        margin = (pairs[0].score - pairs[1].score) / max(len(evidence), _USUAL_FRAMES) / len(evidence.band)
+        confidence *= _chance(_LOG_ODDS_OF_A_TIE + _LOG_ODDS_PER_ROOT_MARGIN * math.sqrt(margin))
+    return Judgement("one", confidence) if first == second else Judgement("two", confidence, found.level_difference_db)
+
+
+def _chance(log_odds: float) -> float:
+    return float(logistic(log_odds))

@@ -1,0 +1,128 @@
+"""The trained refined method."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from msid_core.answers.attribution import attribute
+from msid_core.answers.credible import Ranking
+from msid_core.answers.evidence import Evidence
+from msid_core.answers.judgement import Judgement, PairScore
+from msid_core.arrays import Floats, Ints, softmax
+from msid_core.methods.refined.inputs import band_masks, network_inputs
+from msid_core.methods.refined.network import HEADS, LOOKAHEAD, LOOKBEHIND, SPACING, Network, layer_shapes
+from msid_core.methods.refined.products import PANEL
+from msid_core.methods.refined.shares import Heard, Support
+from msid_core.methods.refined.verdicts import CUES, Calibration, Chances, Outcome, Reading, read
+from msid_core.methods.voicing import NOT_A_VOICE, voicing
+from msid_core.parallel import one_blas_thread, share
+from msid_core.sound.frames import Frames
+
+_SHARPENING, _GMM_WEIGHT = 2, 0.03
+_COMPOSITE_WEIGHT = 0.035
+_SUPPORT_PER_LOG_ODDS, _RELUCTANCE_TO_SAY_ONE = 0.07, 0.3
+_COMPOSED_PAIRS = 3
+_MOST_LOG_ODDS = 20
+
+
+@dataclass(eq=False)
+class Refinement:
+    network: Network
+    calibration: Calibration
+    lookahead: int = LOOKAHEAD
+
+    def to_arrays(self) -> dict[str, Floats]:
+        layers = {f"layer{index}": layer for index, layer in enumerate(self.network.layers)}
+        return {"calibration": self.calibration.weights, "odds": np.array(self.calibration[1:]), **layers}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Floats], speakers: int) -> "Refinement":
+        shapes = {name: array.shape for name, array in arrays.items()}
+        width = (shapes.get("layer2") or (0,))[-1]
+        wanted = layer_shapes(width, speakers + 1)
+        names = [f"layer{index}" for index in range(len(wanted))]
+        expected = {"calibration": (CUES, len(Outcome)), "odds": (2,), **dict(zip(names, wanted, strict=True))}
+        if not width or width % PANEL or shapes != expected:
+            raise ValueError("the refined method's arrays have the wrong shapes")
+        network = Network([arrays[name] for name in names], speakers + 1)
+        return cls(network, Calibration(arrays["calibration"], *np.clip(arrays["odds"], 0, _MOST_LOG_ODDS).tolist()))
+
+    def classify(self, frames: Frames, rows: Ints) -> Floats:
+        """(rows, HEADS × voices + 1): a `Heard`, as rows."""
+        start, stop = max(0, rows.min() - LOOKBEHIND), rows.max() + LOOKAHEAD + 1
+        masks = band_masks(np.array([[frames.band.low, frames.band.high]]))
+        inputs = network_inputs(frames.relative[None, start:stop], masks)
+        logits = np.empty((len(inputs), HEADS * self.network.voices + 1), np.float32)
+
+        def classify_part(part: int, parts: int) -> None:
+            for phase in range(part, min(SPACING, len(inputs)), parts):
+                logits[phase::SPACING] = self.network.forward(inputs[phase::SPACING])[0]
+
+        with one_blas_thread():
+            share(classify_part, min(SPACING, len(rows) // 32))
+        return Heard.from_logits(logits[rows - start]).to_rows()
+
+    def posteriors(self, evidence: Evidence) -> Floats:
+        """A share is not a chance: a voice with most of a frame is surely in it, hence the sharpening."""
+        shares = _heard(evidence).shares[..., :-1].mean(axis=1)
+        return softmax(_SHARPENING * np.log(shares) + _GMM_WEIGHT * evidence.scores.log_likelihood)
+
+    def pairs(self, evidence: Evidence, ranking: Ranking) -> list[PairScore]:
+        """The classifier's best few pairs of candidates, and the best one's leader alone."""
+        support = _support(evidence, tuple(ranking.candidates))
+        members = support.best_pairs(_COMPOSED_PAIRS)
+        best, *others = _best_first(_scored(evidence, members, [support.of(pair) for pair in members]))
+        reading = _reading(evidence, support, *sorted(best.members))
+        leader, follower = reading.pair
+        if leader == follower:
+            return [best]
+        chances = Chances(reading, self.calibration)
+        # A pair always holds more than one of its members, so one talker is scored by the calibrated odds.
+        alone = support.of(best.members) + _SUPPORT_PER_LOG_ODDS * (chances.one_over_two - _RELUCTANCE_TO_SAY_ONE)
+        if chances.verdict(reading.pair) != "partial" and attribute(evidence, reading.pair).level_difference_db < 0:
+            best = replace(best, members=(follower, leader))
+        else:
+            best = replace(best, members=reading.pair)
+        return _best_first([best, *others, *_scored(evidence, [(leader, leader)], [alone])])
+
+    def judge(self, evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
+        if not voicing(evidence.features, evidence.band).is_voice:
+            return NOT_A_VOICE
+        best = pairs[0].members
+        two = next((pair.members for pair in pairs if pair.members[0] != pair.members[1]), best)
+        reading = _reading(evidence, _support(evidence, tuple(ranking.candidates)), *sorted(two))
+        chances = Chances(reading, self.calibration)
+        verdict = chances.verdict(best)
+        difference = attribute(evidence, best).level_difference_db if verdict == "two" else None
+        return Judgement(verdict, chances.confidence(verdict), difference)
+
+
+def _scored(evidence: Evidence, members: Sequence[tuple[int, int]], supports: Sequence[float]) -> list[PairScore]:
+    totals = evidence.pair_likelihoods(members).sum(axis=1, dtype=float).tolist()
+    return [
+        PairScore(pair, total, _COMPOSITE_WEIGHT * total, len(evidence) * support)
+        for pair, total, support in zip(members, totals, supports, strict=True)
+    ]
+
+
+# Choosing the pairs and judging them ask the same two questions.
+@lru_cache(2)
+def _support(evidence: Evidence, candidates: tuple[int, ...]) -> Support:
+    return Support(_heard(evidence).shares, candidates)
+
+
+@lru_cache(2)
+def _reading(evidence: Evidence, support: Support, first: int, second: int) -> Reading:
+    coverage = len(evidence.band) / len(evidence.models.band)
+    return read(_heard(evidence), support, (first, second), len(evidence), coverage)
+
+
+def _best_first(pairs: list[PairScore]) -> list[PairScore]:
+    return sorted(pairs, key=lambda pair: -pair.score)
+
+
+def _heard(evidence: Evidence) -> Heard:
+    assert evidence.classified is not None
+    return Heard.from_rows(evidence.classified)

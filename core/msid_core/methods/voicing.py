@@ -1,0 +1,44 @@
+"""Whether a stretch sounds like anybody's voice. Speaker models can't tell: noise fits them as well as an “s” does."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from msid_core.answers.judgement import Judgement
+from msid_core.arrays import Floats, to_power
+from msid_core.sound.channels import Band, channel_at
+
+_RESOLVED_HARMONICS = int(channel_at(1400))
+_MIN_CHANNELS = 16
+_SOON_FRAMES, _LATER_FRAMES = 2, 7
+_NEAR_PEAK_DB = 35
+_MIN_KEPT_SOON, _MAX_KEPT_LATER, _MIN_BREADTH = 0.18, 0.72, 27
+
+NOT_A_VOICE = Judgement("unknown", 0.95)
+
+
+class Voicing(NamedTuple):
+    kept_soon: float
+    """How alike the harmonics are 20 ms apart. Noise has none to keep."""
+    kept_later: float
+    """The same, 70 ms apart. A note holds its pitch, and a voice doesn't."""
+    breadth: float
+    """The channels near each frame's peak. A beep or a sweep fills few."""
+
+    @property
+    def is_voice(self) -> bool:
+        return self.kept_soon > _MIN_KEPT_SOON and self.kept_later < _MAX_KEPT_LATER and self.breadth > _MIN_BREADTH
+
+
+def voicing(features: Floats, band: Band) -> Voicing:
+    """Medians over (frames, 128) dB. Quiet frames may be mostly noise, so the tests for noise skip them."""
+    inside = features[:, band.channels]
+    energy = to_power(inside).sum(axis=1)
+    loud = energy >= np.median(energy)
+    ripple = np.diff(inside[:, : max(_MIN_CHANNELS, _RESOLVED_HARMONICS - band.low)], 2, axis=1)
+    ripple -= ripple.mean(axis=1, keepdims=True)
+    ripple /= np.linalg.norm(ripple, axis=1, keepdims=True) + 1e-6
+
+    soon, later = ((ripple * np.roll(ripple, lag, axis=0)).sum(axis=1) for lag in (_SOON_FRAMES, _LATER_FRAMES))
+    near_peak = inside[loud] > inside[loud].max(axis=1, keepdims=True) - _NEAR_PEAK_DB
+    return Voicing(*(float(np.median(values)) for values in (soon[loud], later, near_peak.sum(axis=1))))

@@ -1,1 +1,0 @@
-"""From frames to an answer: frame likelihoods, credible frames, composite pairs and the verdict."""

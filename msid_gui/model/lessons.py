@@ -1,0 +1,142 @@
+"""Lessons: text files that set up a mixture, ask for one change, and say what will happen."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msid_core.answers.results import Identification
+from msid_core.bank.bank import natural_order
+from msid_core.corpus.mixing import Mix
+from msid_core.errors import FileError, ParameterError
+from msid_core.parameters import Parameters, parse_gains, parse_number
+from msid_core.tables import read_text
+
+VIEWS = ("mixture", "evidence", "ownership", "sources", "inspector")
+
+_SETTINGS = ("tmr", "lambda", "gamma", "gains")
+_REQUIRED = ("title", "text", "target", "masker", "try", "change", "watch")
+_FIELDS = (*_REQUIRED, *_SETTINGS, "show", "before", "after")
+
+_ANSWERS: dict[str, Callable[[Identification], tuple[str, ...]]] = {
+    "conventional scoring": lambda result: result.conventional[:2],
+    "stage one": lambda result: result.first_two,
+    "stage two": lambda result: result.speakers,
+}
+_PERCENTAGES: dict[str, Callable[[Identification, Mix, tuple[str, str]], float]] = {
+    "credible frames": lambda result, mixed, truth: 100 * float((result.ranking.credible_for >= 0).mean()),
+    "target's frames": lambda result, mixed, truth: _credible_percent(result, truth[0]),
+    "masker's frames": lambda result, mixed, truth: _credible_percent(result, truth[1]),
+    "cells near the maximum": lambda result, mixed, truth: mixed.percent_near_maximum,
+}
+_CLAIM = re.compile(
+    rf"({'|'.join(_ANSWERS)}) is (right|wrong)|({'|'.join(_PERCENTAGES)}) (above|below) (\d+(?:[.,]\d+)?) ?%"
+)
+
+
+@dataclass(frozen=True)
+class Setup:
+    tmr_db: float = 0.0
+    parameters: Parameters = Parameters(method="paper")  # noqa: RUF009
+
+    def with_setting(self, name: str, value: str) -> "Setup":
+        if name == "tmr":
+            return replace(self, tmr_db=parse_number(value))
+        if name == "gains":
+            return replace(self, parameters=replace(self.parameters, gains=parse_gains(value)))
+        if name == "lambda":
+            return replace(self, parameters=replace(self.parameters, lambda_=parse_number(value)))
+        if name == "gamma":
+            return replace(self, parameters=replace(self.parameters, gamma=parse_number(value)))
+        raise ParameterError(f"“{name}” isn't one of {', '.join(_SETTINGS)}")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    text: str
+    sources: tuple[Path, Path]
+    """The target's and the masker's recordings, each in a folder with its talker's name."""
+    view: str
+    action: str
+    watch: str
+    start: Setup
+    end: Setup
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    """Claims that `holds` can check."""
+
+    @property
+    def truth(self) -> tuple[str, str]:
+        return self.sources[0].parent.name, self.sources[1].parent.name
+
+
+def holds(claim: str, result: Identification, mixed: Mix, truth: tuple[str, str]) -> bool:
+    found = _CLAIM.fullmatch(claim)
+    if not found or not result.pairs:
+        return False
+    if found[1]:
+        return (set(truth) <= set(_ANSWERS[found[1]](result))) == (found[2] == "right")
+    return (_PERCENTAGES[found[3]](result, mixed, truth) > parse_number(found[5])) == (found[4] == "above")
+
+
+def _credible_percent(result: Identification, name: str) -> float:
+    counts = dict(zip(result.names, result.ranking.credible_counts.tolist(), strict=True))
+    return 100 * float(counts.get(name, 0)) / len(result.evidence)
+
+
+def read_lessons(folder: Path, sentences: Path) -> list[Lesson]:
+    """A folder's .txt files, in order of their names."""
+    files = [path for path in folder.glob("[!.]*") if path.suffix.lower() == ".txt"]
+    if not files:
+        raise FileError(f"{folder} holds no lessons (.txt files)")
+    return [read_lesson(path, sentences) for path in sorted(files, key=lambda path: natural_order(path.name))]
+
+
+def read_lesson(path: Path, sentences: Path) -> Lesson:
+    """Recordings are looked for beside the lesson, then in `sentences`."""
+    fields = _fields(path)
+    if missing := [name for name in _REQUIRED if not fields.get(name)]:
+        raise FileError(f"{path} needs a line that starts with “{missing[0].capitalize()}:”")
+
+    def source(name: str) -> Path:
+        for folder in (path.parent, sentences):
+            if (found := folder / fields[name].replace("\\", "/")).is_file():
+                return found
+        raise FileError(f"{path}: the {name} “{fields[name]}” is neither beside the lesson nor a demo sentence")
+
+    def claims(name: str) -> tuple[str, ...]:
+        text = fields.get(name, "").lower().replace("’", "'")
+        listed = tuple(" ".join(claim.split()) for claim in text.split(";") if claim.strip())
+        if unknown := [claim for claim in listed if not _CLAIM.fullmatch(claim)]:
+            raise FileError(f"{path}: “{unknown[0]}” isn't a claim that can be checked, such as “stage one is right”")
+        return listed
+
+    if (view := fields.get("show", VIEWS[0]).lower()) not in VIEWS:
+        raise FileError(f"{path}: “Show:” must be one of {', '.join(VIEWS)}")
+    try:
+        start = Setup()
+        for name in _SETTINGS:
+            start = start.with_setting(name, fields[name]) if name in fields else start
+        name, _, value = fields["change"].partition("=")
+        end = start.with_setting(name.strip().lower(), value)
+    except ParameterError as error:
+        raise FileError(f"{path}: {error}") from error
+    texts = fields["title"], fields["text"], (source("target"), source("masker")), view, fields["try"], fields["watch"]
+    return Lesson(*texts, start, end, claims("before"), claims("after"))
+
+
+def _fields(path: Path) -> dict[str, str]:
+    """`Name: value` lines. Any other line continues the value above it, and an empty one starts a paragraph."""
+    fields: dict[str, str] = {}
+    current = None
+    for number, line in enumerate(read_text(path).splitlines(), start=1):
+        words = " ".join(line.split())
+        name, colon, value = (part.strip() for part in words.partition(":"))
+        if colon and name.lower() in _FIELDS:
+            if (current := name.lower()) in fields:
+                raise FileError(f"{path}, line {number}: “{name}:” appears twice")
+            fields[current] = value
+        elif current and not words.startswith("#"):
+            fields[current] += f" {words}" if words else "\n"
+    return {name: re.sub(r"\n\s*", "\n\n", value.strip()) for name, value in fields.items()}

@@ -1,0 +1,67 @@
+"""Pictures that only the window draws."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from msid_core.answers.judgement import PairScore
+from msid_core.answers.results import StageOne
+from msid_core.arrays import Floats
+from msid_core.explain.palette import DISPLAY_RANGE_DB, NEUTRAL, Palette
+from msid_core.explain.pictures import TINT_ALPHA, Pixels, credible_colours, frame_confidence, over_all_frames, rgba
+
+RAMP = np.linspace(0, 1, 64, dtype=np.float32)[None]
+"""A colour bar."""
+
+_BAR_PIXELS = 101
+_WAVE_SHADE = 165
+
+
+def ownership_colours(shares: Floats, brightness: Floats, colours: Sequence[str], ground: str) -> Pixels:
+    """(frames, 128, 3) RGB: the owner's colour, fading into the `ground` as brightness falls."""
+    first, second, behind = (np.array(rgba(colour)[:3], np.float32) for colour in (*colours, ground))
+    owner = second + shares[:, :, None] * (first - second)
+    pixels: Pixels = (behind + brightness[:, :, None] * (owner - behind)).astype(np.uint8)
+    return pixels
+
+
+def brightness(cochleogram: Floats, level: float) -> Floats:
+    """Each cell's place on the colour scale, from 0 to 1."""
+    low, high = DISPLAY_RANGE_DB
+    scaled: Floats = np.clip((cochleogram - (level + low)) / (high - low), 0, 1)
+    return scaled
+
+
+def confidence_bars(stage: StageOne, palette: Palette, lit: str | None) -> Pixels:
+    """(frames, 101, 4) RGBA: a bar as high as each frame's top posterior, in colour where the frame is credible."""
+    colours = credible_colours(stage, palette, lit)
+    colours[colours[:, 3] == 0] = rgba(NEUTRAL, TINT_ALPHA)
+    filled = frame_confidence(stage)[:, None] > (np.arange(_BAR_PIXELS) + 0.5) / _BAR_PIXELS
+    return (colours.view(np.uint32) * filled).view(np.uint8).reshape(len(colours), _BAR_PIXELS, 4)
+
+
+def posterior_map(stage: StageOne, palette: Palette, speakers: Sequence[int]) -> Pixels:
+    """(frames, speakers, 4) RGBA: each speaker's colour, as opaque as their posterior."""
+    pixels = np.empty((len(stage.frames.active), len(speakers), 4), np.uint8)
+    pixels[:] = [rgba(palette[stage.names[speaker]]) for speaker in speakers]
+    pixels[:, :, 3] = 255 * over_all_frames(stage.frames, stage.posteriors[:, speakers], 0).clip(0, 1)
+    return pixels
+
+
+def pair_bars(pairs: Sequence[PairScore]) -> Floats:
+    """(pairs, 2): the composite and classifier parts, each above its lowest value. The longest sum is 1."""
+    parts = np.array([(pair.composite_part, pair.classifier_part) for pair in pairs])
+    parts -= parts.min(axis=0)
+    lengths: Floats = parts / max(parts.sum(axis=1).max(), 1e-9)
+    return lengths
+
+
+def waveform(outline: Floats) -> Pixels:
+    """(columns, 101) shades: the range of (columns, 2) lowest and highest samples, scaled to fill the height."""
+    lowest, highest = (outline - outline.mean()).T[:, :, None] if len(outline) else outline.T[:, :, None]
+    # Each column reaches the next, so that a steep line has no gaps.
+    lowest[:-1], highest[:-1] = np.minimum(lowest[:-1], highest[1:]), np.maximum(highest[:-1], lowest[1:])
+    peak = max(-lowest.min(initial=0), highest.max(initial=0), 1e-9)
+    edges = np.linspace(-peak, peak, _BAR_PIXELS + 1, dtype=np.float32)
+    shades: Pixels = ((highest >= edges[:-1]) & (lowest <= edges[1:])) * np.uint8(_WAVE_SHADE)
+    return shades
