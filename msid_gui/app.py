@@ -39,7 +39,7 @@ def launch(path: Path | None = None, bank: Path | None = None) -> Window:
     sys.setswitchinterval(0.0002)
 
     window = Window()
-    sys.excepthook = lambda kind, error, trace: window.desk.notices.report(error)
+    sys.excepthook = lambda kind, error, trace: window.models.notices.report(error)
     _collect_garbage_on_this_thread(window)
     window.show()
     # Painted first, since loading the kernels would hold the GIL against it.
@@ -51,16 +51,20 @@ def launch(path: Path | None = None, bank: Path | None = None) -> Window:
 def _collect_garbage_on_this_thread(window: Window) -> None:
     """Qt crashes when a worker's collection destroys a widget, and a walk over numba's objects stalls the window."""
     gc.disable()
-    gc.freeze()
+    scoring = window.models.scoring
+
+    def freeze_once() -> None:
+        """By the first answer the libraries and kernels have loaded, and their objects are there to stay."""
+        if scoring.result:
+            scoring.result_changed.disconnect(freeze_once)
+            gc.freeze()
 
     def collect() -> None:
         young, middle, _ = gc.get_count()
-        if young > 4 * _YOUNG_OBJECTS:
-            # Only an import or a compilation makes this many, and those objects are there to stay.
-            gc.freeze()
-        elif young > _YOUNG_OBJECTS:
+        if young > _YOUNG_OBJECTS:
             gc.collect(2 if middle > _FULL_COLLECTION_EVERY else 0)
 
+    scoring.result_changed.connect(freeze_once)
     timer = QTimer(window, interval=_COLLECT_MS)
     timer.timeout.connect(collect)
     timer.start()

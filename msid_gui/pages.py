@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from msid_gui.flows.corpora import CorpusFlows
 from msid_gui.flows.files import FileFlows
-from msid_gui.model.desk import Desk
+from msid_gui.model.app_models import AppModels
 from msid_gui.theme import Theme
 from msid_gui.views.answer import AnswerView
 from msid_gui.views.controls import Controls
@@ -20,7 +20,7 @@ from msid_gui.views.ownership import OwnershipView
 from msid_gui.views.parts import column, described, holder
 from msid_gui.views.rankings import Rankings
 from msid_gui.views.sources import SourcesView
-from msid_gui.views.time_plots import TimePlots
+from msid_gui.views.time_plots import TimeAxis, TimePlots
 from msid_gui.workbench.evaluation import EvaluationView
 from msid_gui.workbench.tuning import TuningView
 
@@ -38,26 +38,28 @@ _CORPUS_TABS = ("evaluation", "tuning")
 class Pages(QWidget):
     """A page is built when it is first shown, which keeps the launch quick."""
 
-    def __init__(self, desk: Desk, theme: Theme, files: FileFlows, corpora: CorpusFlows, presets: QMenu) -> None:
+    def __init__(self, models: AppModels, theme: Theme, files: FileFlows, corpora: CorpusFlows, presets: QMenu) -> None:
         super().__init__()
-        self._desk = desk
+        self._models = models
+        source, scoring, timeline, focus = models.source, models.scoring, models.timeline, models.focus
+        explanations, axis = models.explanations, TimeAxis(source, focus, models.playback)
         self._makers: dict[str, Callable[[], QWidget]] = {
-            "mixture": lambda: MixtureView(desk, theme),
-            "evidence": lambda: EvidenceView(desk, theme),
-            "ownership": lambda: OwnershipView(desk, theme, files.hear_talker, files.save_talker),
-            "sources": lambda: SourcesView(desk, theme),
-            "evaluation": lambda: EvaluationView(desk, theme, corpora.compose_fully),
-            "tuning": lambda: TuningView(desk, theme),
-            "inspector": lambda: Inspector(desk, theme),
+            "mixture": lambda: MixtureView(axis, scoring, timeline, theme),
+            "evidence": lambda: EvidenceView(axis, scoring, explanations, theme),
+            "ownership": lambda: OwnershipView(
+                axis, scoring, explanations, theme, files.hear_talker, files.save_talker
+            ),
+            "sources": lambda: SourcesView(axis, theme),
+            "evaluation": lambda: EvaluationView(scoring, models.corpus, theme, corpora.compose_fully),
+            "tuning": lambda: TuningView(scoring, models.corpus, models.tuner, theme),
+            "inspector": lambda: Inspector(scoring, focus, explanations, theme),
         }
         self.built: dict[str, QWidget] = {}
         self.is_inspecting = False
-        self.answer, self.rankings, self.controls = (
-            AnswerView(desk, theme),
-            Rankings(desk, theme),
-            Controls(desk, theme, presets),
-        )
-        self.capture_bar, self.notices = CaptureBar(desk, theme), NoticeBar(desk.notices, theme)
+        self.answer = AnswerView(source, scoring, timeline, explanations, models.capture, theme)
+        self.rankings = Rankings(source, scoring, focus, theme)
+        self.controls = Controls(source, scoring, explanations, theme, presets)
+        self.capture_bar, self.notices = CaptureBar(source, models.capture, theme), NoticeBar(models.notices, theme)
         self.tabs = described(QTabBar(expanding=False, drawBase=False), "Views")
         for title in TABS.values():
             self.tabs.addTab(title)
@@ -73,8 +75,8 @@ class Pages(QWidget):
         parts = self.answer, self.notices, self.capture_bar, self.splitter, self.controls
         self.setLayout(column(*parts, margin=8, grow=self.splitter))
 
-        self.tabs.currentChanged.connect(lambda index: desk.focus.show_tab(list(TABS)[index]))
-        for signal in (desk.focus.tab_changed, desk.corpus.listed, desk.session.sound_changed):
+        self.tabs.currentChanged.connect(lambda index: models.focus.show_tab(list(TABS)[index]))
+        for signal in (models.focus.tab_changed, models.corpus.listed, models.source.changed):
             signal.connect(self._draw)
         self._draw()
 
@@ -93,9 +95,12 @@ class Pages(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        desk = self._desk
-        tab = desk.focus.tab if desk.focus.tab in TABS else "mixture"
-        offered = {"sources": desk.session.mix is not None, **dict.fromkeys(_CORPUS_TABS, bool(desk.corpus.mixtures))}
+        models = self._models
+        tab = models.focus.tab if models.focus.tab in TABS else "mixture"
+        offered = {
+            "sources": models.source.mix is not None,
+            **dict.fromkeys(_CORPUS_TABS, bool(models.corpus.mixtures)),
+        }
         self.tabs.blockSignals(True)
         for index, name in enumerate(TABS):
             # Qt forgets to lay the bar out if the last call changes nothing.

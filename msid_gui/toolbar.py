@@ -7,25 +7,27 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from msid_core.parameters import METHODS
 from msid_gui.actions import Actions
-from msid_gui.flows.menus import Menus, filled_on_show
-from msid_gui.model.desk import Desk
+from msid_gui.flows.menus import Menus
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme
-from msid_gui.views.parts import Redraw, by_keyboard, choice, described, menu_text
+from msid_gui.views.parts import Redraw, by_keyboard, choice, described, filled_on_show, menu_text
 from msid_gui.views.plots import short
 
 
 class Toolbar(QToolBar):
-    def __init__(self, desk: Desk, theme: Theme, actions: Actions, menus: Menus) -> None:
+    def __init__(
+        self, source: SourceModel, scoring: ScoringModel, theme: Theme, actions: Actions, menus: Menus
+    ) -> None:
         super().__init__("Toolbar", movable=False, iconSize=QSize(18, 18))
         self.setObjectName("toolbar")
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._session, self._theme = desk.session, theme
+        self._source, self._scoring, self._theme = source, scoring, theme
         self._icons: list[tuple[Callable[..., object], str]] = []
-        for command in actions.commands:
+        for command, action in actions.by_command.items():
             if command.tool:
                 if command.tool[0] in ("record", "play", "lessons"):
                     self.addSeparator()
-                action = actions.by_text[command.text]
                 action.setIconText(command.tool[1])
                 action.setIconVisibleInMenu(False)
                 self.addAction(action)
@@ -42,9 +44,7 @@ class Toolbar(QToolBar):
         def fill_banks(menu: QMenu) -> None:
             menus.banks(menu)
             menu.addSeparator()
-            menu.addActions(
-                [actions.by_text[text] for text in ("Open a bank…", "New bank…", "Enrol a folder of speakers…")]
-            )
+            menu.addActions([action for command, action in actions.by_command.items() if command.chooses_bank])
 
         self.bank = self._menu_button("Bank", "The speakers to choose among", fill_banks)
         self._icons += [(microphone.setIcon, "microphone"), (self.bank.setIcon, "bank")]
@@ -54,11 +54,11 @@ class Toolbar(QToolBar):
             "The refined method adds a classifier trained on mixtures.",
         )
         self.method.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.method.activated.connect(lambda index: desk.session.change(method=METHODS[index]))
+        self.method.activated.connect(lambda index: scoring.change(method=METHODS[index]))
         for widget in (microphone, self.bank, self.method):
             self.addWidget(widget)
         Redraw(self, self._draw_icons, theme.changed)
-        Redraw(self, self._draw, desk.session.bank_changed, desk.session.parameters_changed, desk.session.sound_changed)
+        Redraw(self, self._draw, scoring.bank_changed, scoring.parameters_changed, source.changed)
 
     def _menu_button(self, name: str, explanation: str, fill: Callable[[QMenu], object]) -> QToolButton:
         made = by_keyboard(described(QToolButton(), name, explanation))
@@ -73,8 +73,8 @@ class Toolbar(QToolBar):
             set_icon(self._theme.icon(name))
 
     def _draw(self) -> None:
-        bank, recording = self._session.bank, self._session.recording
+        bank, recording = self._scoring.bank, self._source.recording
         name = "none" if bank is None else "Demo (synthetic)" if bank.synthetic else short(bank.path.name, 24)
         self.bank.setText(menu_text(f"Bank: {name}  "))
-        self.method.setCurrentIndex(METHODS.index(self._session.parameters.method))
+        self.method.setCurrentIndex(METHODS.index(self._scoring.parameters.method))
         self._channel.setVisible(bool(recording and recording.channels > 1))

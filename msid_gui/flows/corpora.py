@@ -14,17 +14,19 @@ from msid_core.corpus.truth import MANIFEST, find_sexes
 from msid_core.explain.words import clock
 from msid_core.sound.audio import find_audio
 from msid_gui.flows.dialogs import AUDIO, TABLES, Dialogs
-from msid_gui.model.desk import Desk
+from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
-from msid_gui.model.tasks import Task
+from msid_gui.model.tasks import JobQueue, JobSlot, Task
 from msid_gui.places import DEMO_BANK, DEMO_SENTENCES, user_file
 
 _FULL_SAMPLE = 6
 
 
 class CorpusFlows:
-    def __init__(self, desk: Desk, dialogs: Dialogs, open_path: Callable[[Path], object]) -> None:
-        self._desk, self._dialogs, self._open = desk, dialogs, open_path
+    def __init__(self, models: AppModels, dialogs: Dialogs, open_path: Callable[[Path], object]) -> None:
+        self._models = models
+        self._dialogs, self._open = dialogs, open_path
+        self._making, self._download = JobQueue(models.jobs), JobSlot(models.jobs)
 
     def choose_folder(self) -> None:
         if folder := self._dialogs.folder("Open a folder of mixtures"):
@@ -32,13 +34,13 @@ class CorpusFlows:
 
     def choose_manifest(self) -> None:
         if path := self._dialogs.file("Open a manifest", TABLES):
-            self._desk.corpus.open(path)
+            self._models.corpus.open(path)
 
     def choose_talkers(self) -> None:
-        if (source := self._desk.corpus.source) and (
+        if (source := self._models.corpus.source) and (
             path := self._dialogs.file("Open a table of talker and sex", TABLES)
         ):
-            self._desk.corpus.open(source, path)
+            self._models.corpus.open(source, path)
 
     def make_test_set(self) -> None:
         voices = self._dialogs.folder("Choose clean speech that wasn’t enrolled, with a subfolder for each speaker")
@@ -46,7 +48,7 @@ class CorpusFlows:
             self._mix(voices, out)
 
     def open_demo_set(self) -> None:
-        self._desk.banks.open(DEMO_BANK)
+        self._models.banks.open(DEMO_BANK)
         if ((out := user_file("Demo mixtures")) / MANIFEST).exists():
             self._open(out)
         else:
@@ -63,27 +65,26 @@ class CorpusFlows:
 
         def show(skipped: list[str]) -> None:
             self._open(out)
-            self._desk.notices.list_skipped(skipped)
+            self._models.notices.list_skipped(skipped)
 
-        self._desk.jobs.start("Making mixtures", write, show, in_turn=True)
+        self._making.start("Making mixtures", write, show)
 
     def download_real_voices(self) -> None:
         folder = user_file("LibriSpeech")
 
         def use(_: None = None) -> None:
-            self._desk.banks.open(folder / librispeech.BANK)
+            self._models.banks.open(folder / librispeech.BANK)
             self._open(folder / librispeech.MIXTURES)
-            self._desk.mixer.offer(find_audio(folder / librispeech.HELD_OUT))
-            self._desk.notices.tell(librispeech.CREDIT)
+            self._models.mixer.offer(find_audio(folder / librispeech.HELD_OUT))
+            self._models.notices.tell(librispeech.CREDIT)
 
         if (folder / librispeech.MIXTURES).exists():
             use()
         elif self._dialogs.ask("Download real voices", f"{librispeech.OFFER}\n\nIt goes into {folder}.", "Download"):
-            self._desk.jobs.start(
+            self._download.start(
                 "Fetching LibriSpeech",
                 lambda task: librispeech.fetch_librispeech(folder, task.progress),
                 use,
-                topic="download",
             )
 
     def reproduce_paper(self) -> None:
@@ -99,11 +100,11 @@ class CorpusFlows:
 
         def announce(report: Path) -> None:
             show = {"Show the folder": lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(out))}
-            self._desk.notices.post("news", Notice(f"The report is in {report}", offers=show))
-            self._desk.notices.list_skipped(skipped)
+            self._models.notices.post("news", Notice(f"The report is in {report}", offers=show))
+            self._models.notices.list_skipped(skipped)
 
         skipped: list[str] = []
-        self._desk.jobs.start("Measuring the paper’s tables", write, announce)
+        self._models.jobs.start("Measuring the paper’s tables", write, announce)
 
     def compose_fully(self) -> None:
         def ask(seconds: float, start: Callable[[], None]) -> None:
@@ -111,15 +112,15 @@ class CorpusFlows:
             if self._dialogs.ask("Full composition", question, "Run"):
                 start()
 
-        self._desk.corpus.plan_full(_FULL_SAMPLE, ask)
+        self._models.corpus.plan_full(_FULL_SAMPLE, ask)
 
     def add_mixer_files(self) -> None:
-        self._desk.mixer.offer(self._dialogs.files("Choose recordings to mix", AUDIO))
+        self._models.mixer.offer(self._dialogs.files("Choose recordings to mix", AUDIO))
 
     def add_mixer_folder(self) -> None:
         if folder := self._dialogs.folder("Choose a folder of recordings to mix"):
-            self._desk.jobs.start(f"Listing {folder.name}", lambda task: find_audio(folder), self._desk.mixer.offer)
+            self._models.jobs.start(f"Listing {folder.name}", lambda task: find_audio(folder), self._models.mixer.offer)
 
     def choose_lessons(self) -> None:
         if folder := self._dialogs.folder("Choose a folder of lessons"):
-            self._desk.course.open(folder)
+            self._models.lessons.open(folder)

@@ -15,7 +15,7 @@ from msid_core.sound.recording import Recording
 from msid_core.workspace import Workspace
 from msid_gui.devices import takes
 from msid_gui.flows.dialogs import AUDIO, SOUND_FILES, Dialogs
-from msid_gui.model.desk import Desk
+from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
 from msid_gui.places import DEMO_BANK
 
@@ -23,24 +23,29 @@ _COPY, _REFER = "Copy them", "Only refer to them"
 
 
 class FileFlows:
-    def __init__(self, desk: Desk, dialogs: Dialogs) -> None:
-        self._desk, self._session, self._dialogs = desk, desk.session, dialogs
+    def __init__(self, models: AppModels, dialogs: Dialogs) -> None:
+        self._models, self._source, self._scoring = models, models.source, models.scoring
+        self._dialogs = dialogs
 
     def open(self, path: Path) -> None:
         """A recording, workspace, bank, folder of mixtures or manifest."""
-        desk = self._desk
         if is_bank(path) or path.name == INDEX:
-            desk.banks.open(path)
+            self._models.banks.open(path)
             return
-        desk.capture.stop()
+        self._models.capture.stop()
         if path.is_dir() or path.suffix.lower() in (".csv", ".tsv"):
-            desk.corpus.open(path)
+            self._models.corpus.open(path)
         elif path.suffix.lower() == workspaces.SUFFIX:
             self._restore(workspaces.open_workspace(path))
         else:
-            self._session.open_file(path)
+            self._source.open_file(path)
         if not takes.is_take(path):
-            desk.preferences.remember("files", path)
+            self._models.preferences.remember("files", path)
+
+    def show_demo(self) -> None:
+        self._models.capture.stop()
+        self._models.banks.open(DEMO_BANK)
+        self._models.mixer.show_demo()
 
     def choose_recording(self) -> None:
         if path := self._dialogs.file("Open a recording", AUDIO):
@@ -51,21 +56,21 @@ class FileFlows:
             self.open(path)
 
     def choose_channel(self, channel: int | None) -> None:
-        if self._session.recording and (path := self._session.recording.path):
-            self._session.open_file(path, channel=channel, mixture=self._session.mixture)
+        if self._source.recording and (path := self._source.recording.path):
+            self._source.open_file(path, channel=channel, mixture=self._source.mixture)
 
     def save_sound(self) -> None:
-        recording = self._session.recording
+        recording = self._source.recording
         if recording and (
             path := self._dialogs.destination("Save the recording", Path(recording.name).stem, SOUND_FILES)
         ):
 
             def saved() -> None:
-                self._desk.preferences.remember("files", path)
+                self._models.preferences.remember("files", path)
                 if recording.path and takes.is_take(recording.path):
                     takes.discard(recording.path)
                     recording.path = path
-                    self._desk.notices.dismiss("takes")
+                    self._models.notices.dismiss("takes")
 
             self._write(path, lambda: recording.save(path, overwrite=True), saved)
 
@@ -73,11 +78,11 @@ class FileFlows:
         if unsaved := takes.unsaved_takes():
 
             def reopen() -> None:
-                self._desk.notices.dismiss("takes")
+                self._models.notices.dismiss("takes")
                 self.open(unsaved[0])
 
             text = f"{len(unsaved)} recorded take(s) were never saved. They stay under File ▸ Unsaved takes."
-            self._desk.notices.post(
+            self._models.notices.post(
                 "takes", Notice(text, offers={"Open the latest": reopen, "Discard…": self.discard_takes})
             )
 
@@ -86,16 +91,16 @@ class FileFlows:
         if self._dialogs.ask("Discard takes", f"Delete {len(unsaved)} unsaved take(s) for good?", "Delete"):
             for path in unsaved:
                 takes.discard(path)
-            if (recording := self._session.recording) and recording.path in unsaved:
+            if (recording := self._source.recording) and recording.path in unsaved:
                 recording.path = None
-            self._desk.notices.dismiss("takes")
+            self._models.notices.dismiss("takes")
 
     def export(self) -> None:
-        if self._session.findings is None:
+        if self._models.timeline.findings is None:
             return
         kinds = {suffix: text for suffix, (text, _) in FORMATS.items()}
-        path = self._dialogs.destination("Export", Path(self._session.findings.recording.name).stem, kinds)
-        if path and (findings := self._session.findings):
+        path = self._dialogs.destination("Export", Path(self._models.timeline.findings.recording.name).stem, kinds)
+        if path and (findings := self._models.timeline.findings):
             findings = replace(findings, palette=copy.deepcopy(findings.palette))
             self._write(path, lambda: export(findings, path, overwrite=True))
 
@@ -104,9 +109,9 @@ class FileFlows:
             make, _, offset = alone
 
             def play(talker: Recording) -> None:
-                self._desk.playback.play(talker, 0, talker.seconds, offset=offset)
+                self._models.playback.play(talker, 0, talker.seconds, offset=offset)
 
-            self._desk.jobs.start("Separating", lambda task: make(), play, topic="hear")
+            self._models.playback.preparing.start("Separating", lambda task: make(), play)
 
     def save_talker(self, side: int) -> None:
         alone = self._talker(side)
@@ -115,7 +120,7 @@ class FileFlows:
 
     def _talker(self, side: int) -> tuple[Callable[[], Recording], str, float] | None:
         """How to make one talker's sound under the mask on screen, their name, and where it starts in seconds."""
-        recording, shares = self._session.recording, self._desk.explanations.shares.get()
+        recording, shares = self._source.recording, self._models.explanations.shares.get()
         if not (recording and shares):
             return None
         start = shares.result.frames.start
@@ -126,7 +131,7 @@ class FileFlows:
         return make, shares.names[side], start / FRAMES_PER_SECOND
 
     def save_workspace(self) -> None:
-        session, focus, recording, bank = self._session, self._desk.focus, self._session.recording, self._session.bank
+        focus, recording, bank = self._models.focus, self._source.recording, self._scoring.bank
         if not (recording and bank):
             raise FileError("A workspace needs a recording and a bank.")
         if not (path := self._dialogs.destination("Save the workspace", "workspace", {workspaces.SUFFIX: "Workspace"})):
@@ -140,35 +145,34 @@ class FileFlows:
             answer = self._dialogs.ask("Save the workspace", question, _COPY, _REFER)
         if answer:
             view = Workspace(
-                parameters=session.parameters,
-                channel=session.channel,
-                selection=session.selection,
+                parameters=self._scoring.parameters,
+                channel=self._source.channel,
+                selection=self._source.selection,
                 visible=focus.visible,
                 tab=focus.tab,
             )
             self._write(
                 path,
                 lambda: workspaces.save_workspace(path, view, recording, bank, gather=answer == _COPY),
-                lambda: self._desk.preferences.remember("files", path),
+                lambda: self._models.preferences.remember("files", path),
             )
 
     def _restore(self, saved: Workspace) -> None:
-        desk = self._desk
 
         def restore_view() -> None:
-            self._session.select(saved.selection)
+            self._source.select(saved.selection)
             if saved.visible:
-                desk.focus.look_at(*saved.visible)
-            desk.focus.show_tab(saved.tab)
+                self._models.focus.look_at(*saved.visible)
+            self._models.focus.show_tab(saved.tab)
 
         assert saved.recording
-        desk.banks.open(saved.bank or DEMO_BANK)
-        self._session.set_parameters(saved.parameters)
-        self._session.open_file(saved.recording, channel=saved.channel, then=restore_view)
+        self._models.banks.open(saved.bank or DEMO_BANK)
+        self._scoring.set_parameters(saved.parameters)
+        self._source.open_file(saved.recording, channel=saved.channel, then=restore_view)
 
     def _write(self, path: Path, write: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
         def written(_: object) -> None:
             then()
-            self._desk.notices.tell(f"Saved {path}")
+            self._models.notices.tell(f"Saved {path}")
 
-        self._desk.jobs.start(f"Saving {path.name}", lambda task: write(), written, in_turn=True)
+        self._models.saves.start(f"Saving {path.name}", lambda task: write(), written)

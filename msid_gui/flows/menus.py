@@ -9,23 +9,12 @@ from msid_core.presets import BUILT_IN, change_preset, read_presets
 from msid_gui.devices import portaudio, takes
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
-from msid_gui.model.desk import Desk
+from msid_gui.model.app_models import AppModels
 from msid_gui.places import DEMO_BANK, user_file
 from msid_gui.theme import CHOICES, Theme
 from msid_gui.views.parts import menu_text
 
 _PRESETS = "presets.json"
-
-
-def filled_on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
-    def refill() -> None:
-        menu.clear()
-        fill(menu)
-        if menu.isEmpty():
-            menu.addAction("None").setEnabled(False)
-
-    menu.aboutToShow.connect(refill)
-    return menu
 
 
 def _entry(
@@ -38,11 +27,12 @@ def _entry(
 
 
 class Menus:
-    def __init__(self, desk: Desk, theme: Theme, dialogs: Dialogs, files: FileFlows) -> None:
-        self._desk, self._theme, self._dialogs, self._files = desk, theme, dialogs, files
+    def __init__(self, models: AppModels, theme: Theme, dialogs: Dialogs, files: FileFlows) -> None:
+        self._models, self._source, self._scoring = models, models.source, models.scoring
+        self._theme, self._dialogs, self._files = theme, dialogs, files
 
     def recent_files(self, menu: QMenu) -> None:
-        for path in self._desk.preferences.recent("files"):
+        for path in self._models.preferences.recent("files"):
             _entry(menu, str(path), partial(self._files.open, path))
 
     def unsaved_takes(self, menu: QMenu) -> None:
@@ -53,54 +43,59 @@ class Menus:
             _entry(menu, "Discard all…", self._files.discard_takes)
 
     def channels(self, menu: QMenu) -> None:
-        session = self._desk.session
-        if session.recording and session.recording.path:
-            count = session.recording.channels
+        if self._source.recording and self._source.recording.path:
+            count = self._source.recording.channels
             options: dict[int | None, str] = {None: "All, combined"}
             options |= {
                 index: ("Left", "Right")[index] if count == 2 else f"Channel {index + 1}" for index in range(count)
             }
             for channel, text in options.items():
-                _entry(menu, text, partial(self._files.choose_channel, channel), session.channel == channel, count > 1)
+                _entry(
+                    menu, text, partial(self._files.choose_channel, channel), self._source.channel == channel, count > 1
+                )
 
     def banks(self, menu: QMenu) -> None:
-        bank = self._desk.session.bank
-        for path in (DEMO_BANK, *self._desk.preferences.recent("banks")):
+        bank = self._scoring.bank
+        for path in (DEMO_BANK, *self._models.preferences.recent("banks")):
             text = "Demo (synthetic voices)" if path == DEMO_BANK else str(path)
-            _entry(menu, text, partial(self._desk.banks.open, path), bool(bank and bank.path == path))
+            _entry(menu, text, partial(self._models.banks.open, path), bool(bank and bank.path == path))
 
     def microphones(self, menu: QMenu) -> None:
-        capture = self._desk.capture
+        capture = self._models.capture
         idle = capture.mode is None
         try:
             chosen = portaudio.choose_input(capture.device_name)
             for device in portaudio.input_devices():
                 _entry(menu, device.name, partial(capture.choose_device, device.name), device == chosen, idle)
         except portaudio.DeviceError as error:
-            self._desk.notices.report(error)
+            self._models.notices.report(error)
         menu.addSeparator()
         _entry(menu, "Rescan", self.rescan, enabled=idle)
 
     def rescan(self) -> None:
-        self._desk.playback.stop()
+        self._models.playback.stop()
         portaudio.rescan()
-        self._desk.notices.tell(f"Found {len(portaudio.input_devices())} input device(s).")
-        self._desk.notices.dismiss("error")
+        self._models.notices.tell(f"Found {len(portaudio.input_devices())} input device(s).")
+        self._models.notices.dismiss("error")
 
     def themes(self, menu: QMenu) -> None:
         for choice in CHOICES:
             _entry(menu, choice, partial(self._theme.choose, choice), choice == self._theme.choice)
 
     def presets(self, menu: QMenu) -> None:
-        session, path = self._desk.session, user_file(_PRESETS)
+        path = user_file(_PRESETS)
         for name, parameters in BUILT_IN.items():
-            _entry(menu, name, partial(session.set_parameters, parameters), parameters == session.parameters)
+            _entry(
+                menu, name, partial(self._scoring.set_parameters, parameters), parameters == self._scoring.parameters
+            )
         own = read_presets(path)
         for name, parameters in own.items():
-            _entry(menu, name, partial(session.set_parameters, parameters), parameters == session.parameters)
+            _entry(
+                menu, name, partial(self._scoring.set_parameters, parameters), parameters == self._scoring.parameters
+            )
         menu.addSeparator()
         _entry(menu, "Save as a preset…", self.save_preset)
-        for name in (name for name, parameters in own.items() if parameters == session.parameters):
+        for name in (name for name, parameters in own.items() if parameters == self._scoring.parameters):
             _entry(menu, f"Delete {name}", partial(change_preset, path, name, None))
 
     def save_preset(self) -> None:
@@ -108,4 +103,4 @@ class Menus:
         if name and (
             name not in read_presets(path) or self._dialogs.ask("Save a preset", f"Replace {name}?", "Replace")
         ):
-            change_preset(path, name, self._desk.session.parameters)
+            change_preset(path, name, self._scoring.parameters)

@@ -9,8 +9,8 @@ from msid_core import limits
 from msid_core.errors import AudioError
 from msid_core.sound.recording import Recording
 from msid_gui.flows.dialogs import AUDIO, Dialogs
-from msid_gui.flows.reading import ReadingDialog
-from msid_gui.model.desk import Desk
+from msid_gui.flows.enrolment_dialog import EnrolmentDialog
+from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import Task
 from msid_gui.places import DEMO_SENTENCES
@@ -21,29 +21,35 @@ _INTO_OPEN, _INTO_NEW = "Add to this bank", "Make a new bank…"
 
 
 class VoiceFlows:
-    def __init__(self, window: QWidget, desk: Desk, theme: Theme, dialogs: Dialogs) -> None:
-        self._window, self._desk, self._theme, self._dialogs = window, desk, theme, dialogs
-        self._session, self._banks = desk.session, desk.banks
-        for signal in (desk.session.sound_changed, desk.session.bank_changed):
+    def __init__(self, window: QWidget, models: AppModels, theme: Theme, dialogs: Dialogs) -> None:
+        self._models, self._source, self._scoring = models, models.source, models.scoring
+        self._window, self._theme, self._dialogs = window, theme, dialogs
+        self._banks = models.banks
+        for signal in (models.source.changed, models.scoring.bank_changed):
             signal.connect(self._offer_enrolment)
 
     def _offer_enrolment(self) -> None:
-        session, desk = self._session, self._desk
-        is_demo_sound = desk.mixer.uses_demo_voices if session.mix else session.recording is None
-        if session.recording and session.recording.path and session.bank:
-            has_demo_truth = bool(session.truth) and set(session.truth) <= set(session.bank.names)
-            is_demo_sound = has_demo_truth or session.recording.path.is_relative_to(DEMO_SENTENCES)
-        if not (session.bank and session.bank.synthetic) or (is_demo_sound and not session.recent):
-            desk.notices.dismiss("demo")
-        elif "demo" not in desk.notices.by_topic:
-            own = {f"Use {path.name}": partial(self._banks.open, path) for path in desk.preferences.recent("banks")[:1]}
+        is_demo_sound = self._models.mixer.uses_demo_voices if self._source.mix else self._source.recording is None
+        if self._source.recording and self._source.recording.path and self._scoring.bank:
+            has_demo_truth = bool(self._scoring.truth) and set(self._scoring.truth) <= set(self._scoring.bank.names)
+            is_demo_sound = has_demo_truth or self._source.recording.path.is_relative_to(DEMO_SENTENCES)
+        if not (self._scoring.bank and self._scoring.bank.synthetic) or (is_demo_sound and not self._source.stream):
+            self._models.notices.dismiss("demo")
+        elif "demo" not in self._models.notices.by_topic:
+            own = {
+                f"Use {path.name}": partial(self._banks.open, path)
+                for path in self._models.preferences.recent("banks")[:1]
+            }
             offers: dict[str, Callable[[], object]] = {
                 **own,
                 "Enrol by microphone…": self.add_by_microphone,
                 "Enrol a folder…": self.enrol_folder,
             }
             text = "The demo bank knows only synthetic voices. To name these talkers, enrol them first."
-            desk.notices.post("demo", Notice(text, offers=offers))
+            self._models.notices.post("demo", Notice(text, offers=offers))
+
+    def remove(self, name: str) -> None:
+        self._banks.remove(name)
 
     def open_bank(self) -> None:
         if folder := self._dialogs.folder("Open a bank’s folder"):
@@ -56,7 +62,7 @@ class VoiceFlows:
     def enrol_folder(self) -> None:
         if not (folder := self._dialogs.folder("Choose a folder with a subfolder for each speaker")):
             return
-        bank, answer = self._session.bank, _INTO_NEW
+        bank, answer = self._scoring.bank, _INTO_NEW
         if bank and not bank.synthetic:
             question = f"Add the speakers of {folder.name} to {bank.path.name}, or make a new bank?"
             answer = self._dialogs.ask("Enrol a folder", question, _INTO_OPEN, _INTO_NEW) or ""
@@ -66,8 +72,8 @@ class VoiceFlows:
             self._banks.enrol_folder(folder, path)
 
     def add_by_microphone(self, name: str | None = None) -> None:
-        self._desk.playback.stop()
-        ReadingDialog(self._window, self._desk, self._theme, name).open()
+        self._models.playback.stop()
+        EnrolmentDialog(self._window, self._models, self._theme, name).open()
 
     def add_from_files(self, name: str | None = None) -> None:
         files = self._dialogs.files("Choose recordings of one person", AUDIO)
@@ -75,11 +81,11 @@ class VoiceFlows:
             self._banks.add_speech(name, files)
 
     def add_from_selection(self, name: str | None = None) -> None:
-        recording, selection = self._session.recording, self._session.selection
+        recording, selection = self._source.recording, self._source.selection
         if not (recording and selection) or selection[1] - selection[0] > 10 * limits.LONG_SECONDS:
             raise AudioError("First drag over a stretch, of up to ten minutes, where only this person speaks.")
         if name := name or self._dialogs.text("Add a speaker", "Name"):
-            self._desk.jobs.start(
+            self._models.jobs.start(
                 "Reading the selection",
                 lambda task: Recording.from_samples(recording.samples(*selection), recording.rate),
                 lambda excerpt: self._banks.add_speech(name, [excerpt]),
@@ -90,7 +96,7 @@ class VoiceFlows:
             self._banks.rename(name, new_name)
 
     def hear(self, name: str) -> None:
-        if not (bank := self._session.bank):
+        if not (bank := self._scoring.bank):
             return
         path = bank.audio_paths(bank.speaker(name))[0]
 
@@ -99,6 +105,6 @@ class VoiceFlows:
             start = max(0.0, float(recording.frames().times[0]) - 0.1)
             return recording, start, min(start + _SAMPLE_SECONDS, recording.seconds)
 
-        self._desk.jobs.start(
-            f"Loading {name}’s voice", load, lambda sample: self._desk.playback.play(*sample), topic="hear"
+        self._models.playback.preparing.start(
+            f"Loading {name}’s voice", load, lambda sample: self._models.playback.play(*sample)
         )

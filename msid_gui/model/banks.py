@@ -11,10 +11,10 @@ from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import Source
 from msid_core.bank.store import open_bank
 from msid_core.methods import training
-from msid_gui.model.notices import Notice
+from msid_gui.model.notices import Notice, Notices
 from msid_gui.model.preferences import Preferences
-from msid_gui.model.session import Session
-from msid_gui.model.tasks import Task
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.tasks import JobQueue, Jobs, JobSlot, Task
 from msid_gui.places import user_file
 
 _OWN_BANK = "My voices"
@@ -23,16 +23,17 @@ _OWN_BANK = "My voices"
 class Banks(QObject):
     undo_changed = Signal()
 
-    def __init__(self, session: Session, preferences: Preferences) -> None:
+    def __init__(self, scoring: ScoringModel, jobs: Jobs, notices: Notices, preferences: Preferences) -> None:
         super().__init__()
-        self._session, self._preferences = session, preferences
+        self._scoring, self._notices = scoring, notices
+        self._preferences = preferences
         self.removed: list[editing.Removed] = []
-        session.sound_changed.connect(self._pause_during_capture)
+        self.queue, self._training = JobQueue(jobs), JobSlot(jobs)
 
     @property
     def destination(self) -> Path:
         """Where new voices go: the open bank, or the user's own while the demo is open."""
-        bank = self._session.bank
+        bank = self._scoring.bank
         return bank.path if bank and not bank.synthetic else user_file(_OWN_BANK)
 
     def open(self, path: Path) -> None:
@@ -60,7 +61,7 @@ class Banks(QObject):
             try:
                 return enrolment.add_speech(path, voices(), progress=task.progress, skipped=skipped.append)
             finally:
-                task.deliver(self._session.notices.list_skipped, skipped)
+                task.deliver(self._notices.list_skipped, skipped)
 
         self._change(title, enrol, then, retrains=True)
 
@@ -82,14 +83,14 @@ class Banks(QObject):
         self.removed.append(removed)
         self.undo_changed.emit()
         text = f"{removed.speaker.name} and their audio were removed. This can be undone until msid closes."
-        self._session.notices.post("undo", Notice(text, offers={"Undo": self.undo_removal}))
+        self._notices.post("undo", Notice(text, offers={"Undo": self.undo_removal}))
 
     def undo_removal(self) -> None:
         removed = self.removed[-1]
 
         def forget() -> None:
             self.removed = [other for other in self.removed if other is not removed]
-            self._session.notices.dismiss("undo")
+            self._notices.dismiss("undo")
             self.undo_changed.emit()
 
         self._change(
@@ -105,7 +106,7 @@ class Banks(QObject):
         retrains: bool = False,
     ) -> None:
         if retrains:
-            self._session.jobs.abandon("train")
+            self._training.abandon()
 
         def prepared(task: Task) -> Bank:
             bank = work(task)
@@ -117,38 +118,30 @@ class Banks(QObject):
             self._use(bank)
             then()
 
-        self._session.jobs.start(title, prepared, use, in_turn=True)
+        self.queue.start(title, prepared, use)
 
     def _use(self, bank: Bank) -> None:
-        self._session.jobs.abandon("train")
+        self._training.abandon()
         if not bank.synthetic:
             self._preferences.remember("banks", bank.path)
-        self._session.set_bank(bank)
+        self._scoring.set_bank(bank)
         self.train()
 
     @property
     def can_train(self) -> bool:
-        bank = self._session.bank
-        if bank is None or bank.refinement or self._session.jobs.running("train"):
+        bank = self._scoring.bank
+        if bank is None or bank.refinement or self._training.is_running:
             return False
         return bool(bank.speakers) and os.access(bank.path, os.W_OK)
 
     def train(self) -> None:
-        if not (self.can_train and (bank := self._session.bank)):
+        if not (self.can_train and (bank := self._scoring.bank)):
             return
 
         def trained(newer: Bank) -> None:
-            if self._session.bank is bank:
-                self._session.set_bank(newer)
+            if self._scoring.bank is bank:
+                self._scoring.set_bank(newer)
 
-        self._session.jobs.start(
-            "Training the refined method",
-            lambda task: training.train(bank.path, progress=task.progress),
-            trained,
-            topic="train",
+        self._training.start(
+            "Training the refined method", lambda task: training.train(bank.path, progress=task.progress), trained
         )
-        self._pause_during_capture()
-
-    def _pause_during_capture(self) -> None:
-        if task := self._session.jobs.running("train"):
-            task.is_paused = self._session.recent is not None

@@ -9,13 +9,15 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from msid_core import limits
 from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Stream
-from msid_core.timelines.live import Tracker
+from msid_core.timelines.live import LiveAnswer, Tracker
 from msid_gui.devices import portaudio, takes
 from msid_gui.devices.microphone import Microphone
-from msid_gui.model.notices import Notice
+from msid_gui.model.notices import Notice, Notices
 from msid_gui.model.preferences import Preferences
 from msid_gui.model.reading import CLIPPING_LEVEL, Reading
-from msid_gui.model.session import Session
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
+from msid_gui.model.timeline import TimelineModel
 
 Mode: TypeAlias = Literal["record", "live", "reading"]
 
@@ -30,9 +32,17 @@ class Capture(QObject):
     mode_changed = Signal()
     ticked = Signal()
 
-    def __init__(self, session: Session, preferences: Preferences) -> None:
+    def __init__(
+        self,
+        source: SourceModel,
+        scoring: ScoringModel,
+        timeline: TimelineModel,
+        notices: Notices,
+        preferences: Preferences,
+    ) -> None:
         super().__init__()
-        self._session, self._preferences = session, preferences
+        self._source, self._scoring, self._timeline, self._notices = source, scoring, timeline, notices
+        self._preferences = preferences
         self.mode: Mode | None = None
         self.window_seconds = 2.5
         self.microphone: Microphone | None = None
@@ -68,23 +78,22 @@ class Capture(QObject):
 
     def start(self, mode: Mode) -> None:
         self.stop()
-        notices = self._session.notices
         try:
             device = portaudio.choose_input(self.device_name)
             self.microphone = Microphone(device)
             self._take = None if mode == "live" else takes.Take(device.rate)
         except (portaudio.DeviceError, OSError) as error:
             self._close_microphone()
-            notices.report(error)
+            self._notices.report(error)
             self.mode_changed.emit()
             return
-        notices.dismiss("error")
-        notices.dismiss("microphone")
+        self._notices.dismiss("error")
+        self._notices.dismiss("microphone")
         if self.device_name not in (None, device.name):
-            notices.tell(f"{self.device_name} isn't connected, so {device.name} is in use.")
+            self._notices.tell(f"{self.device_name} isn't connected, so {device.name} is in use.")
         self.mode, self.reading, self.last_take, self._has_heard = mode, Reading(), None, False
         self._stream, self._tracker = Stream(device.rate), Tracker()
-        self._session.set_stream(self._stream.recent)
+        self._source.set_stream(self._stream.recent)
         self._timer.start()
         self.mode_changed.emit()
 
@@ -106,9 +115,9 @@ class Capture(QObject):
                 takes.discard(take.path)
             else:
                 self.last_take = take.path
-        self._session.set_stream(None)
+        self._source.set_stream(None)
         if mode == "record" and self.last_take:
-            self._session.open_file(self.last_take)
+            self._source.open_file(self.last_take)
         self.mode_changed.emit()
 
     def _close_microphone(self) -> None:
@@ -122,7 +131,7 @@ class Capture(QObject):
         self.stop()
         if recent.seconds_so_far > limits.MIN_SECONDS:
             recording = Recording.from_samples(recent.last_samples(self.window_seconds), recent.rate)
-            self._session.show(recording, "Frozen live sound")
+            self._source.show(recording, "Frozen live sound")
 
     def _tick(self) -> None:
         assert self.microphone
@@ -137,7 +146,7 @@ class Capture(QObject):
                 self._warn(f"Recording stopped: {error.strerror}. What was recorded until then is kept.")
                 return
             self._meter(self.microphone)
-            self._session.set_stream(recent)
+            self._source.set_stream(recent)
             if self.mode == "reading":
                 self.reading.follow(recent)
         self._ticks += 1
@@ -158,7 +167,7 @@ class Capture(QObject):
             self._clipped_until = time.monotonic() + _CLIP_HOLD_SECONDS
         if microphone.peak > 0 and not self._has_heard:
             self._has_heard = True
-            self._session.notices.dismiss("microphone")
+            self._notices.dismiss("microphone")
         elif not self._has_heard and self._stream.recent.seconds_so_far > _ZEROS_SECONDS:
             self._warn(
                 f"{microphone.device.name} sends exact silence. Check that it isn't muted, and that your system lets "
@@ -166,10 +175,14 @@ class Capture(QObject):
             )
 
     def _warn(self, text: str) -> None:
-        self._session.notices.post("microphone", Notice(text, is_error=True))
+        self._notices.post("microphone", Notice(text, is_error=True))
 
     def _answer(self) -> None:
-        session, tracker = self._session, self._tracker
-        if session.bank and session.bank.speakers:
-            now = self._stream.recent, session.bank, session.parameters, self.window_seconds
-            session.worker.request(lambda task: task.deliver(session.show_live, tracker.update(*now)))
+        tracker = self._tracker
+        if self._scoring.bank and self._scoring.bank.speakers:
+            now = self._stream.recent, self._scoring.bank, self._scoring.parameters, self.window_seconds
+            self._scoring.worker.request(lambda task: task.deliver(self._show_live, tracker.update(*now)))
+
+    def _show_live(self, live: LiveAnswer) -> None:
+        self._scoring.show_live(live)
+        self._timeline.show(live.turns)

@@ -1,4 +1,4 @@
-"""A folder of mixtures, evaluated in the background under the session's bank and parameters."""
+"""A folder of mixtures, evaluated in the background under the current bank and parameters."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -11,8 +11,9 @@ from msid_core.corpus import evaluation
 from msid_core.corpus.evaluation import Outcome
 from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import Mixture, list_mixtures
-from msid_gui.model.session import Session
-from msid_gui.model.tasks import Task, debounce
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
+from msid_gui.model.tasks import Jobs, JobSlot, Task, debounce
 
 _SETTLE_MS, _STAGGER_MS = 700, 80
 _DRAWING_SECONDS = 0.15
@@ -30,9 +31,10 @@ class Corpus(QObject):
     scores_changed = Signal()
     subset_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, source: SourceModel, scoring: ScoringModel, jobs: Jobs) -> None:
         super().__init__()
-        self._session = session
+        self._source, self._scoring = source, scoring
+        self._listing, self._evaluating, self._composing = JobSlot(jobs), JobSlot(jobs), JobSlot(jobs)
         self.source: Path | None = None
         self.mixtures: list[Mixture] = []
         self.outcomes: list[Outcome] = []
@@ -42,12 +44,12 @@ class Corpus(QObject):
         """Files that another view asked to have listed, and why."""
         self._timer = debounce(self, _SETTLE_MS, self._evaluate_unasked)
         self._stagger = debounce(self, _STAGGER_MS, self.scores_changed.emit)
-        session.parameters_changed.connect(self._outdate)
-        session.bank_changed.connect(self._evaluate_unasked)
+        scoring.parameters_changed.connect(self._outdate)
+        scoring.bank_changed.connect(self._evaluate_unasked)
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self._session.bank.names if self._session.bank else ()
+        return self._scoring.bank.names if self._scoring.bank else ()
 
     @property
     def is_complete(self) -> bool:
@@ -65,12 +67,10 @@ class Corpus(QObject):
             self._evaluate_unasked()
             self.inspect(mixtures[0])
 
-        self._session.jobs.start(
-            f"Listing {source.name}", lambda task: list_mixtures(source, talkers), show, topic="list"
-        )
+        self._listing.start(f"Listing {source.name}", lambda task: list_mixtures(source, talkers), show)
 
     def inspect(self, mixture: Mixture) -> None:
-        self._session.open_file(mixture.path, mixture=mixture)
+        self._source.open_file(mixture.path, mixture=mixture)
 
     def list_only(self, why: str | None, mixtures: Iterable[Mixture] = ()) -> None:
         self.subset = None if why is None else (why, frozenset(mixture.path for mixture in mixtures))
@@ -82,7 +82,8 @@ class Corpus(QObject):
             self._timer.start()
 
     def _clear(self) -> None:
-        self._session.jobs.abandon("evaluate", "evaluate fully")
+        self._evaluating.abandon()
+        self._composing.abandon()
         if self.outcomes:
             self._show(([], Scores()))
 
@@ -96,7 +97,7 @@ class Corpus(QObject):
     def evaluate(self) -> None:
         self._timer.stop()
         self._clear()
-        mixtures, bank, parameters = self.mixtures, self._session.bank, self._session.parameters
+        mixtures, bank, parameters = self.mixtures, self._scoring.bank, self._scoring.parameters
         if not (mixtures and bank and bank.speakers):
             return
 
@@ -110,28 +111,26 @@ class Corpus(QObject):
                     task.deliver(self._show, _scored(outcomes, bank))
             return _scored(outcomes, bank)
 
-        self._session.jobs.start("Evaluating", work, self._show, topic="evaluate")
+        self._evaluating.start("Evaluating", work, self._show)
 
     def plan_full(self, count: int, ask: Callable[[float, Callable[[], None]], object]) -> None:
         """Estimate the seconds that the full composition of `count` files takes, and pass `ask` the way to start it."""
-        jobs, bank = self._session.jobs, self._session.bank
+        bank = self._scoring.bank
         assert bank
-        sample = self.outcomes, count, bank, self._session.parameters
+        sample = self.outcomes, count, bank, self._scoring.parameters
 
         def start() -> None:
             if self.outcomes is sample[0]:
-                jobs.start(
+                self._composing.start(
                     "Full composition",
                     lambda task: _scored(evaluation.evaluate_fully(*sample, task.progress), bank),
                     self._show,
-                    topic="evaluate fully",
                 )
 
-        jobs.start(
+        self._composing.start(
             "Estimating",
             lambda task: evaluation.full_seconds_estimate(*sample),
             lambda seconds: ask(seconds, start),
-            topic="evaluate fully",
         )
 
     def _show(self, scored: Scored) -> None:

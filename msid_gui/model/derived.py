@@ -14,7 +14,9 @@ from msid_core.explain.separation import ownership
 from msid_core.methods.analysis import Analysis, by_the_paper
 from msid_core.parameters import Parameters
 from msid_gui.model.focus import Focus
-from msid_gui.model.session import Session
+from msid_gui.model.notices import Notices
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Task, Worker, debounce
 
 Value = TypeVar("Value")
@@ -28,22 +30,24 @@ class Derived(QObject, Generic[Value]):
 
     def __init__(
         self,
-        session: Session,
+        notices: Notices,
+        resets: Sequence[SignalInstance],
         plan: Callable[[], Callable[[Task], Value] | None],
         triggers: Sequence[SignalInstance],
         delay_ms: int = 0,
     ) -> None:
         """`plan` runs on the window's thread and returns the work, or None when there is nothing to compute.
 
+        `resets` drop the value, and `triggers` only outdate it.
         Work with a delay waits for the user to pause, and runs at low priority.
         """
         super().__init__()
-        self.worker = Worker(session.notices, background=delay_ms > 0)
+        self.worker = Worker(notices, background=delay_ms > 0)
         self._plan = plan
         self._value: Value | None = None
         self._is_stale = True
         self._timer = debounce(self, delay_ms, self._compute)
-        for signal in (session.sound_changed, session.bank_changed):
+        for signal in resets:
             signal.connect(self._forget)
         for signal in triggers:
             signal.connect(self._outdate)
@@ -98,49 +102,50 @@ Strips = dict[str, list[tuple[str, ...]]]
 
 
 class Explanations:
-    def __init__(self, session: Session, focus: Focus) -> None:
-        self._session, self._focus = session, focus
+    def __init__(self, source: SourceModel, scoring: ScoringModel, focus: Focus, notices: Notices) -> None:
+        self._source, self._scoring, self._focus = source, scoring, focus
         self.strip_points: Callable[[], dict[str, list[Parameters]]] = dict
         """Set by the sliders, which know their own scales."""
-        follows = session.result_changed, focus.choice_changed
+        common = notices, (source.changed, scoring.bank_changed)
+        follows = scoring.result_changed, focus.choice_changed
         self.fit: Derived[Explained[PairFit]] = Derived(
-            session, lambda: self._explain(lambda result, pair, task: fit_pair(result, pair)), follows
+            *common, lambda: self._explain(lambda result, pair, task: fit_pair(result, pair)), follows
         )
         self.shares: Derived[Explained[Floats]] = Derived(
-            session, lambda: self._explain(lambda result, pair, task: ownership(result, pair, task.progress)), follows
+            *common, lambda: self._explain(lambda result, pair, task: ownership(result, pair, task.progress)), follows
         )
-        self.strips: Derived[Strips] = Derived(session, self._plan_strips, [session.stage_one_changed], _STRIP_DELAY_MS)
+        self.strips: Derived[Strips] = Derived(*common, self._plan_strips, [scoring.stage_one_changed], _STRIP_DELAY_MS)
         self.paper: Derived[Identification] = Derived(
-            session, self._plan_paper, [session.result_changed], _PAPER_DELAY_MS
+            *common, self._plan_paper, [scoring.result_changed], _PAPER_DELAY_MS
         )
         self.all = self.fit, self.shares, self.strips, self.paper
 
     @property
     def paper_result(self) -> Identification | None:
         """The paper's method's, beside a refined result."""
-        paper, result = self.paper.get(), self._session.result
+        paper, result = self.paper.get(), self._scoring.result
         is_current = (
             paper and result and paper.evidence is result.evidence and paper.parameters.gamma == result.parameters.gamma
         )
         return paper if is_current else None
 
     def _plan_paper(self) -> Callable[[Task], Identification] | None:
-        result, bank = self._session.result, self._session.bank
-        if result and bank and result.method != "paper" and not self._session.recent:
+        result, bank = self._scoring.result, self._scoring.bank
+        if result and bank and result.method != "paper" and not self._source.stream:
             return lambda task: by_the_paper(bank, result)
         return None
 
     def _explain(
         self, compute: Callable[[Identification, tuple[int, int], Task], Value]
     ) -> Callable[[Task], Explained[Value]] | None:
-        result, pair = self._session.result, self._focus.pair
+        result, pair = self._scoring.result, self._focus.pair
         if result is None or pair is None:
             return None
         return lambda task: Explained(result, pair, compute(result, pair, task))
 
     def _plan_strips(self) -> Callable[[Task], Strips] | None:
-        first, bank, points = self._session.stage_one, self._session.bank, self.strip_points()
-        if not (first and bank and 0 < len(first.evidence) <= _STRIP_MAX_FRAMES) or self._session.recent:
+        first, bank, points = self._scoring.stage_one, self._scoring.bank, self.strip_points()
+        if not (first and bank and 0 < len(first.evidence) <= _STRIP_MAX_FRAMES) or self._source.stream:
             return None
         analysis = Analysis(bank, replace(first.frames))
 

@@ -4,7 +4,8 @@ from PySide6.QtCore import QObject, Signal
 
 from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.workspace import Span
-from msid_gui.model.session import Session
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
 
 _SHORTEST_VISIBLE_SECONDS = 0.1
 
@@ -15,9 +16,9 @@ class Focus(QObject):
     choice_changed = Signal()
     tab_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, source: SourceModel, scoring: ScoringModel) -> None:
         super().__init__()
-        self._session = session
+        self._source, self._scoring = source, scoring
         self.visible: Span = (0.0, 1.0)
         self.pointer: float | None = None
         """Seconds."""
@@ -25,19 +26,19 @@ class Focus(QObject):
         self.chosen_pair: tuple[int, int] | None = None
         self._fitted = True
         self.tab = "mixture"
-        session.sound_changed.connect(self._reset)
-        session.sound_grew.connect(self._follow_growth)
-        session.bank_changed.connect(self.clear_choice)
+        source.changed.connect(self._reset)
+        source.grew.connect(self._follow_growth)
+        scoring.bank_changed.connect(self.clear_choice)
 
     @property
     def _seconds(self) -> float:
-        recording = self._session.recording
+        recording = self._source.recording
         return max(recording.seconds, recording.expected_seconds) if recording else 1.0
 
     @property
     def pair(self) -> tuple[int, int] | None:
         """The pair to explain: the chosen one, or else the best."""
-        result = self._session.result
+        result = self._scoring.result
         return (self.chosen_pair or result.pairs[0].members) if result and result.pairs else None
 
     def _reset(self) -> None:
@@ -60,7 +61,7 @@ class Focus(QObject):
 
     def zoom(self, factor: float, around: float | None = None) -> None:
         start, stop = self.visible
-        centre = sum(self._session.selection or self.visible) / 2 if around is None else around
+        centre = sum(self._source.selection or self.visible) / 2 if around is None else around
         self.look_at(centre - (centre - start) / factor, centre + (stop - centre) / factor)
 
     def pan(self, widths: float) -> None:
@@ -77,9 +78,9 @@ class Focus(QObject):
         before = (start + stop) / 2 if self.pointer is None else self.pointer
         after = before + frames * max(1 / FRAMES_PER_SECOND, (stop - start) / 500)
         if select:
-            first, last = self._session.selection or (before, before)
+            first, last = self._source.selection or (before, before)
             after = before + frames * max(0.31 if first == last else 0.05, (stop - start) / 50)
-            self._session.select((first if abs(last - before) <= abs(first - before) else last, after))
+            self._source.select((first if abs(last - before) <= abs(first - before) else last, after))
         self.point_at(after)
         if not start <= after <= stop:
             self.pan(0.5 * frames)

@@ -11,7 +11,9 @@ from msid_core.corpus.truth import Mixture
 from msid_core.parameters import format_number
 from msid_core.sound.audio import find_audio
 from msid_core.sound.recording import Recording
-from msid_gui.model.session import Session
+from msid_gui.model.notices import Notices
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Task, Worker
 from msid_gui.places import DEMO_SENTENCES
 
@@ -20,20 +22,21 @@ _DEMO = DEMO_SENTENCES / "Larch" / "1.ogg", DEMO_SENTENCES / "Hazel" / "3.ogg"
 _DEMO_TMR_DB = 0.0
 
 
-class Mixer(QObject):
+class MixerModel(QObject):
     changed = Signal()
     choices_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, source: SourceModel, scoring: ScoringModel, notices: Notices) -> None:
         super().__init__()
-        self._session, self.worker = session, Worker(session.notices)
+        self._source, self._scoring = source, scoring
+        self.worker = Worker(notices)
         self.choices = find_audio(DEMO_SENTENCES)
         self.sources = _DEMO
         self.tmr_db = _DEMO_TMR_DB
         self._load: Callable[[Path], Recording] = lru_cache(2)(Recording.load)
         self._shown: tuple[Mix, tuple[Path, Path]] | None = None
-        session.sound_changed.connect(self._give_way)
-        session.bank_changed.connect(self._withdraw_demo)
+        source.changed.connect(self._give_way)
+        scoring.bank_changed.connect(self._withdraw_demo)
 
     @property
     def uses_demo_voices(self) -> bool:
@@ -51,7 +54,7 @@ class Mixer(QObject):
             self.offer(sources)
         self.sources, self.tmr_db = sources, tmr_db
         self.changed.emit()
-        self._session.jobs.abandon("open")
+        self._source.opening.abandon()
 
         def work(task: Task) -> None:
             mixed = mix(self._load(sources[0]), self._load(sources[1]), tmr_db, _LONGEST_SECONDS)
@@ -62,28 +65,30 @@ class Mixer(QObject):
         self.worker.request(work)
 
     def _show(self, mixed: Mix, sources: tuple[Path, Path], tmr_db: float) -> None:
-        session, talkers = self._session, tuple(path.parent.name for path in sources)
-        if session.jobs.running("open"):
+        talkers = tuple(path.parent.name for path in sources)
+        if self._source.opening.is_running:
             return
         title = f"Mixer: {' and '.join(map(source_label, sources))}, TMR {format_number(tmr_db)} dB"
         mixture = Mixture(Path(title), talkers, tmr_db)
-        only_levels_changed = self._shown is not None and session.mix is self._shown[0] and sources == self._shown[1]
+        only_levels_changed = (
+            self._shown is not None and self._source.mix is self._shown[0] and sources == self._shown[1]
+        )
         self._shown = mixed, sources
         if only_levels_changed:
-            session.remix(mixed, title, mixture)
+            self._source.remix(mixed, title, mixture)
         else:
-            session.show(mixed.recording, title, mixture, mixed)
+            self._source.show(mixed.recording, title, mixture, mixed)
 
     def _give_way(self) -> None:
-        if self._session.mix is None:
+        if self._source.mix is None:
             self.worker.abandon_all()
 
     def _withdraw_demo(self) -> None:
         """Beside somebody's own voices, the demo would only read as a failure."""
-        session = self._session
-        is_demo = session.mix is not None and self.uses_demo_voices
-        if is_demo and session.bank and session.mixture and session.mixture.missing(session.bank.names):
-            session.close_sound()
+        is_demo = self._source.mix is not None and self.uses_demo_voices
+        mixture, bank = self._source.mixture, self._scoring.bank
+        if is_demo and bank and mixture and mixture.missing(bank.names):
+            self._source.close()
 
 
 def source_label(path: Path) -> str:

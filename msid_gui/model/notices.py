@@ -11,8 +11,8 @@ from msid_core.errors import MsidError
 from msid_gui.places import user_file
 
 LOG_FILE = "msid.log"
-_MOST_SHOWN = 2
-_MOST_LISTED = 2
+_MAX_SHOWN = 2
+_MAX_LISTED = 2
 
 _log = logging.getLogger("msid")
 
@@ -42,7 +42,7 @@ class Notices(QObject):
 
     @property
     def shown(self) -> list[tuple[str, Notice]]:
-        return list(self.by_topic.items())[-_MOST_SHOWN:]
+        return list(self.by_topic.items())[-_MAX_SHOWN:]
 
     def dismiss(self, topic: str) -> None:
         if self.by_topic.pop(topic, None):
@@ -55,8 +55,8 @@ class Notices(QObject):
         """The first few files that a job left out are shown, and all of them are logged."""
         if reasons := list(dict.fromkeys(reasons)):
             _log.warning("Left out:\n%s", "\n".join(reasons))
-            rest = [f"The rest are listed in {user_file(LOG_FILE)}."] if len(reasons) > _MOST_LISTED else []
-            lines = [f"{len(reasons)} file(s) were left out.", *reasons[:_MOST_LISTED], *rest]
+            rest = [f"The rest are listed in {user_file(LOG_FILE)}."] if len(reasons) > _MAX_LISTED else []
+            lines = [f"{len(reasons)} file(s) were left out.", *reasons[:_MAX_LISTED], *rest]
             self.post("skipped", Notice("\n".join(lines), is_error=True))
 
     def report(self, error: BaseException) -> None:

@@ -4,7 +4,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from msid_core.sound.recording import Recording
 from msid_gui.devices.player import Player
-from msid_gui.model.session import Session
+from msid_gui.model.notices import Notices
+from msid_gui.model.source import SourceModel
+from msid_gui.model.tasks import Jobs, JobSlot
 
 _TICK_MS = 30
 
@@ -13,19 +15,21 @@ class Playback(QObject):
     state_changed = Signal()
     moved = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, source: SourceModel, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
-        self._session = session
+        self._source, self._notices = source, notices
+        self.preparing = JobSlot(jobs)
+        """Loads or separates a sound that is about to be played."""
         self.loop = False
         self.start = 0.0
         """Where playing begins when nothing is selected, in seconds."""
         self._player: Player | None = None
         self._offset: float | None = None
-        self._follows_session = False
+        self._follows_source = False
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._tick)
-        session.sound_changed.connect(self._rewind)
-        session.sound_grew.connect(self._follow_remix)
+        source.changed.connect(self._rewind)
+        source.grew.connect(self._follow_remix)
 
     @property
     def is_playing(self) -> bool:
@@ -33,23 +37,23 @@ class Playback(QObject):
 
     @property
     def position(self) -> float | None:
-        """The cursor, in seconds of the session's recording."""
+        """The cursor, in seconds of the open recording."""
         if self._player:
             return None if self._offset is None else self._offset + self._player.position
         return self.start or None
 
     def toggle(self) -> None:
-        recording = self._session.recording
+        recording = self._source.recording
         if self._player:
             self.stop()
-        elif recording and not self._session.recent:
+        elif recording and not self._source.stream:
             start = self.start if self.start < recording.seconds else 0.0
-            self.play(recording, *(self._session.selection or (start, recording.seconds)), offset=0)
+            self.play(recording, *(self._source.selection or (start, recording.seconds)), offset=0)
 
     def play(self, recording: Recording, start: float, stop: float, *, offset: float | None = None) -> None:
-        """`offset` is where this sound begins on the session's time axis, if it belongs there."""
+        """`offset` is where this sound begins on the open recording's time axis, if it belongs there."""
         self.stop()
-        self._offset, self._follows_session = offset, recording is self._session.recording
+        self._offset, self._follows_source = offset, recording is self._source.recording
         self._player = Player(recording, start, stop, self.loop and offset is not None)
         self._timer.start()
         self.state_changed.emit()
@@ -60,7 +64,7 @@ class Playback(QObject):
             self._timer.stop()
             player.stop()
             if player.error:
-                self._session.notices.report(player.error)
+                self._notices.report(player.error)
             self.state_changed.emit()
             self.moved.emit()
 
@@ -79,8 +83,8 @@ class Playback(QObject):
         self.start_at(0)
 
     def _follow_remix(self) -> None:
-        if self._player and self._follows_session and self._session.recording:
-            self._player.recording = self._session.recording
+        if self._player and self._follows_source and self._source.recording:
+            self._player.recording = self._source.recording
 
     def _tick(self) -> None:
         if self._player and self._player.is_playing:

@@ -15,7 +15,7 @@ from msid_gui.model.notices import Notices
 Value = TypeVar("Value")
 
 _UPDATE_SECONDS = 0.3
-_MOST_JOBS = 16
+_MAX_JOBS = 16
 
 
 class Task:
@@ -27,14 +27,10 @@ class Task:
         self.started = time.monotonic()
         self.is_cancelled = False
         self.is_abandoned = False
-        self.is_paused = False
         self._post = post
         self._last_update = 0.0
 
     def progress(self, fraction: float, step: str) -> None:
-        while self.is_paused and not self.is_cancelled:
-            time.sleep(0.05)
-            self.started += 0.05
         if self.is_cancelled:
             raise Cancelled
         self.fraction, self.step = fraction, step
@@ -90,6 +86,7 @@ class _Runner(QObject):
 
     def _run(self, task: Task, work: Callable[[Task], object]) -> None:
         try:
+            task.progress(0, "")  # A task cancelled while it waited never runs.
             work(task)
         except Cancelled:
             pass
@@ -134,44 +131,57 @@ class Jobs(_Runner):
 
     def __init__(self, notices: Notices) -> None:
         super().__init__(notices)
-        self._pool = ThreadPoolExecutor(_MOST_JOBS, "msid-job")
-        self._queue = ThreadPoolExecutor(1, "msid-queue")
-        self._by_topic: dict[str, Task] = {}
-        self._last_in_turn: Task | None = None
-
-    @property
-    def has_queue(self) -> bool:
-        return self._last_in_turn in self.tasks
+        self.pools = [ThreadPoolExecutor(_MAX_JOBS, "msid-job")]
 
     def start(
         self,
         title: str,
         work: Callable[[Task], Value],
         done: Callable[[Value], object] = lambda value: None,
-        *,
-        topic: str | None = None,
-        in_turn: bool = False,
+        pool: ThreadPoolExecutor | None = None,
     ) -> Task:
-        """A job abandons the last one on its `topic`. Those `in_turn` run one after another."""
-        task, _ = self._submit(self._queue if in_turn else self._pool, title, lambda t: t.deliver(done, work(t)))
-        if in_turn:
-            self._last_in_turn = task
-        if topic:
-            self.abandon(topic)
-            self._by_topic[topic] = task
-        return task
-
-    def running(self, topic: str) -> Task | None:
-        task = self._by_topic.get(topic)
-        return task if task in self.tasks else None
-
-    def abandon(self, *topics: str) -> None:
-        for topic in topics:
-            if task := self._by_topic.pop(topic, None):
-                task.abandon()
+        """`work` runs on another thread, and `done` receives its value on the window's."""
+        return self._submit(pool or self.pools[0], title, lambda task: task.deliver(done, work(task)))[0]
 
     def close(self) -> None:
-        self._close(self._pool, self._queue)
+        self._close(*self.pools)
+
+
+class JobSlot:
+    """At most one job: starting another abandons the last."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._task: Task | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._task in self._jobs.tasks
+
+    def start(self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> None:
+        self.abandon()
+        self._task = self._jobs.start(title, work, done)
+
+    def abandon(self) -> None:
+        if self._task:
+            self._task.abandon()
+        self._task = None
+
+
+class JobQueue:
+    """Jobs that run one after another, and never wait for those outside this queue."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs, self._pool = jobs, ThreadPoolExecutor(1, "msid-queue")
+        self._started: list[Task] = []
+        jobs.pools.append(self._pool)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for task in self._started if task in self._jobs.tasks]
+
+    def start(self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> None:
+        self._started = [*self.tasks, self._jobs.start(title, work, done, self._pool)]
 
 
 def debounce(parent: QObject, milliseconds: int, action: Callable[[], object]) -> QTimer:

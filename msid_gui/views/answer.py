@@ -7,7 +7,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from msid_core import limits
 from msid_core.answers.results import UNTRAINED_NOTE, Identification
 from msid_core.explain import words
-from msid_gui.model.desk import Desk
+from msid_gui.model.capture import Capture
+from msid_gui.model.derived import Explanations
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
+from msid_gui.model.timeline import TimelineModel
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import Line, Redraw, column, described, scaled_font, tooltip
 
@@ -64,28 +68,36 @@ class Headline(QWidget):
 
 
 class AnswerView(QWidget):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
+    def __init__(
+        self,
+        source: SourceModel,
+        scoring: ScoringModel,
+        timeline: TimelineModel,
+        explanations: Explanations,
+        capture: Capture,
+        theme: Theme,
+    ) -> None:
         super().__init__()
-        self._desk, self._theme = desk, theme
+        self._source, self._scoring, self._timeline = source, scoring, timeline
+        self._explanations, self._capture, self._theme = explanations, capture, theme
         self.headline, self.details = described(Headline(), "Answer"), Line(muted=True)
         layout = column(self.headline, self.details)
         layout.setSpacing(0)
         self.setLayout(layout)
-        session = desk.session
         Redraw(
             self,
             self._draw,
-            session.result_changed,
-            session.turns_changed,
-            desk.explanations.paper.changed,
-            session.selection_changed,
-            desk.capture.mode_changed,
+            scoring.result_changed,
+            timeline.changed,
+            explanations.paper.changed,
+            source.selection_changed,
+            capture.mode_changed,
             theme.changed,
         )
 
     def _draw(self) -> None:
-        session, answer = self._desk.session, self._desk.session.answer
-        self.headline.dots = [session.palette[name] for name in answer.heard] if answer else []
+        answer = self._scoring.answer
+        self.headline.dots = [self._scoring.palette[name] for name in answer.heard] if answer else []
         self.headline.marks = self._marks(answer) if answer else []
         self.headline.text, details = (
             (words.headline(answer), self._details(answer)) if answer else self._without_answer()
@@ -98,49 +110,53 @@ class AnswerView(QWidget):
         self.headline.update()
 
     def _details(self, answer: Identification) -> list[str]:
-        session = self._desk.session
         details = words.details(answer)
-        if (paper := self._desk.explanations.paper_result) and set(paper.speakers) != set(answer.speakers):
+        if (paper := self._explanations.paper_result) and set(paper.speakers) != set(answer.speakers):
             details.append(f"the paper’s method says {words.pair_label(paper.speakers)}")
         if answer.method != answer.parameters.method:
             details.append(UNTRAINED_NOTE.rstrip("."))
-        if session.selection:
-            details.append("{:.2f} to {:.2f} s".format(*session.selection))
-        return [*details, "live" if session.recent else session.title]
+        if self._source.selection:
+            details.append("{:.2f} to {:.2f} s".format(*self._source.selection))
+        return [*details, "live" if self._source.stream else self._source.title]
 
     def _marks(self, answer: Identification) -> list[tuple[str, str]]:
-        session, colours, marks = self._desk.session, self._theme.colours, []
-        if session.mixture and session.truth:
-            right = session.mixture.is_right(answer.speakers, answer.names)
+        colours, marks = self._theme.colours, []
+        if self._source.mixture and self._scoring.truth:
+            right = self._source.mixture.is_right(answer.speakers, answer.names)
             if right is None:
-                marks.append((f"Not in this bank: {', '.join(session.mixture.missing(answer.names))}", colours.bad))
+                marks.append(
+                    (f"Not in this bank: {', '.join(self._source.mixture.missing(answer.names))}", colours.bad)
+                )
             elif right:
-                exact = set(answer.heard) == set(session.truth)
+                exact = set(answer.heard) == set(self._scoring.truth)
                 marks.append(("✓ Matches the truth" if exact else "✓ The best pair includes the truth", colours.good))
             else:
-                marks.append((f"✗ Truth: {words.pair_label(session.truth)}", colours.bad))
+                marks.append((f"✗ Truth: {words.pair_label(self._scoring.truth)}", colours.bad))
         if answer.heard and answer.confidence < _UNSURE_BELOW:
             marks.append(("Unsure", colours.bad))
-        if answer.overruled and answer.heard and not session.recent:
+        if answer.overruled and answer.heard and not self._source.stream:
             marks.append(("Stage two overruled stage one", colours.accent))
         if answer.full:
             marks.append(("Full composition", colours.accent))
-        if session.bank and session.bank.synthetic:
+        if self._scoring.bank and self._scoring.bank.synthetic:
             marks.append(("Synthetic voices", colours.muted))
         return marks
 
     def _without_answer(self) -> tuple[str, list[str]]:
-        session, mode = self._desk.session, self._desk.capture.mode
+        mode = self._capture.mode
         if mode in ("record", "reading"):
             return "Recording…", ["Press R to stop and analyse." if mode == "record" else "Reading for enrolment."]
-        if session.bank and not session.bank.speakers:
+        if self._scoring.bank and not self._scoring.bank.speakers:
             return "No speakers yet", ["Add people by microphone or from files, under Speakers."]
         if mode == "live":
             return "Listening…", ["Speak, alone or two at once."]
-        if session.recording is None:
+        if self._source.recording is None:
             return "Ready to listen", ["Press Live or Record and talk, or drop a recording here."]
-        if session.recording.is_long and not session.selection:
-            return "Who spoke when", [words.timeline_summary(session.turns, 4), "drag over a stretch to inspect it"]
-        if session.selection and session.selection[1] - session.selection[0] > limits.LONG_SECONDS:
+        if self._source.recording.is_long and not self._source.selection:
+            return "Who spoke when", [
+                words.timeline_summary(self._timeline.turns, 4),
+                "drag over a stretch to inspect it",
+            ]
+        if self._source.selection and self._source.selection[1] - self._source.selection[0] > limits.LONG_SECONDS:
             return "Select a shorter stretch", ["One answer covers at most a minute."]
-        return ("Analysing…" if session.bank else "Open a speaker bank"), [session.title]
+        return ("Analysing…" if self._scoring.bank else "Open a speaker bank"), [self._source.title]

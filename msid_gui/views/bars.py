@@ -11,7 +11,7 @@ from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import tooltip
 
 _PAD = 8
-_LABEL_STEP, _MOST_FOR_LABELS = 24, 0.58
+_LABEL_STEP, _MAX_LABEL_FRACTION = 24, 0.58
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
@@ -88,7 +88,9 @@ class Bars(QWidget):
             mark_width = metrics.height() if any(bar.is_true for bar in self.bars) else 0
             widest = max((QFontMetrics(bold).horizontalAdvance(bar.label) for bar in self.bars), default=0)
             # Rounded up, so that the bars don't shift as names come and go.
-            label_width = min(_LABEL_STEP * (widest // _LABEL_STEP + 1), _MOST_FOR_LABELS * self.width() - mark_width)
+            label_width = min(
+                _LABEL_STEP * (widest // _LABEL_STEP + 1), _MAX_LABEL_FRACTION * self.width() - mark_width
+            )
             for index, (bar, box) in enumerate(zip(self.bars, self._rows(), strict=False)):
                 if index == self.current:
                     painter.fillRect(box.adjusted(-_PAD / 2, 0, _PAD / 2, 0), faded(colours.accent, 50))

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 from msid_core.errors import ParameterError
 from msid_core.explain import words
 from msid_core.parameters import Parameters, format_gains, format_number, gain_range, parse_gains, parse_number
-from msid_gui.model.desk import Desk
+from msid_gui.model.derived import Explanations
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import Redraw, button, by_keyboard, column, described, label, row
 from msid_gui.views.sliders import TextBox, ValueSlider
@@ -33,9 +35,12 @@ _STRIP = " The strip below breaks where the answer changes; it is green where th
 
 
 class Controls(QWidget):
-    def __init__(self, desk: Desk, theme: Theme, presets: QMenu) -> None:
+    def __init__(
+        self, source: SourceModel, scoring: ScoringModel, explanations: Explanations, theme: Theme, presets: QMenu
+    ) -> None:
         super().__init__()
-        self._desk, self._session, self._theme = desk, desk.session, theme
+        self._source, self._scoring, self._explanations = source, scoring, explanations
+        self._theme = theme
         cap = "λ caps each channel’s squared distance from a model, so that channels of the other talker can’t veto it."
         credible = (
             "A frame is credible when one speaker’s posterior exceeds γ. Only credible frames rank the candidates."
@@ -50,7 +55,7 @@ class Controls(QWidget):
             TextBox(3, lambda text: self._set_range(step=parse_number(text))), "Gain step", "dB between gains"
         )
         self.gain_list = described(
-            TextBox(16, lambda text: self._session.change(gains=parse_gains(text))),
+            TextBox(16, lambda text: scoring.change(gains=parse_gains(text))),
             "Gain list",
             "Type any gains in dB, or off.",
         )
@@ -67,29 +72,29 @@ class Controls(QWidget):
             self.use_gains, self.lowest, self.highest, label("step"), self.step, label("="), self.gain_list, label("dB")
         )
         self.setLayout(column(first, second))
-        self.lambda_.moved.connect(lambda value: self._session.change(lambda_=value))
-        self.gamma.moved.connect(lambda value: self._session.change(gamma=value))
+        self.lambda_.moved.connect(lambda value: scoring.change(lambda_=value))
+        self.gamma.moved.connect(lambda value: scoring.change(gamma=value))
         self.lowest.moved.connect(lambda value: self._set_range(low=value))
         self.highest.moved.connect(lambda value: self._set_range(high=value))
-        self.use_gains.clicked.connect(lambda on: self._session.change(gains=self._last_gains if on else _OFF))
+        self.use_gains.clicked.connect(lambda on: scoring.change(gains=self._last_gains if on else _OFF))
         self._with_strips = {"lambda_": self.lambda_, "gamma": self.gamma, "low": self.lowest, "high": self.highest}
-        desk.explanations.strip_points = self._strip_points
-        desk.session.parameters_changed.connect(self._draw)
+        explanations.strip_points = self._strip_points
+        scoring.parameters_changed.connect(self._draw)
         self._draw()
-        Redraw(self, self._draw_strips, desk.explanations.strips.changed, theme.changed)
+        Redraw(self, self._draw_strips, explanations.strips.changed, theme.changed)
 
     def reset_values(self) -> None:
-        self._session.set_parameters(Parameters(method=self._session.parameters.method))
+        self._scoring.set_parameters(Parameters(method=self._scoring.parameters.method))
 
     def _set_range(self, **changes: float) -> None:
         gains = gain_range(**self._range | changes)
-        parameters = replace(self._session.parameters, gains=gains)
+        parameters = replace(self._scoring.parameters, gains=gains)
         self._range |= changes
-        self._session.set_parameters(parameters)
+        self._scoring.set_parameters(parameters)
         self._draw()
 
     def _draw(self) -> None:
-        parameters, gains = self._session.parameters, self._session.parameters.gains
+        parameters, gains = self._scoring.parameters, self._scoring.parameters.gains
         if gains != _OFF:
             self._last_gains = gains
             if gains != gain_range(**self._range):
@@ -104,7 +109,7 @@ class Controls(QWidget):
         self.use_gains.setChecked(gains != _OFF)
 
     def _strip_points(self) -> dict[str, list[Parameters]]:
-        now = self._session.parameters
+        now = self._scoring.parameters
         points = {
             "lambda_": [replace(now, lambda_=value) for value in self.lambda_.strip_values],
             "gamma": [replace(now, gamma=value) for value in self.gamma.strip_values],
@@ -118,7 +123,7 @@ class Controls(QWidget):
         return points
 
     def _draw_strips(self) -> None:
-        strips = self._desk.explanations.strips.get() or {}
+        strips = self._explanations.strips.get() or {}
         for name, slider in self._with_strips.items():
             answers = strips.get(name, [])
             changes = accumulate(
@@ -127,7 +132,11 @@ class Controls(QWidget):
             slider.strip.show_cells([self._cell(answer, count) for answer, count in zip(answers, changes, strict=True)])
 
     def _cell(self, answer: tuple[str, ...], changes: int) -> tuple[str, QColor]:
-        session, colours = self._session, self._theme.colours
-        if session.mixture and session.bank and session.mixture.is_right(answer, session.bank.names):
+        colours = self._theme.colours
+        if (
+            self._source.mixture
+            and self._scoring.bank
+            and self._source.mixture.is_right(answer, self._scoring.bank.names)
+        ):
             return f"{words.pair_label(answer)} (right)", faded(colours.good, 200)
         return words.pair_label(answer), faded(colours.muted, 130 if changes % 2 else 60)

@@ -4,20 +4,22 @@ import numpy as np
 import pyqtgraph as pg
 
 from msid_core.explain import pictures, words
-from msid_gui.model.desk import Desk
+from msid_gui.model.derived import Explanations
+from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Picture, set_ticks, short
-from msid_gui.views.time_plots import TimePlots
+from msid_gui.views.time_plots import TimeAxis, TimePlots
 
-_MOST_SPEAKERS = 16
+_MAX_SPEAKERS = 16
 NEEDS_SPEECH = "Open a mixture, or select a stretch with speech in it."
 
 
 class EvidenceView(TimePlots):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
-        super().__init__(desk, theme)
+    def __init__(self, axis: TimeAxis, scoring: ScoringModel, explanations: Explanations, theme: Theme) -> None:
+        super().__init__(axis, theme)
+        self._scoring, self._explanations = scoring, explanations
         described(
             self,
             "Evidence over time",
@@ -30,18 +32,18 @@ class EvidenceView(TimePlots):
         self._lead.plot.getAxis("left").setTicks(None)
         self.gains, self.losses = (self._lead.add(pg.PlotCurveItem(fillLevel=0, pen=None)) for _ in range(2))
         self.lead_caption = self.caption(self._lead.plot)
-        Redraw(self, self._draw_map, desk.session.stage_one_changed, theme.changed)
-        Redraw(self, self._draw_lead, desk.explanations.fit.changed, theme.changed)
+        Redraw(self, self._draw_map, scoring.stage_one_changed, theme.changed)
+        Redraw(self, self._draw_lead, explanations.fit.changed, theme.changed)
 
     def _draw_map(self) -> None:
-        first = self.session.stage_one
+        first = self._scoring.stage_one
         self.set_hint("" if first and len(first.evidence) else NEEDS_SPEECH)
         if first is None or self.hint:
             return
         fit = max(2, int(0.5 * self.height() / self.fontMetrics().height()) - 1)
-        speakers = first.ranking.order[: min(_MOST_SPEAKERS, fit)][::-1].tolist()
+        speakers = first.ranking.order[: min(_MAX_SPEAKERS, fit)][::-1].tolist()
         span = pictures.time_span(first.frames.start, len(first.frames.active))
-        self.posteriors.put(pixels.posterior_map(first, self.session.palette, speakers), span, (0, len(speakers)))
+        self.posteriors.put(pixels.posterior_map(first, self._scoring.palette, speakers), span, (0, len(speakers)))
         self._speakers.plot.setYRange(0, len(speakers) + 1.3, padding=0)
         set_ticks(
             self._speakers.plot, "left", [(row + 0.5, short(first.names[each], 8)) for row, each in enumerate(speakers)]
@@ -49,7 +51,7 @@ class EvidenceView(TimePlots):
         self.write(self._map_caption, "Posterior of the leading speakers, from 0 (clear) to 1 (solid)")
 
     def _draw_lead(self) -> None:
-        explained = self.desk.explanations.fit.get()
+        explained = self._explanations.fit.get()
         if explained is None:
             self.gains.clear()
             self.losses.clear()

@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt
 from msid_core.explain import pictures
 from msid_core.parameters import format_number
 from msid_core.sound.channels import CHANNELS
-from msid_gui.model.desk import Desk
+from msid_gui.model.derived import Explanations
+from msid_gui.model.focus import Focus
+from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme, faded
 from msid_gui.views.evidence import NEEDS_SPEECH
 from msid_gui.views.parts import Redraw, described
@@ -18,10 +20,10 @@ _RANGE_DB = (-55, 50)
 
 
 class Inspector(Plots):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
+    def __init__(self, scoring: ScoringModel, focus: Focus, explanations: Explanations, theme: Theme) -> None:
         super().__init__(theme)
+        self._scoring, self._focus, self._explanations = scoring, focus, explanations
         described(self, "Frame inspector", "Point at a frame above, or step with the arrow keys.")
-        self._desk = desk
         self._spectrum = self.add_plot(0, 0, left="dB re speech", bottom="Frequency (Hz)")
         set_ticks(self._spectrum, "bottom", pictures.FREQUENCY_TICKS)
         set_ticks(self._spectrum, "left", [(level, format_number(level)) for level in (-40, -20, 0, 20)])
@@ -42,23 +44,18 @@ class Inspector(Plots):
         Redraw(
             self,
             self._draw,
-            desk.explanations.fit.changed,
-            desk.focus.pointer_moved,
+            explanations.fit.changed,
+            focus.pointer_moved,
             theme.changed,
             self._spectrum.vb.sigResized,
         )
 
     def _draw(self) -> None:
-        explained, pointer = self._desk.explanations.fit.get(), self._desk.focus.pointer
+        explained, pointer = self._explanations.fit.get(), self._focus.pointer
         if explained is None:
             self.set_hint(NEEDS_SPEECH)
             return
-        result, fit, colours, palette = (
-            explained.result,
-            explained.value,
-            self.theme.colours,
-            self._desk.session.palette,
-        )
+        result, fit, colours, palette = explained.result, explained.value, self.theme.colours, self._scoring.palette
         index = len(result.evidence) // 2 if pointer is None else result.frames.active_index_at(pointer)
         self.set_hint("This frame isn’t scored: it is silent, or outside the selection." if index is None else "")
         if index is None:

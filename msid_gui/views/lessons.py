@@ -3,23 +3,25 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
-from msid_gui.model.desk import Desk
+from msid_gui.model.lesson_model import LessonModel
+from msid_gui.model.mixer import MixerModel
+from msid_gui.model.scoring import ScoringModel
 from msid_gui.views.mixer import tmr_slider
 from msid_gui.views.parts import STRETCH, Redraw, button, choice, column, holder, label, row
 
 
 class LessonsPanel(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, scoring: ScoringModel, mixer: MixerModel, lessons: LessonModel) -> None:
         super().__init__()
-        self._course = course = desk.course
+        self._lessons = lessons
         self.titles = choice("Lesson", [])
         self.titles.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.titles.activated.connect(course.go_to)
+        self.titles.activated.connect(lessons.go_to)
         self.text, self.action, self.watch, self.claims = (label(wrap=True, bold=index == 3) for index in range(4))
-        self._tmr = tmr_slider(desk.mixer)
-        self.do_it = button("Show me", course.make_change, "Make the change that the lesson asks for")
-        self.back = button("Back", lambda: course.go_to(course.index - 1), "The previous lesson")
-        self.next = button("Next", lambda: course.go_to(course.index + 1), "The next lesson")
+        self._tmr = tmr_slider(mixer)
+        self.do_it = button("Show me", lessons.make_change, "Make the change that the lesson asks for")
+        self.back = button("Back", lambda: lessons.go_to(lessons.index - 1), "The previous lesson")
+        self.next = button("Next", lambda: lessons.go_to(lessons.index + 1), "The next lesson")
         for each in (self.back, self.do_it, self.next):
             each.setMinimumWidth(50)
         body = column(self.text, label("Try", bold=True), self.action, label("Watch", bold=True), self.watch, STRETCH)
@@ -33,16 +35,16 @@ class LessonsPanel(QWidget):
                 self.titles, page, self._tmr, self.claims, row(self.back, self.do_it, self.next), margin=6, grow=page
             )
         )
-        Redraw(self, self._draw_lesson, course.lesson_changed)
-        Redraw(self, self._draw_claims, course.lesson_changed, desk.session.result_changed)
+        Redraw(self, self._draw_lesson, lessons.lesson_changed)
+        Redraw(self, self._draw_claims, lessons.lesson_changed, scoring.result_changed)
 
     def _draw_lesson(self) -> None:
-        course, lesson = self._course, self._course.lesson
+        lessons, lesson = self._lessons, self._lessons.lesson
         self.titles.clear()
-        self.titles.addItems([f"{number}. {each.title}" for number, each in enumerate(course.lessons, start=1)])
-        self.titles.setCurrentIndex(course.index)
-        self.back.setEnabled(course.index > 0)
-        self.next.setEnabled(course.index + 1 < len(course.lessons))
+        self.titles.addItems([f"{number}. {each.title}" for number, each in enumerate(lessons.lessons, start=1)])
+        self.titles.setCurrentIndex(lessons.index)
+        self.back.setEnabled(lessons.index > 0)
+        self.next.setEnabled(lessons.index + 1 < len(lessons.lessons))
         self.do_it.setEnabled(lesson is not None)
         self.text.setText(lesson.text if lesson else "Choose Help ▸ Lessons to begin.")
         if lesson:
@@ -51,8 +53,8 @@ class LessonsPanel(QWidget):
             self._tmr.setVisible(lesson.start.tmr_db != lesson.end.tmr_db)
 
     def _draw_claims(self) -> None:
-        claims = self._course.lesson.after if self._course.lesson else ()
-        ticks = ("✓" if seen else "○" for seen in self._course.observed(claims))
+        claims = self._lessons.lesson.after if self._lessons.lesson else ()
+        ticks = ("✓" if seen else "○" for seen in self._lessons.observed(claims))
         self.claims.setText(
             "\n".join(f"{tick} {claim.capitalize()}" for tick, claim in zip(ticks, claims, strict=True))
         )

@@ -8,7 +8,7 @@ from msid_core.arrays import to_db
 from msid_core.explain.words import clock
 from msid_core.timelines.live import MAX_WINDOW_SECONDS, MIN_WINDOW_SECONDS
 from msid_gui.model.capture import Capture
-from msid_gui.model.desk import Desk
+from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme
 from msid_gui.views.parts import Line, Redraw, described, label, row
 
@@ -39,9 +39,9 @@ class Meter(QWidget):
 class CaptureBar(QWidget):
     """Shown while the microphone is on."""
 
-    def __init__(self, desk: Desk, theme: Theme) -> None:
+    def __init__(self, source: SourceModel, capture: Capture, theme: Theme) -> None:
         super().__init__()
-        self._desk = desk
+        self._source, self._capture = source, capture
         self.facts = Line(muted=True)
         self.window_length = described(
             QDoubleSpinBox(
@@ -50,25 +50,23 @@ class CaptureBar(QWidget):
             "Live window",
             "How much of the latest sound each answer uses. Longer is surer, shorter is quicker.",
         )
-        self.window_length.setValue(desk.capture.window_seconds)
-        self.window_length.valueChanged.connect(lambda seconds: setattr(desk.capture, "window_seconds", seconds))
+        self.window_length.setValue(capture.window_seconds)
+        self.window_length.valueChanged.connect(lambda seconds: setattr(capture, "window_seconds", seconds))
         self._window_label = label("Window")
-        self.setLayout(
-            row(Meter(desk.capture, theme), self.facts, self._window_label, self.window_length, grow=self.facts)
-        )
-        desk.capture.mode_changed.connect(self._draw_mode)
-        Redraw(self, self._draw_facts, desk.capture.ticked)
+        self.setLayout(row(Meter(capture, theme), self.facts, self._window_label, self.window_length, grow=self.facts))
+        capture.mode_changed.connect(self._draw_mode)
+        Redraw(self, self._draw_facts, capture.ticked)
         self.hide()
 
     def _draw_mode(self) -> None:
-        mode = self._desk.capture.mode
+        mode = self._capture.mode
         self.setVisible(mode in ("record", "live"))
         for widget in (self._window_label, self.window_length):
             widget.setVisible(mode == "live")
 
     def _draw_facts(self) -> None:
-        microphone, recent = self._desk.capture.microphone, self._desk.session.recent
-        if microphone and recent:
+        microphone, stream = self._capture.microphone, self._source.stream
+        if microphone and stream:
             lost = f"  ·  {microphone.overflows} overflow(s): some sound was lost; close other programs"
-            text = f"{clock(recent.seconds_so_far)}  ·  {microphone.device.name}, {recent.rate / 1000:g} kHz"
+            text = f"{clock(stream.seconds_so_far)}  ·  {microphone.device.name}, {stream.rate / 1000:g} kHz"
             self.facts.setText(text + (lost if microphone.overflows else ""))

@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from msid_gui.model.desk import Desk
-from msid_gui.model.mixer import Mixer, source_label
+from msid_gui.model.mixer import MixerModel, source_label
 from msid_gui.views.parts import STRETCH, Redraw, button, choice, column, label, row
 from msid_gui.views.sliders import ValueSlider
 
 
-def tmr_slider(mixer: Mixer) -> ValueSlider:
+def tmr_slider(mixer: MixerModel) -> ValueSlider:
     explanation = "Target-to-masker ratio: how much louder the target is than the masker."
     slider = ValueSlider("TMR", "TMR", explanation, [step / 2 for step in range(-48, 49)], "dB")
     slider.moved.connect(lambda tmr_db: mixer.set(mixer.sources, tmr_db))
@@ -19,22 +18,22 @@ def tmr_slider(mixer: Mixer) -> ValueSlider:
 
 
 class MixerPanel(QWidget):
-    def __init__(self, desk: Desk, add_files: Callable[[], object], add_folder: Callable[[], object]) -> None:
+    def __init__(self, mixer: MixerModel, add_files: Callable[[], object], add_folder: Callable[[], object]) -> None:
         super().__init__()
-        self._mixer = desk.mixer
+        self._mixer = mixer
         self.target, self.masker = choice("Target", []), choice("Masker", [])
         for box in (self.target, self.masker):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.activated.connect(self._choose)
-        self.tmr = tmr_slider(desk.mixer)
+        self.tmr = tmr_slider(mixer)
         adding = row(button("Add files…", add_files), button("Add folder…", add_folder))
         hint = (
             "Use sentences that weren’t enrolled. A file’s folder names its talker. Turn on Loop to listen as you drag."
         )
         items = label("Target"), self.target, label("Masker"), self.masker, self.tmr, button("Mix", self._choose)
         self.setLayout(column(*items, adding, label(hint, muted=True, wrap=True), STRETCH, margin=6))
-        Redraw(self, self._draw_choices, desk.mixer.choices_changed)
-        Redraw(self, self._draw_sources, desk.mixer.changed)
+        Redraw(self, self._draw_choices, mixer.choices_changed)
+        Redraw(self, self._draw_sources, mixer.changed)
 
     def _choose(self) -> None:
         choices = self._mixer.choices

@@ -9,12 +9,13 @@ from msid_core.explain import pictures
 from msid_core.explain.palette import DISPLAY_RANGE_DB
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import outline as outline_of
-from msid_gui.model.desk import Desk
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.timeline import TimelineModel
 from msid_gui.theme import Theme, faded
 from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Picture, set_ticks
-from msid_gui.views.time_plots import STREAM_SECONDS, TimePlots
+from msid_gui.views.time_plots import STREAM_SECONDS, TimeAxis, TimePlots
 from msid_gui.views.turn_strip import TurnStrip
 
 _COLUMNS = 1500
@@ -24,8 +25,9 @@ _HIGHEST_GAMMA = 0.99
 
 
 class MixtureView(TimePlots):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
-        super().__init__(desk, theme)
+    def __init__(self, axis: TimeAxis, scoring: ScoringModel, timeline: TimelineModel, theme: Theme) -> None:
+        super().__init__(axis, theme)
+        self._scoring = scoring
         described(self, "Mixture plots")
         self.setToolTip("")
         self.waveform = self.add_row("Wave", 14, (-1, 1), []).add(self.shaded())
@@ -38,7 +40,7 @@ class MixtureView(TimePlots):
         self.gamma_line.label.setPosition(0.02)
         self.gamma_line.setCursor(Qt.CursorShape.SizeVerCursor)
         self.gamma_line.setZValue(10)
-        self.gamma_line.sigDragged.connect(lambda line: self.session.change(gamma=round(line.value(), 2)))
+        self.gamma_line.sigDragged.connect(lambda line: scoring.change(gamma=round(line.value(), 2)))
         confidence.plot.addItem(self.gamma_line)
 
         self._scale = self.add_plot(2, 1)
@@ -53,20 +55,19 @@ class MixtureView(TimePlots):
             lambda: self._scale.setFixedHeight(self._frequency.plot.maximumHeight())
         )
         self._level: float | None = None
-        session, focus = desk.session, desk.focus
-        session.sound_changed.connect(self._forget_level)
-        sound = session.sound_changed, session.sound_grew, focus.visible_changed
+        axis.source.changed.connect(self._forget_level)
+        sound = axis.source.changed, axis.source.grew, axis.focus.visible_changed
         Redraw(self, self._draw_sound, *sound)
-        Redraw(self, self._draw_frames, session.stage_one_changed, focus.choice_changed)
+        Redraw(self, self._draw_frames, scoring.stage_one_changed, axis.focus.choice_changed)
         Redraw(
             self,
-            lambda: self.turn_strip.show_turns(session.turns, session.palette),
-            session.turns_changed,
-            session.stage_one_changed,
+            lambda: self.turn_strip.show_turns(timeline.turns, scoring.palette),
+            timeline.changed,
+            scoring.stage_one_changed,
         )
         # With frames on show, the line moves when they do, which saves a repaint.
-        Redraw(self, self._draw_gamma, session.stage_one_changed)
-        Redraw(self, lambda: None if session.stage_one else self._draw_gamma(), session.parameters_changed)
+        Redraw(self, self._draw_gamma, scoring.stage_one_changed)
+        Redraw(self, lambda: None if scoring.stage_one else self._draw_gamma(), scoring.parameters_changed)
 
     def restyle(self) -> None:
         super().restyle()
@@ -86,23 +87,23 @@ class MixtureView(TimePlots):
         self._level = None
 
     def _draw_gamma(self) -> None:
-        self.gamma_line.setValue(self.session.parameters.gamma)
+        self.gamma_line.setValue(self._scoring.parameters.gamma)
 
     def _draw_sound(self) -> None:
-        recording, recent = self.session.recording, self.session.recent
-        self.set_hint("" if recording or recent else "Drop a recording here, or press R to record one.")
-        if recent:
-            image = recent.cochleogram[-STREAM_SECONDS * FRAMES_PER_SECOND :]
+        recording, stream = self._source.recording, self._source.stream
+        self.set_hint("" if recording or stream else "Drop a recording here, or press R to record one.")
+        if stream:
+            image = stream.cochleogram[-STREAM_SECONDS * FRAMES_PER_SECOND :]
             first, step, rate, outline = (
-                recent.frames_so_far - len(image),
+                stream.frames_so_far - len(image),
                 1,
-                recent.rate,
-                recent.outline[-len(image) :],
+                stream.rate,
+                stream.outline[-len(image) :],
             )
             heard = max(pictures.display_level(image, Band.of_rate(rate)), _QUIETEST_STREAM_DB)
             level = self._level = heard if self._level is None else self._level + 0.1 * (heard - self._level)
         elif recording:
-            start, stop = (seconds * FRAMES_PER_SECOND for seconds in self.desk.focus.visible)
+            start, stop = (seconds * FRAMES_PER_SECOND for seconds in self._focus.visible)
             frames = math.floor(start) - 1, math.ceil(stop)
             image, outline, first, step = pictures.thinned(recording.cochleogram, recording.outline, *frames, _COLUMNS)
             rate = recording.rate
@@ -120,11 +121,11 @@ class MixtureView(TimePlots):
         span = pictures.time_span(first, len(image) * step)
         self.cochleogram.put(pixels.brightness(image, level), span, (0, CHANNELS))
         self.waveform.put(pixels.waveform(outline), span, (-1, 1))
-        if not self.session.stage_one:
+        if not self._scoring.stage_one:
             self.show_band(Band.of_rate(rate), self._frequency)
 
     def _draw_frames(self) -> None:
-        first, palette, lit = self.session.stage_one, self.session.palette, self.desk.focus.speaker
+        first, palette, lit = self._scoring.stage_one, self._scoring.palette, self._focus.speaker
         if first is None:
             for picture in (self.tint, self.ribbon, self.confidence):
                 picture.put(None)
@@ -137,6 +138,6 @@ class MixtureView(TimePlots):
             pictures.credible_colours(first, palette, lit)[:, None], span, (band.high - _RIBBON_CHANNELS, band.high)
         )
         self.confidence.put(pixels.confidence_bars(first, palette, lit), span)
-        if not self.session.recent and len(first.evidence) and frames.level != self._level:
+        if not self._source.stream and len(first.evidence) and frames.level != self._level:
             self._level = frames.level
             self._draw_sound()

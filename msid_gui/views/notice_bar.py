@@ -10,7 +10,7 @@ from msid_gui.model.notices import Notice, Notices
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import button, column, holder, label, row
 
-_MOST_CHARACTERS = 600
+_MAX_CHARACTERS = 600
 
 
 class NoticeBar(QWidget):
@@ -35,7 +35,7 @@ class NoticeBar(QWidget):
         self.setVisible(bool(self._rows))
 
     def _row(self, topic: str, notice: Notice) -> QWidget:
-        text = label(notice.text[:_MOST_CHARACTERS], wrap=True)
+        text = label(notice.text[:_MAX_CHARACTERS], wrap=True)
         text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         text.setMinimumWidth(200)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

@@ -8,21 +8,31 @@ from PySide6.QtWidgets import QWidget
 from msid_core.explain import pictures
 from msid_core.sound.channels import CHANNELS
 from msid_core.sound.frames import FLOOR_DB
-from msid_gui.model.desk import Desk
+from msid_gui.model.derived import Explanations
+from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.evidence import NEEDS_SPEECH
 from msid_gui.views.parts import STRETCH, Redraw, button, column, described, menu_text, row, swatch
 from msid_gui.views.plots import Picture, short
-from msid_gui.views.time_plots import TimePlots
+from msid_gui.views.time_plots import TimeAxis, TimePlots
 
 
 class OwnershipView(QWidget):
-    def __init__(self, desk: Desk, theme: Theme, hear: Callable[[int], object], save: Callable[[int], object]) -> None:
+    def __init__(
+        self,
+        axis: TimeAxis,
+        scoring: ScoringModel,
+        explanations: Explanations,
+        theme: Theme,
+        hear: Callable[[int], object],
+        save: Callable[[int], object],
+    ) -> None:
         super().__init__()
-        self._desk, self._theme = desk, theme
+        self._source, self._scoring, self._explanations = axis.source, scoring, explanations
+        self._theme = theme
         self.plots = plots = described(
-            TimePlots(desk, theme), "Who owns what", "Choose a pair to see how it shares the cells."
+            TimePlots(axis, theme), "Who owns what", "Choose a pair to see how it shares the cells."
         )
         self._real, self._plain = plots.add_frequency_row(1)
         self.owners = self._real.add(Picture())
@@ -32,23 +42,22 @@ class OwnershipView(QWidget):
         self.save_buttons = [button("Save…", partial(save, side), "Save this talker alone") for side in (0, 1)]
         buttons = (each for pair in zip(self.hear_buttons, self.save_buttons, strict=True) for each in pair)
         self.setLayout(column(plots, row(*buttons, STRETCH), grow=plots))
-        Redraw(self, self._draw_owners, desk.explanations.shares.changed, theme.changed)
-        Redraw(self, self._draw_reconstruction, desk.explanations.fit.changed, theme.changed)
+        Redraw(self, self._draw_owners, explanations.shares.changed, theme.changed)
+        Redraw(self, self._draw_reconstruction, explanations.fit.changed, theme.changed)
 
     def _draw_owners(self) -> None:
-        session = self._desk.session
-        explained = None if session.recent else self._desk.explanations.shares.get()
+        explained = None if self._source.stream else self._explanations.shares.get()
         two_talkers = explained is not None and explained.pair[0] != explained.pair[1]
         for each in (*self.hear_buttons, *self.save_buttons):
             each.setEnabled(two_talkers)
         if explained is None or not two_talkers:
             self.owners.put(None)
-            waiting = "Freeze the sound to share it out" if session.recent else "Sharing out the cells…"
+            waiting = "Freeze the sound to share it out" if self._source.stream else "Sharing out the cells…"
             self.plots.write(
                 self._captions[0], "One talker: choose a pair of two on the right" if explained else waiting
             )
             return
-        frames, colours = explained.result.frames, [session.palette[name] for name in explained.names]
+        frames, colours = explained.result.frames, [self._scoring.palette[name] for name in explained.names]
         light = pixels.brightness(frames.cochleogram, frames.level)
         tinted = pixels.ownership_colours(explained.value, light, colours, self._theme.colours.panel)
         self.owners.put(tinted, pictures.time_span(frames.start, len(light)), (0, CHANNELS))
@@ -58,7 +67,7 @@ class OwnershipView(QWidget):
             hear.setIcon(swatch(colour))
 
     def _draw_reconstruction(self) -> None:
-        explained = self._desk.explanations.fit.get()
+        explained = self._explanations.fit.get()
         self.plots.set_hint("" if explained else NEEDS_SPEECH)
         if explained:
             frames = explained.result.frames

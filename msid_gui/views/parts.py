@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QTreeWidget,
@@ -97,6 +98,17 @@ def tooltip(text: str) -> str:
 
 def menu_text(text: str) -> str:
     return text.replace("&", "&&")
+
+
+def filled_on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+        if menu.isEmpty():
+            menu.addAction("None").setEnabled(False)
+
+    menu.aboutToShow.connect(refill)
+    return menu
 
 
 def described(widget: Widget, name: str, explanation: str = "") -> Widget:

@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from msid_core.explain import pictures, words
-from msid_gui.model.desk import Desk
+from msid_gui.model.focus import Focus
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.bars import Bar, Bars
@@ -15,9 +17,10 @@ def _signed(number: float) -> str:
 
 
 class Rankings(QWidget):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
+    def __init__(self, source: SourceModel, scoring: ScoringModel, focus: Focus, theme: Theme) -> None:
         super().__init__()
-        self._session, self._focus = desk.session, desk.focus
+        self._source, self._scoring = source, scoring
+        self._focus = focus
         self.candidates = described(
             Bars(theme, "Stage one: candidates"),
             "Candidates",
@@ -27,49 +30,48 @@ class Rankings(QWidget):
         self.setLayout(column(self.candidates, self.pairs))
         self.candidates.chosen.connect(self._choose_candidate)
         self.pairs.chosen.connect(self._choose_pair)
-        follows = desk.focus.choice_changed, theme.changed
-        Redraw(self, self._draw_candidates, desk.session.stage_one_changed, *follows)
-        Redraw(self, self._draw_pairs, desk.session.result_changed, *follows)
+        follows = focus.choice_changed, theme.changed
+        Redraw(self, self._draw_candidates, scoring.stage_one_changed, *follows)
+        Redraw(self, self._draw_pairs, scoring.result_changed, *follows)
 
     def _choose_candidate(self, index: int) -> None:
         self._focus.choose_speaker(self.candidates.bars[index].label if index >= 0 else None)
 
     def _choose_pair(self, index: int) -> None:
-        result = self._session.result
+        result = self._scoring.result
         self._focus.choose_pair(result.pairs[index].members if result and index >= 0 else None)
 
     def _empty_text(self, what: str) -> str:
-        if self._session.awaits_answer:
+        if self._scoring.awaits_answer:
             return f"The {what} will appear here."
-        if self._session.stage_one:
+        if self._scoring.stage_one:
             return "There is no speech to score here."
-        if self._session.recording and self._session.recording.is_long:
+        if self._source.recording and self._source.recording.is_long:
             return f"Drag over a stretch to see its {what}."
         return f"Open or record a mixture to see its {what}."
 
     def _draw_candidates(self) -> None:
-        session = self._session
-        candidates = session.stage_one.candidates if session.stage_one else []
+        candidates = self._scoring.stage_one.candidates if self._scoring.stage_one else []
         longest = max([1e-9, *(each.score for each in candidates)])
         bars = [
             Bar(
                 each.speaker,
                 f"{each.score:.1f} · {each.credible_frames} fr",
-                session.palette[each.speaker],
+                self._scoring.palette[each.speaker],
                 each.score / longest,
-                is_true=each.speaker in session.truth,
+                is_true=each.speaker in self._scoring.truth,
                 is_strong=rank < 2,
                 explanation=f"Posteriors sum to {each.score:.2f} over {each.credible_frames} credible frames",
             )
             for rank, each in enumerate(candidates)
         ]
         self.candidates.empty_text = self._empty_text("candidates")
-        conventional = " + ".join(session.stage_one.conventional[:2]) if session.stage_one else ""
+        conventional = " + ".join(self._scoring.stage_one.conventional[:2]) if self._scoring.stage_one else ""
         self.candidates.caption = conventional and f"Conventional scoring says {conventional}"
         self.candidates.show_bars(bars, next((i for i, bar in enumerate(bars) if bar.label == self._focus.speaker), -1))
 
     def _draw_pairs(self) -> None:
-        session, result = self._session, self._session.result
+        result = self._scoring.result
         self.pairs.empty_text = self._empty_text("pairs")
         if not (result and result.pairs):
             self.pairs.caption = ""
@@ -84,10 +86,10 @@ class Rankings(QWidget):
                 Bar(
                     label,
                     _signed(pair.score) if is_best else f"{result.pairs[0].score - pair.score:,.1f} less",
-                    session.palette[pictures.distinguishing_name(result, pair)],
+                    self._scoring.palette[pictures.distinguishing_name(result, pair)],
                     solid,
                     pale,
-                    is_true=set(names) == set(session.truth),
+                    is_true=set(names) == set(self._scoring.truth),
                     is_strong=is_best,
                     explanation=f"{label}\nLog likelihood {_signed(pair.log_likelihood)}{parts * refined}",
                 )

@@ -2,27 +2,26 @@
 
 from msid_core.explain import pictures
 from msid_core.sound.channels import CHANNELS, Band
-from msid_gui.model.desk import Desk
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import set_ticks
-from msid_gui.views.time_plots import TimePlots
+from msid_gui.views.time_plots import TimeAxis, TimePlots
 
 
 class SourcesView(TimePlots):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
-        super().__init__(desk, theme)
+    def __init__(self, axis: TimeAxis, theme: Theme) -> None:
+        super().__init__(axis, theme)
         described(self, "Sources", "The Mixer’s two recordings, their cell-by-cell maximum, and their mixture.")
         self.pictures = [self.add_frequency_row(1, is_last=index == 3)[1] for index in range(4)]
         self.captions = [self.caption(row.plot) for row in self.rows]
         for row in self.rows:
             set_ticks(row.plot, "left", pictures.FREQUENCY_TICKS[1::2])
-        Redraw(self, self._draw, desk.session.sound_changed, desk.session.sound_grew, theme.changed)
+        Redraw(self, self._draw, axis.source.changed, axis.source.grew, theme.changed)
 
     def _draw(self) -> None:
-        mix, mixture = self.session.mix, self.session.mixture
-        if mix is None or mixture is None or self.session.recent:
+        mix, mixture = self._source.mix, self._source.mixture
+        if mix is None or mixture is None or self._source.stream:
             self.set_hint("Only a mixture from the Mixer has known sources.")
             return
         self.set_hint("")

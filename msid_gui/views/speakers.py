@@ -2,21 +2,32 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Protocol
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QMenu, QPushButton, QTreeWidgetItem, QWidget
 
 from msid_core.explain.words import clock
-from msid_gui.flows.voices import VoiceFlows
-from msid_gui.model.desk import Desk
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.timeline import TimelineModel
 from msid_gui.views.parts import Redraw, button, by_keyboard, column, described, flat_list, label, row, swatch, tooltip
 
 
+class SpeakerCommands(Protocol):
+    def add_by_microphone(self, name: str | None) -> None: ...
+    def add_from_files(self, name: str | None) -> None: ...
+    def add_from_selection(self, name: str | None) -> None: ...
+    def enrol_folder(self) -> None: ...
+    def rename(self, name: str) -> None: ...
+    def remove(self, name: str) -> None: ...
+    def hear(self, name: str) -> None: ...
+
+
 class SpeakersPanel(QWidget):
-    def __init__(self, desk: Desk, flows: VoiceFlows) -> None:
+    def __init__(self, scoring: ScoringModel, timeline: TimelineModel, flows: SpeakerCommands) -> None:
         super().__init__()
-        self._session = desk.session
+        self._scoring = scoring
         self.summary = label(muted=True, wrap=True)
         self.list = described(
             flat_list("Name", "Speech"),
@@ -39,7 +50,7 @@ class SpeakersPanel(QWidget):
             self._more.addAction(f"More speech {text[0].lower()}{text[1:]}", partial(self._edit, action))
         add.addAction("A folder of speakers…", flows.enrol_folder)
         self._more.addSeparator()
-        for text, key, change in (("Rename…", "F2", flows.rename), ("Remove", "Del", desk.banks.remove)):
+        for text, key, change in (("Rename…", "F2", flows.rename), ("Remove", "Del", flows.remove)):
             entry = self._more.addAction(text, partial(self._edit, change))
             QShortcut(QKeySequence(key), self.list, entry.trigger, context=Qt.ShortcutContext.WidgetShortcut)
 
@@ -50,13 +61,13 @@ class SpeakersPanel(QWidget):
         self.setLayout(column(self.summary, self.list, self.add, row(self.hear, self.edit), margin=6))
         self.list.itemActivated.connect(lambda: self.hear.click())
         self.list.currentItemChanged.connect(self._draw_buttons)
-        Redraw(self, self._draw_list, desk.session.bank_changed)
+        Redraw(self, self._draw_list, scoring.bank_changed)
         Redraw(
             self,
             self._draw_colours,
-            desk.session.bank_changed,
-            desk.session.stage_one_changed,
-            desk.session.turns_changed,
+            scoring.bank_changed,
+            scoring.stage_one_changed,
+            timeline.changed,
         )
 
     @property
@@ -69,7 +80,7 @@ class SpeakersPanel(QWidget):
             change(self.current)
 
     def _draw_list(self) -> None:
-        bank, chosen = self._session.bank, self.current
+        bank, chosen = self._scoring.bank, self.current
         self.list.clear()
         self._colours = []
         for speaker in bank.speakers if bank else ():
@@ -92,11 +103,11 @@ class SpeakersPanel(QWidget):
     def _draw_colours(self) -> None:
         for index, shown in enumerate(self._colours):
             item = self.list.topLevelItem(index)
-            if item and (colour := self._session.palette[item.text(0)]) != shown:
+            if item and (colour := self._scoring.palette[item.text(0)]) != shown:
                 self._colours[index] = colour
                 item.setIcon(0, swatch(colour))
 
     def _draw_buttons(self) -> None:
-        bank = self._session.bank
+        bank = self._scoring.bank
         self.hear.setEnabled(bool(self.current))
         self.edit.setEnabled(bool(self.current and bank and not bank.synthetic))

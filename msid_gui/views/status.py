@@ -6,8 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from msid_core.explain.words import clock
-from msid_gui.model.desk import Desk
-from msid_gui.model.tasks import Task
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.tasks import Jobs, Task
 from msid_gui.theme import Theme
 from msid_gui.views.parts import Line, Redraw, button, described, label, row, tooltip
 
@@ -30,15 +30,15 @@ class _JobSlot(QWidget):
         self.setVisible(task is not None)
         if task:
             left = "" if task.seconds_left is None else f"{clock(task.seconds_left)} left: "
-            self.text.setText(("Paused for the microphone: " if task.is_paused else left) + task.title)
+            self.text.setText(left + task.title)
             self.text.setToolTip(tooltip(f"{self.text.text()}\n{task.step}"))
             self._bar.setValue(round(1000 * task.fraction))
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
+    def __init__(self, scoring: ScoringModel, jobs: Jobs, theme: Theme) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._desk = desk
+        self._scoring, self._jobs = scoring, jobs
         self.facts = Line(muted=True)
         self.facts.setContentsMargins(6, 0, 0, 0)
         self.addWidget(self.facts, 3)
@@ -52,11 +52,11 @@ class StatusBar(QStatusBar):
         self.setMinimumHeight(self.slots[0].sizeHint().height() + 5)
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._draw_jobs)
-        desk.jobs.changed.connect(self._draw_jobs)
-        Redraw(self, self._draw_facts, desk.session.stage_one_changed)
+        jobs.changed.connect(self._draw_jobs)
+        Redraw(self, self._draw_facts, scoring.stage_one_changed)
 
     def _draw_facts(self) -> None:
-        first = self._desk.session.stage_one
+        first = self._scoring.stage_one
         if first is None:
             self.facts.clear()
             return
@@ -67,8 +67,8 @@ class StatusBar(QStatusBar):
         )
 
     def _draw_jobs(self) -> None:
-        tasks = [task for task in self._desk.jobs.tasks if not task.is_cancelled]
-        shown = [task for task in tasks if task.is_paused or time.monotonic() - task.started > _SHOWN_AFTER_SECONDS]
+        tasks = [task for task in self._jobs.tasks if not task.is_cancelled]
+        shown = [task for task in tasks if time.monotonic() - task.started > _SHOWN_AFTER_SECONDS]
         for index, slot in enumerate(self.slots):
             slot.follow(shown[index] if index < len(shown) else None)
         if not tasks:

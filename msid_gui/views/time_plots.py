@@ -1,7 +1,7 @@
 """Plots stacked on one time axis, with the selection, cursor, pointer and zoom that they share."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
@@ -9,7 +9,9 @@ from PySide6.QtGui import QKeyEvent
 
 from msid_core.explain import pictures
 from msid_core.sound.channels import CHANNELS, Band
-from msid_gui.model.desk import Desk
+from msid_gui.model.focus import Focus
+from msid_gui.model.playback import Playback
+from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import Redraw
 from msid_gui.views.plots import Picture, Plots, Ticks, set_ticks
@@ -21,28 +23,36 @@ _TIME_AXIS_LINES, _GAP_PIXELS = 2, 5
 _ZOOM_PER_NOTCH, _PAN_PER_NOTCH, _NOTCH = 1.25, 0.15, 120
 
 
+class TimeAxis(NamedTuple):
+    """The models that every plot against time shares."""
+
+    source: SourceModel
+    focus: Focus
+    playback: Playback
+
+
 class _TimeBox(pg.ViewBox):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, axis: TimeAxis) -> None:
         super().__init__(enableMenu=False)
-        self._desk = desk
+        self._source, self._focus, self._playback = axis
 
     def mouseDragEvent(self, event: Any, axis: object = None) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             event.accept()
-            self._desk.session.select((self.mapToView(event.buttonDownPos()).x(), self.mapToView(event.pos()).x()))
+            self._source.select((self.mapToView(event.buttonDownPos()).x(), self.mapToView(event.pos()).x()))
 
     def mouseClickEvent(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and not self._desk.session.recent:
+        if event.button() == Qt.MouseButton.LeftButton and not self._source.stream:
             event.accept()
-            self._desk.playback.start_at(self.mapToView(event.pos()).x())
+            self._playback.start_at(self.mapToView(event.pos()).x())
 
     def wheelEvent(self, event: Any, axis: object = None) -> None:
         event.accept()
         notches = event.delta() / _NOTCH
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._desk.focus.zoom(_ZOOM_PER_NOTCH**notches, self.mapSceneToView(event.scenePos()).x())
+            self._focus.zoom(_ZOOM_PER_NOTCH**notches, self.mapSceneToView(event.scenePos()).x())
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier or event.orientation() == Qt.Orientation.Horizontal:
-            self._desk.focus.pan(-_PAN_PER_NOTCH * notches)
+            self._focus.pan(-_PAN_PER_NOTCH * notches)
 
 
 class TimeRow:
@@ -66,21 +76,20 @@ class TimeRow:
 class TimePlots(Plots):
     rows: Sequence[TimeRow] = ()
 
-    def __init__(self, desk: Desk, theme: Theme) -> None:
+    def __init__(self, axis: TimeAxis, theme: Theme) -> None:
         super().__init__(theme)
-        self.desk, self.session = desk, desk.session
-
+        self._axis = axis
+        self._source, self._focus, self._playback = source, focus, playback = axis
         self.shows_pointer = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.scene().sigMouseMoved.connect(self._point)
-        session, focus = desk.session, desk.focus
-        Redraw(self, self._draw_range, focus.visible_changed, session.sound_changed, session.sound_grew)
-        Redraw(self, self._draw_marks, session.selection_changed, focus.pointer_moved, desk.playback.moved)
+        Redraw(self, self._draw_range, focus.visible_changed, source.changed, source.grew)
+        Redraw(self, self._draw_marks, source.selection_changed, focus.pointer_moved, playback.moved)
 
     def add_row(
         self, left: str, stretch: int, y_range: tuple[float, float], ticks: Ticks, *, is_last: bool = False
     ) -> TimeRow:
-        plot = self.add_plot(len(self.rows), left=left, bottom="Time (s)" if is_last else "", box=_TimeBox(self.desk))
+        plot = self.add_plot(len(self.rows), left=left, bottom="Time (s)" if is_last else "", box=_TimeBox(self._axis))
         plot.showAxis("bottom", is_last)
         plot.getAxis("bottom").setStyle(maxTickLevel=1)
         plot.setYRange(*y_range, padding=0)
@@ -126,30 +135,30 @@ class TimePlots(Plots):
 
     def _draw_range(self) -> None:
         """A stream's axis stays put and its content moves, which spares redrawing the ticks on every frame."""
-        recent = self.session.recent
+        stream = self._source.stream
         for row in self.rows:
-            row.content.setX(-recent.seconds_so_far if recent else 0)
-            row.plot.setXRange(*((-STREAM_SECONDS, 0) if recent else self.desk.focus.visible), padding=0)
+            row.content.setX(-stream.seconds_so_far if stream else 0)
+            row.plot.setXRange(*((-STREAM_SECONDS, 0) if stream else self._focus.visible), padding=0)
 
     def _draw_marks(self) -> None:
-        selection, streaming = self.session.selection, self.session.recent is not None
-        pointer = self.desk.focus.pointer if self.shows_pointer or self.hasFocus() else None
+        selection, streaming = self._source.selection, self._source.stream is not None
+        pointer = self._focus.pointer if self.shows_pointer or self.hasFocus() else None
         for row in self.rows:
             row.selection.setVisible(selection is not None)
             row.selection.setRegion(selection or (0, 0))
-            for line, seconds in ((row.cursor, self.desk.playback.position), (row.pointer, pointer)):
+            for line, seconds in ((row.cursor, self._playback.position), (row.pointer, pointer)):
                 line.setVisible(seconds is not None and not streaming)
                 line.setValue(seconds or 0)
 
     def _point(self, position: QPointF) -> None:
-        if self.shows_pointer and not self.session.recent:
-            self.desk.focus.point_at(self.rows[0].plot.vb.mapSceneToView(position).x())
+        if self.shows_pointer and not self._source.stream:
+            self._focus.point_at(self.rows[0].plot.vb.mapSceneToView(position).x())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Right: 1, Qt.Key.Key_Left: -1}.get(Qt.Key(event.key()))
         if step is None:
             event.ignore()
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.desk.focus.pan(step / 4)
+            self._focus.pan(step / 4)
         else:
-            self.desk.focus.step_pointer(step, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            self._focus.step_pointer(step, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))

@@ -7,7 +7,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTreeView, QWidget
 
 from msid_core.corpus.scores import tmr_label
-from msid_gui.model.desk import Desk
+from msid_gui.model.corpus import Corpus
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme
 from msid_gui.views.parts import Line, Redraw, button, choice, column, described, row, tooltip
 from msid_gui.workbench.listing import COLUMNS, STATES, Listing, Row
@@ -51,9 +53,10 @@ class _Table(QAbstractTableModel):
 
 
 class Browser(QWidget):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
+    def __init__(self, source: SourceModel, scoring: ScoringModel, corpus: Corpus, theme: Theme) -> None:
         super().__init__()
-        self._session, self._corpus = desk.session, desk.corpus
+        self._source = source
+        self._corpus = corpus
         self._listing = Listing()
         self._is_redrawing = False
         self.search = described(
@@ -74,17 +77,17 @@ class Browser(QWidget):
         for index, digits in enumerate(_WIDTHS_IN_DIGITS):
             self.view.setColumnWidth(index, digits * self.fontMetrics().horizontalAdvance("0"))
         self.summary = Line(muted=True)
-        self.show_all = button("Show all", lambda: desk.corpus.list_only(None))
+        self.show_all = button("Show all", lambda: corpus.list_only(None))
         filters = row(self.state, self.tmr, self.condition)
         self.setLayout(
             column(self.search, filters, self.view, row(self.summary, self.show_all, grow=self.summary), margin=6)
         )
 
         self.view.selectionModel().currentRowChanged.connect(self._inspect)
-        corpus = desk.corpus
+        corpus = corpus
         Redraw(self, self._draw_filters, corpus.listed)
         filtering = self.search.textChanged, self.state.activated, self.tmr.activated, self.condition.activated
-        changes = corpus.listed, corpus.outcomes_changed, corpus.subset_changed, desk.session.bank_changed
+        changes = corpus.listed, corpus.outcomes_changed, corpus.subset_changed, scoring.bank_changed
         Redraw(self, self._draw_rows, *changes, *filtering, self.view.header().sortIndicatorChanged)
         corpus.subset_changed.connect(self._clear_filters)
 
@@ -120,7 +123,7 @@ class Browser(QWidget):
         rows.sort(key=lambda each: each.keys[column_index], reverse=descending)
 
         current, scrolled = self.view.currentIndex(), self.view.verticalScrollBar().value()
-        chosen = self.table.rows[current.row()].mixture if current.isValid() else self._session.mixture
+        chosen = self.table.rows[current.row()].mixture if current.isValid() else self._source.mixture
         self._is_redrawing = True
         self.table.show_rows(rows)
         place = next((index for index, each in enumerate(rows) if each.mixture is chosen), None)

@@ -14,21 +14,25 @@ from msid_core.corpus.scores import ALL, ScoreTable
 from msid_core.corpus.truth import Mixture
 from msid_core.explain.palette import COLOURS
 from msid_core.parameters import format_number
-from msid_gui.model.desk import Desk
+from msid_gui.model.corpus import Corpus
+from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme
 from msid_gui.views.parts import STRETCH, Line, Redraw, button, choice, column, described, row, tooltip
 from msid_gui.views.plots import Plots, set_ticks, short
 
 NEEDS_CORPUS = "Open a folder of mixtures, or make a test set, in the Corpus menu."
 
-_MOST_CONFUSED = 40
+_MAX_CONFUSED = 40
 _CONDITIONS = {"ST": "Same talker (ST)", "SG": "Same gender (SG)", "DG": "Different gender (DG)"}
 
 
 class EvaluationView(QWidget):
-    def __init__(self, desk: Desk, theme: Theme, compose_fully: Callable[[], object]) -> None:
+    def __init__(
+        self, scoring: ScoringModel, corpus: Corpus, theme: Theme, compose_fully: Callable[[], object]
+    ) -> None:
         super().__init__()
-        self._desk, self._corpus, self._theme = desk, desk.corpus, theme
+        self._scoring = scoring
+        self._corpus, self._theme = corpus, theme
         self.system = choice(
             "System",
             ["The method in use", *(system.capitalize() for system in SYSTEMS)],
@@ -80,14 +84,15 @@ class EvaluationView(QWidget):
         self.scores = ScoreTable(())
         self._cases: dict[tuple[int, int], list[Mixture]] = {}
         self._confused: list[int] = []
-        changes = desk.corpus.listed, desk.corpus.scores_changed, desk.session.bank_changed, theme.changed
+        changes = corpus.listed, corpus.scores_changed, scoring.bank_changed, theme.changed
         Redraw(self, self._draw, *changes, self.system.currentIndexChanged, self.published.currentIndexChanged)
 
     def _system(self) -> System:
-        session = self._desk.session
         if self.system.currentIndex() > 0:
             return SYSTEMS[self.system.currentIndex() - 1]
-        return SYSTEM_OF_METHOD[session.bank.answering_method(session.parameters.method) if session.bank else "paper"]
+        return SYSTEM_OF_METHOD[
+            self._scoring.bank.answering_method(self._scoring.parameters.method) if self._scoring.bank else "paper"
+        ]
 
     def _draw(self) -> None:
         corpus, system, tables = self._corpus, self._system(), self._corpus.scores.tables
@@ -151,7 +156,7 @@ class EvaluationView(QWidget):
     def _draw_confusions(self, system: System) -> None:
         names = self._corpus.names
         self._cases = self._corpus.scores.confusions.get(system, {})
-        self._confused, counts = scores.confusion_map(self._cases, _MOST_CONFUSED)
+        self._confused, counts = scores.confusion_map(self._cases, _MAX_CONFUSED)
         size = len(self._confused)
         self.confusions.put(np.sqrt(counts.T / counts.max(initial=1)), (0, size), (0, size))
         self._confusion.setRange(xRange=(0, size or 1), yRange=(-0.15 * size, size or 1), padding=0)

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from msid_core.corpus.tuning import GAIN_SETS, GAMMAS, LAMBDAS, Setting
 from msid_core.parameters import Method, format_number
-from msid_gui.model.desk import Desk
+from msid_gui.model.corpus import Corpus
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.tuner import Tuner
 from msid_gui.theme import Theme
 from msid_gui.views.parts import Line, Redraw, button, choice, column, described, label, row
 from msid_gui.views.plots import Picture, Plots, set_ticks
@@ -31,9 +33,10 @@ def _gain_label(gains: tuple[float, ...]) -> str:
 
 
 class TuningView(QWidget):
-    def __init__(self, desk: Desk, theme: Theme) -> None:
+    def __init__(self, scoring: ScoringModel, corpus: Corpus, tuner: Tuner, theme: Theme) -> None:
         super().__init__()
-        self._desk, self._tuner, self._theme = desk, desk.tuner, theme
+        self._scoring, self._corpus = scoring, corpus
+        self._tuner, self._theme = tuner, theme
         self.system = choice("System to tune", list(_SYSTEMS))
         self.run = button("Sweep", self._sweep, "Try values around the sliders’ on every file")
         self.find_best = button(
@@ -44,8 +47,8 @@ class TuningView(QWidget):
             lambda: self._use(self._tuner.best.setting) if self._tuner.best else None,
             "Set the sliders to the best setting",
         )
-        self.pin = button("Pin as A", desk.tuner.pin, "Remember the sliders’ setting to compare others with")
-        self.compare = button("Compare with A", desk.tuner.compare, "Score the sliders’ setting against the pinned one")
+        self.pin = button("Pin as A", tuner.pin, "Remember the sliders’ setting to compare others with")
+        self.compare = button("Compare with A", tuner.compare, "Score the sliders’ setting against the pinned one")
         self.fixed, self.broken = (
             button("Fixed", lambda: self._list(0), "List the files fixed"),
             button("Broken", lambda: self._list(1), "List the files broken"),
@@ -79,7 +82,7 @@ class TuningView(QWidget):
         top = row(self.system, self.run, self.find_best, self.progress, grow=self.progress)
         bottom = row(self.pin, self.compare, self.comparison, self.fixed, self.broken, grow=self.comparison)
         self.setLayout(column(top, plots, row(self.best_text, self.use_best, grow=self.best_text), bottom, grow=plots))
-        Redraw(self, self._draw, desk.tuner.changed, desk.session.parameters_changed, theme.changed)
+        Redraw(self, self._draw, tuner.changed, scoring.parameters_changed, theme.changed)
 
     def _sweep(self) -> None:
         self._tuner.sweep(*_SYSTEMS[self.system.currentText()])
@@ -91,7 +94,7 @@ class TuningView(QWidget):
             self._tuner.sweep(*_SYSTEMS[self.system.currentText()], then=self._tuner.find_best)
 
     def _use(self, setting: Setting) -> None:
-        self._desk.session.set_parameters(setting.parameters)
+        self._scoring.set_parameters(setting.parameters)
 
     def _along_lines(self) -> list[list[Setting]]:
         grid = self._tuner.grid
@@ -109,13 +112,11 @@ class TuningView(QWidget):
 
     def _list(self, which: int) -> None:
         if compared := self._tuner.compared:
-            self._desk.corpus.list_only(
-                ("fixed by B", "broken by B")[which], compared.changes(*compared.settings)[which]
-            )
+            self._corpus.list_only(("fixed by B", "broken by B")[which], compared.changes(*compared.settings)[which])
 
     def _draw(self) -> None:
-        tuner, bank = self._tuner, self._desk.session.bank
-        ready = bool(self._desk.corpus.mixtures and bank and bank.speakers)
+        tuner, bank = self._tuner, self._scoring.bank
+        ready = bool(self._corpus.mixtures and bank and bank.speakers)
         self.run.setEnabled(ready)
         self.find_best.setEnabled(ready)
         self.compare.setEnabled(ready and tuner.pinned is not None)
@@ -139,7 +140,7 @@ class TuningView(QWidget):
             self.broken.setText(f"{len(broken)} broken")
 
     def _draw_plots(self, ready: bool) -> None:
-        swept, colours, now = self._tuner.swept, self._theme.colours, self._desk.session.parameters
+        swept, colours, now = self._tuner.swept, self._theme.colours, self._scoring.parameters
         if not (swept and swept.mixtures):
             self.plots.set_hint(
                 "Press Sweep to score the folder at many values of λ, γ and the gain set." if ready else NEEDS_CORPUS

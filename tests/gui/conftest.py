@@ -18,8 +18,8 @@ def launch(qtbot, monkeypatch, caplog):
     def open_window(path=None, bank=None, *, train=False):
         window = Window()
         if not train:
-            window.desk.banks.train = lambda: None
-        monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: window.desk.notices.report(error))
+            window.models.banks.train = lambda: None
+        monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: window.models.notices.report(error))
         window.show()
         window.activateWindow()
         window.start(path, bank)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 class Driver:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
-        self.desk, self.session, self.pages = window.desk, window.desk.session, window.pages
+        self.models, self.pages, self.panels = window.models, window.pages, window.panels
+        self.source, self.scoring, self.timeline = window.models.source, window.models.scoring, window.models.timeline
         self.controls, self.rankings = window.pages.controls, window.pages.rankings
 
     def until(self, condition, seconds=90):
@@ -16,14 +17,14 @@ class Driver:
 
     def settle(self):
         self.qtbot.wait(1)
-        return self.until(lambda: self.desk.is_settled)
+        return self.until(lambda: self.models.is_settled)
 
     def finish_jobs(self):
-        return self.settle().until(lambda: not self.desk.jobs.tasks).settle()
+        return self.settle().until(lambda: not self.models.jobs.tasks).settle()
 
     def command(self, text):
         self.window.commands.refresh()
-        action = self.window.commands.by_text[text]
+        (action,) = (each for each in self.window.actions() if each.text() == text)
         assert action.isEnabled()
         action.trigger()
         return self.settle()

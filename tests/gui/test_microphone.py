@@ -11,7 +11,7 @@ import pytest
 
 from msid_core import Recording, identify, open_bank
 from msid_gui.devices import portaudio, takes
-from msid_gui.flows.reading import ReadingDialog
+from msid_gui.flows.enrolment_dialog import EnrolmentDialog
 from msid_gui.places import DEMO_BANK
 from tests.sounds import FOUR, RATE, TALKERS, demo_mix
 
@@ -20,13 +20,13 @@ TOGETHER = np.concatenate([demo_mix(f"Larch/{n}", f"Hazel/{n}").recording.sample
 
 def test_four_people_enrol_by_voice_then_two_are_named(microphone, launch, voices, tmp_path):
     app = launch().command("Add a speaker by microphone…")
-    dialog = app.window.findChild(ReadingDialog)
+    dialog = app.window.findChild(EnrolmentDialog)
     for name in FOUR:
         dialog.name.setText(name)
         app.press("Start", dialog).until(microphone.say(Recording.load(voices / name / "reading.ogg").samples(), RATE))
         assert "Still short" in dialog.advice.text()
         app.press("Save" if name == FOUR[-1] else "Save, and add another", dialog)
-    bank = open_bank(app.settle().session.bank.path)
+    bank = open_bank(app.settle().scoring.bank.path)
     assert (bank.names, bank.synthetic, takes.unsaved_takes()) == (FOUR, False, [])
 
     app.command("Record or stop").until(microphone.say(TOGETHER, RATE))
@@ -37,17 +37,17 @@ def test_four_people_enrol_by_voice_then_two_are_named(microphone, launch, voice
 
     app.command("Identify live").until(lambda: app.headline == "No speech")
     microphone.say(np.tile(TOGETHER, 3), RATE)
-    app.until(lambda: app.session.recent.seconds_so_far > app.desk.capture.window_seconds)
-    app.until(lambda: app.names == TALKERS and app.session.turns and len(app.session.result.evidence) > 220)
-    app.session.change(gamma=0.5)
-    app.until(lambda: app.session.result.parameters.gamma == 0.5).command("Freeze the live sound")
-    assert (app.names, app.desk.capture.mode, app.session.recording.seconds) == (TALKERS, None, 2.5)
+    app.until(lambda: app.source.stream.seconds_so_far > app.models.capture.window_seconds)
+    app.until(lambda: app.names == TALKERS and app.timeline.turns and len(app.scoring.result.evidence) > 220)
+    app.scoring.change(gamma=0.5)
+    app.until(lambda: app.scoring.result.parameters.gamma == 0.5).command("Freeze the live sound")
+    assert (app.names, app.models.capture.mode, app.source.recording.seconds) == (TALKERS, None, 2.5)
 
 
 def test_playback_is_heard_loops_and_moves_the_cursor(microphone, launch):
     player, listener = launch(), launch()
     listener.command("Record or stop")
-    player.session.select((0.5, 1.7))
+    player.source.select((0.5, 1.7))
     player.command("Loop").command("Play or stop")
     cursor = player.pages.page("mixture").rows[0].cursor
     player.until(lambda: cursor.value() > 1.3).until(lambda: 0.5 <= cursor.value() < 1).until(
@@ -60,9 +60,9 @@ def test_playback_is_heard_loops_and_moves_the_cursor(microphone, launch):
 def test_a_take_survives_an_unplugged_device(microphone, launch):
     app = launch().command("Record or stop").until(microphone.say(TOGETHER[: 3 * RATE], RATE))
     microphone.unplug()
-    app.until(lambda: app.desk.capture.mode is None).settle()
+    app.until(lambda: app.models.capture.mode is None).settle()
     assert "stopped sending sound" in app.notices
-    assert (app.session.recording.seconds > 2.5, app.names) == (True, TALKERS)
+    assert (app.source.recording.seconds > 2.5, app.names) == (True, TALKERS)
 
 
 @pytest.mark.parametrize("ending", ["window.close()", "os.kill(os.getpid(), 9)"])
@@ -73,27 +73,27 @@ from PySide6.QtWidgets import QApplication
 from msid_gui.window import Window
 application, window = QApplication([]), Window()
 window.show()
-window.desk.capture.start("record")
-window.desk.capture.ticked.connect(lambda: window.desk.session.recent.seconds_so_far > 2.5 and {ending})
+window.models.capture.start("record")
+window.models.capture.ticked.connect(lambda: window.models.source.stream.seconds_so_far > 2.5 and {ending})
 application.exec()
 """
     microphone.say(np.tile(TOGETHER, 9), RATE)
     assert subprocess.run([sys.executable, "-c", code], check=False, timeout=90).returncode in (0, -signal.SIGKILL)
     app = launch()
     assert "never saved" in app.notices
-    assert app.press("Open the latest").settle().session.recording.seconds > 2.5
-    assert takes.is_take(app.session.recording.path) and app.session.result.speakers
+    assert app.press("Open the latest").settle().source.recording.seconds > 2.5
+    assert takes.is_take(app.source.recording.path) and app.scoring.result.speakers
 
 
 def test_exact_zeros_clipping_and_the_remembered_device(microphone, launch):
     device = next(each for each in portaudio.input_devices() if each.name.startswith("pulse"))
-    launch().desk.capture.choose_device(device.name)
+    launch().models.capture.choose_device(device.name)
     app = launch()
     app.window.menus.rescan()
     app.command("Identify live").until(lambda: "exact silence" in app.notices)
-    assert app.desk.capture.microphone.device.name == device.name
+    assert app.models.capture.microphone.device.name == device.name
     microphone.say((50 * TOGETHER).clip(-1, 1), RATE)
-    app.until(lambda: app.desk.capture.is_clipping)
+    app.until(lambda: app.models.capture.is_clipping)
     assert "exact silence" not in app.notices
 
 
@@ -141,17 +141,16 @@ def test_device_faults_say_what_to_do_and_files_still_work(launch, mixture_file,
 
     monkeypatch.setattr(builtins, "__import__", importing)
     app = launch().command("Record or stop")
-    assert (advice in app.notices, app.desk.capture.mode) == (True, None)
+    assert (advice in app.notices, app.models.capture.mode) == (True, None)
     assert app.reply(file=mixture_file).command("Open a recording…").names == TALKERS
 
 
-def test_a_stereo_only_device_with_overflows_and_training_paused(launch, bank_path, monkeypatch):
+def test_a_stereo_only_device_with_overflows_while_training(launch, bank_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", fake := FakePortAudio())
     app = launch(None, bank_path, train=True).command("Record or stop")
-    assert app.desk.jobs.running("train").is_paused
     right = np.repeat(TOGETHER, 2)
     for index, block in enumerate(np.array_split(np.stack([0 * right, right], 1), 20)):
         fake.send(block, index in (3, 7))
     app.until(lambda: "2 overflow(s)" in app.pages.capture_bar.facts.text())
-    app.command("Record or stop").desk.banks.open(DEMO_BANK)
-    assert (app.settle().names, app.session.recording.seconds) == (TALKERS, len(right) / 44100)
+    app.command("Record or stop").models.banks.open(DEMO_BANK)
+    assert (app.settle().names, app.source.recording.seconds) == (TALKERS, len(right) / 44100)

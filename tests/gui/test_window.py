@@ -60,9 +60,9 @@ def test_each_slider_puts_the_cores_numbers_on_screen(launch, mixture_file, demo
 def test_the_papers_answer_is_given_where_it_differs(launch, mixture_file, demo_bank):
     app, settings = launch(mixture_file, DEMO_BANK), {"lambda_": 0.5, "gains": (20,)}
     paper = identify(mixture_file, demo_bank, method="paper", **settings).speakers
-    app.session.change(**settings)
+    app.scoring.change(**settings)
     app.until(lambda: f"the paper’s method says {pair_label(paper)}" in app.pages.answer.details.text())
-    app.press("Reset").settle().until(lambda: app.desk.explanations.paper_result)
+    app.press("Reset").settle().until(lambda: app.models.explanations.paper_result)
     assert "the paper’s method says" not in app.pages.answer.details.text()
 
 
@@ -73,31 +73,31 @@ def test_the_demo_sound_goes_when_other_voices_are_enrolled(app):
 
 def test_typed_values_apply_and_bad_ones_are_explained(app):
     app.type(app.controls.lambda_.box, "3,3").type(app.controls.gain_list, "2; −1,5").type(app.controls.gamma.box, "7")
-    assert app.session.parameters == Parameters(lambda_=3.3, gains=(2, -1.5))
+    assert app.scoring.parameters == Parameters(lambda_=3.3, gains=(2, -1.5))
     assert (app.controls.gamma.box.text(), "γ must be" in app.notices) == ("0.9", True)
 
 
 def test_results_arrive_during_a_drag_and_the_last_one_wins(app, demo_bank):
     seen, slider = set(), app.controls.lambda_.slider
-    app.session.result_changed.connect(lambda: seen.add(app.session.result.parameters.lambda_))
+    app.scoring.result_changed.connect(lambda: seen.add(app.scoring.result.parameters.lambda_))
     slider.setSliderDown(True)
     for position in range(5, 40):
         slider.setSliderPosition(position)
         if position == 20:
             app.until(lambda: seen)
-    assert_on_screen(app.settle(), identify(app.session.recording, demo_bank, app.session.parameters))
+    assert_on_screen(app.settle(), identify(app.source.recording, demo_bank, app.scoring.parameters))
     assert len(seen) > 1
 
 
 def test_dragging_selects_a_stretch_and_moves_gamma(app, demo_bank):
     view = app.pages.page("mixture")
     app.drag(view, *(app.point_in(view, view.rows[2].plot, x, 60) for x in (0.5, 1.5)))
-    assert app.session.selection == pytest.approx((0.5, 1.5), abs=0.02)
-    assert_on_screen(app, analyse(app.session.recording, demo_bank, *app.session.selection).identify(Parameters()))
+    assert app.source.selection == pytest.approx((0.5, 1.5), abs=0.02)
+    assert_on_screen(app, analyse(app.source.recording, demo_bank, *app.source.selection).identify(Parameters()))
     app.drag(view, *(app.point_in(view, view.rows[3].plot, 1.8, y) for y in (0.9, 0.5)))
-    assert app.session.parameters.gamma == pytest.approx(0.5, abs=0.03)
+    assert app.scoring.parameters.gamma == pytest.approx(0.5, abs=0.03)
     app.qtbot.keyClick(view, Qt.Key.Key_Escape)
-    assert app.settle().session.selection is None
+    assert app.settle().source.selection is None
 
 
 def test_a_dropped_file_against_the_demo_bank_offers_enrolment(app, mixture_file, voices, tmp_path):
@@ -114,36 +114,36 @@ def test_a_dropped_file_against_the_demo_bank_offers_enrolment(app, mixture_file
 def test_enrolment_can_be_cancelled_from_the_status_bar(app, voices, tmp_path, monkeypatch):
     release, train = threading.Event(), enrolment.train_gmm
     monkeypatch.setattr(enrolment, "train_gmm", lambda speech: release.wait(60) and train(speech))
-    app.desk.banks.enrol_folder(voices, tmp_path / "mine")
+    app.models.banks.enrol_folder(voices, tmp_path / "mine")
     app.until(app.window.status.slots[0].isVisible).press("Cancel")
     release.set()
-    assert app.settle().session.bank.synthetic
+    assert app.settle().scoring.bank.synthetic
     assert not (tmp_path / "mine" / "bank.json").exists()
 
 
 def test_speakers_are_added_renamed_removed_and_restored(launch, bank_path, mixture_file):
     app = launch(mixture_file, bank_path)
     app.reply(files=[DEMO_SENTENCES / "Elm" / "1.ogg"], text="<b>Ω & Co").command("Add a speaker from files…")
-    app.session.select((0.2, 1.9))
+    app.source.select((0.2, 1.9))
     app.reply(text="Both").command("Add a speaker from the selection…").finish_jobs()
-    panel = app.window.speakers
+    panel = app.panels.speakers
     assert [panel.list.topLevelItem(index).text(0) for index in range(6)] == [*FOUR, "<b>Ω & Co", "Both"]
     panel.list.setCurrentItem(panel.list.topLevelItem(0))
     *_, rename, remove = panel.edit.menu().actions()
     app.reply(text="أحمد")
     rename.trigger()
-    panel.list.setCurrentItem(app.settle().window.speakers.list.topLevelItem(4))
+    panel.list.setCurrentItem(app.settle().panels.speakers.list.topLevelItem(4))
     remove.trigger()
-    assert open_bank(app.settle().session.bank.path).names == ("أحمد", *FOUR[1:], "Both")
+    assert open_bank(app.settle().scoring.bank.path).names == ("أحمد", *FOUR[1:], "Both")
     assert "<b>Ω & Co" in app.notices
     assert all(each.textFormat() == Qt.TextFormat.PlainText for each in app.window.findChildren(QLabel) if each.text())
-    assert app.press("Undo").settle().session.bank.names[4] == "<b>Ω & Co"
+    assert app.press("Undo").settle().scoring.bank.names[4] == "<b>Ω & Co"
 
 
 def test_the_refined_method_trains_in_the_background(launch, tmp_path, mixture_file):
     enrolment.add_speech(tmp_path / "bank", {name: [DEMO_SENTENCES / name / "2.ogg"] for name in TALKERS})
     app = launch(mixture_file, tmp_path / "bank", train=True).finish_jobs()
-    assert app.session.result.method == "refined"
+    assert app.scoring.result.method == "refined"
     assert open_bank(tmp_path / "bank").refinement is not None
 
 
@@ -156,16 +156,16 @@ def test_a_bad_file_or_bank_is_explained_and_changes_nothing(app, tmp_path):
 
 def test_an_unexpected_error_is_logged_and_shown_once(app, caplog):
     for shown in (True, False):
-        app.desk.jobs.start("Faulty", lambda task: 1 / 0)
+        app.models.jobs.start("Faulty", lambda task: 1 / 0)
         assert ("ZeroDivisionError" in app.finish_jobs().notices) == shown
-        app.desk.notices.dismiss("error")
+        app.models.notices.dismiss("error")
     assert len(caplog.records) == 2
     caplog.clear()
 
 
 def test_the_full_composition_runs_as_a_job(launch, small_bank, mixture_file):
     app = launch(mixture_file, small_bank.path)
-    app.session.select((0.4, 0.8))
+    app.source.select((0.4, 0.8))
     app.settle().command("Run the full composition").finish_jobs()
     assert "Full composition" in app.marks
     assert_on_screen(app, analyse(mixture_file, small_bank, 0.4, 0.8).identify_fully(Parameters()))
@@ -183,49 +183,49 @@ def test_a_long_recording_gets_a_timeline_and_a_selection_an_answer(launch, tmp_
     app = launch(write(tmp_path / "long.wav", samples), DEMO_BANK).finish_jobs()
     assert app.headline == "Who spoke when"
     assert {"Alder", "Hazel"} <= {turn.speaker for turn in app.pages.page("mixture").turn_strip.turns}
-    app.session.select(tuple(spans["Hazel"]))
+    app.source.select(tuple(spans["Hazel"]))
     assert app.settle().headline == "Hazel alone"
     app.command("Zoom in")
     assert np.diff(app.pages.page("mixture").rows[0].plot.viewRange()[0]) == pytest.approx(len(samples) / RATE / 2)
 
 
 def test_the_explanations_follow_the_choice_and_the_sliders(app, tmp_path):
-    app.session.change(method="paper")
+    app.scoring.change(method="paper")
     app.command("Evidence").command("Frame inspector")
     for _ in range(2):
         app.qtbot.keyClick(app.rankings.pairs, Qt.Key.Key_Down)
-    best, second = app.session.result.pairs[:2]
+    best, second = app.scoring.result.pairs[:2]
     caption = app.pages.page("evidence").lead_caption
     app.until(lambda: f"{second.log_likelihood - best.log_likelihood:+.0f} in all" in caption.toPlainText())
 
     inspector = app.pages.page("inspector")
-    app.desk.focus.point_at(app.session.result.frames.times[50])
+    app.models.focus.point_at(app.scoring.result.frames.times[50])
     np.testing.assert_array_equal(
-        inspector.frame.yData, app.session.result.evidence.features[50, app.session.result.frames.band.channels]
+        inspector.frame.yData, app.scoring.result.evidence.features[50, app.scoring.result.frames.band.channels]
     )
-    app.session.change(lambda_=0.5)
+    app.scoring.change(lambda_=0.5)
     app.until(lambda: len(inspector.capped.data) > 20)
 
     app.command("Clear the selection").command("Mixture").qtbot.keyClick(app.rankings.candidates, Qt.Key.Key_Down)
-    assert (app.pages.page("mixture").ribbon.image[0, :, 3] > 0).sum() == app.session.result.candidates[
+    assert (app.pages.page("mixture").ribbon.image[0, :, 3] > 0).sum() == app.scoring.result.candidates[
         0
     ].credible_frames
 
     app.press("Reset").command("Who owns what")
     owners = app.pages.page("ownership")
-    app.until(lambda: not app.desk.explanations.shares.is_busy and owners.save_buttons[1].isEnabled())
+    app.until(lambda: not app.models.explanations.shares.is_busy and owners.save_buttons[1].isEnabled())
     app.reply(destination=tmp_path / "alone.flac")
     owners.save_buttons[1].click()
-    alone = identify(Recording.load(app.finish_jobs() and tmp_path / "alone.flac"), app.session.bank)
+    alone = identify(Recording.load(app.finish_jobs() and tmp_path / "alone.flac"), app.scoring.bank)
     assert owners.hear_buttons[1].text() == f"Hear {alone.first_two[0]}"
 
 
 def test_the_strips_show_where_the_answer_is_right(app, demo_bank):
-    app.session.change(method="paper")
+    app.scoring.change(method="paper")
     slider = app.settle().controls.lambda_
-    app.until(lambda: slider.strip.cells and not app.desk.explanations.strips.is_busy)
+    app.until(lambda: slider.strip.cells and not app.models.explanations.strips.is_busy)
     right = [
-        set(identify(app.session.recording, demo_bank, method="paper", lambda_=x).speakers) == TALKERS
+        set(identify(app.source.recording, demo_bank, method="paper", lambda_=x).speakers) == TALKERS
         for x in slider.strip_values
     ]
     assert [text.endswith("(right)") for text, _ in slider.strip.cells] == right
@@ -234,31 +234,31 @@ def test_the_strips_show_where_the_answer_is_right(app, demo_bank):
 
 def test_every_lesson_can_be_followed(app):
     app.command("Lessons")
-    for index in range(len(app.desk.course.lessons)):
-        assert "○" in app.settle().window.lessons.claims.text()
-        assert "○" not in app.press("Show me").settle().window.lessons.claims.text()
-        assert app.desk.course.index == index
+    for index in range(len(app.models.lessons.lessons)):
+        assert "○" in app.settle().panels.lessons.claims.text()
+        assert "○" not in app.press("Show me").settle().panels.lessons.claims.text()
+        assert app.models.lessons.index == index
         app.press("Next")
     assert "Stage two overruled stage one" in app.marks
 
 
 def test_a_workspace_and_an_export_round_trip(launch, bank_path, mixture_file, tmp_path):
     app = launch(mixture_file, bank_path)
-    app.session.change(gamma=0.5)
-    app.session.select((0.5, 1.9))
+    app.scoring.change(gamma=0.5)
+    app.source.select((0.5, 1.9))
     app.command("Zoom in").command("Evidence").reply(destination=tmp_path / "a" / "w.msid", ask="Copy them")
     app.command("Save the workspace…").reply(destination=tmp_path / "f.svg").command(
         "Export a figure, scores or labels…"
     )
     assert "Stage two: pairs" in (tmp_path / "f.svg").read_text("utf-8")
     other = launch(shutil.move(tmp_path / "a", tmp_path / "b") / "w.msid")
-    assert (other.desk.focus.tab, other.desk.focus.visible) == ("evidence", app.desk.focus.visible)
-    assert other.session.bank.path.is_relative_to(tmp_path / "b")
+    assert (other.models.focus.tab, other.models.focus.visible) == ("evidence", app.models.focus.visible)
+    assert other.scoring.bank.path.is_relative_to(tmp_path / "b")
     assert other.rankings.pairs.bars == app.rankings.pairs.bars
 
 
 def test_presets_are_saved_and_applied(app):
-    app.session.change(gamma=0.33)
+    app.scoring.change(gamma=0.33)
     app.reply(text="Mine & yours").window.menus.save_preset()
     menu = app.press("Reset").controls.findChild(QAbstractButton, "presets").menu()
     menu.aboutToShow.emit()

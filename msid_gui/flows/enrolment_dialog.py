@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QProgressBar, 
 from msid_core.bank.bank import clean_name
 from msid_core.errors import BankError
 from msid_gui.devices import takes
-from msid_gui.model.desk import Desk
+from msid_gui.model.app_models import AppModels
 from msid_gui.model.reading import ENOUGH_SECONDS, SHORTEST_SECONDS
 from msid_gui.places import ASSETS
 from msid_gui.theme import Theme
@@ -16,12 +16,13 @@ from msid_gui.views.meter import Meter
 from msid_gui.views.parts import STRETCH, Redraw, button, column, described, label, row, scaled_font
 
 
-class ReadingDialog(QDialog):
-    def __init__(self, parent: QWidget, desk: Desk, theme: Theme, name: str | None) -> None:
+class EnrolmentDialog(QDialog):
+    def __init__(self, parent: QWidget, models: AppModels, theme: Theme, name: str | None) -> None:
         super().__init__(parent)
+        self._models = models
         self.setWindowTitle("Add a speaker by microphone")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._desk, self._capture = desk, desk.capture
+        self._capture = models.capture
         self._capture.stop()
         self._capture.last_take = None
         self.name = described(QLineEdit(name or "", placeholderText="Who is reading?"), "Name")
@@ -37,7 +38,7 @@ class ReadingDialog(QDialog):
         self.another = button("Save, and add another", partial(self._save, close=False))
         self.save = button("Save", partial(self._save, close=True))
         buttons = row(self.start, STRETCH, button("Close", self.reject), self.another, self.save)
-        gauges = row(Meter(desk.capture, theme), self.speech, grow=self.speech)
+        gauges = row(Meter(models.capture, theme), self.speech, grow=self.speech)
         self.setLayout(column(row(label("Name"), self.name), passage, gauges, self.advice, buttons, margin=12))
         self.resize(680, 470)
         self.name.returnPressed.connect(
@@ -45,7 +46,7 @@ class ReadingDialog(QDialog):
         )
         # A reading that wasn't saved stays among the unsaved takes.
         self.finished.connect(self._capture.stop)
-        Redraw(self, self._draw, desk.capture.ticked, desk.capture.mode_changed, desk.notices.changed)
+        Redraw(self, self._draw, models.capture.ticked, models.capture.mode_changed, models.notices.changed)
 
     def _start(self) -> None:
         self._discard()
@@ -67,7 +68,7 @@ class ReadingDialog(QDialog):
             return
         if take := self._capture.last_take:
             self._capture.last_take = None
-            self._desk.banks.add_speech(name, [take], then=partial(takes.discard, take))
+            self._models.banks.add_speech(name, [take], then=partial(takes.discard, take))
         if close:
             self.accept()
         else:
@@ -77,7 +78,7 @@ class ReadingDialog(QDialog):
             self.advice.setText(f"{name} is being enrolled. Next person: type a name and press Start.")
 
     def _draw(self) -> None:
-        capture, notices = self._capture, self._desk.notices.by_topic
+        capture, notices = self._capture, self._models.notices.by_topic
         has_sound = capture.mode == "reading" or capture.last_take is not None
         seconds = capture.reading.speech_seconds if has_sound else 0.0
         self.speech.setValue(min(round(10 * seconds), self.speech.maximum()))

@@ -1,0 +1,103 @@
+"""The commands for files, sound, banks and the view."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msid_gui.actions import Command, CommandTable, Submenu
+from msid_gui.flows.files import FileFlows
+from msid_gui.flows.menus import Menus
+from msid_gui.flows.voices import VoiceFlows
+from msid_gui.model.app_models import AppModels
+from msid_gui.pages import TABS, Pages
+from msid_gui.panels import Panels
+
+
+def main_commands(
+    models: AppModels,
+    files: FileFlows,
+    voices: VoiceFlows,
+    menus: Menus,
+    pages: Pages,
+    panels: Panels,
+    quit_app: Callable[[], object],
+    show_shortcuts: Callable[[], object],
+) -> CommandTable:
+    source, timeline, focus = models.source, models.timeline, models.focus
+    capture, playback, banks = models.capture, models.playback, models.banks
+
+    def has_recording() -> bool:
+        return source.recording is not None and not source.stream
+
+    def clear() -> None:
+        if not (source.selection or focus.speaker or focus.chosen_pair):
+            panels.present(False)
+        source.select(None)
+        focus.clear_choice()
+        playback.start_at(0)
+
+    # fmt: off
+    return {
+        "&File": [
+            Command("Open a recording…", files.choose_recording, "Ctrl+O", tool=("open", "Open")),
+            Submenu("Open recent", menus.recent_files),
+            Command("Open the demo", files.show_demo),
+            None,
+            Command("Save the recording…", files.save_sound, "Ctrl+S", when=has_recording),
+            Submenu("Unsaved takes", menus.unsaved_takes),
+            Command("Export a figure, scores or labels…", files.export, "Ctrl+E", when=lambda: timeline.findings),
+            None,
+            Command("Open a workspace…", files.choose_workspace),
+            Command("Save the workspace…", files.save_workspace, "Ctrl+Shift+S", when=has_recording),
+            None,
+            Command("Quit", quit_app, "Ctrl+Q"),
+        ],
+        "&Sound": [
+            Command("Record or stop", partial(capture.toggle, "record"), "R",
+                    checked=lambda: capture.mode == "record", tool=("record", "Record")),
+            Command("Identify live", partial(capture.toggle, "live"), "Ctrl+L",
+                    checked=lambda: capture.mode == "live", tool=("live", "Live")),
+            Command("Freeze the live sound", capture.freeze, "F",
+                    when=lambda: capture.mode == "live", tool=("freeze", "Freeze")),
+            Submenu("Microphone", menus.microphones),
+            None,
+            Command("Play or stop", playback.toggle, "Space",
+                    when=has_recording, checked=lambda: playback.is_playing, tool=("play", "Play")),
+            Command("Loop", playback.toggle_loop, "L", checked=lambda: playback.loop, tool=("loop", "Loop")),
+            Submenu("Channel", menus.channels),
+            Command("Clear the selection", clear, "Esc"),
+        ],
+        "&Bank": [
+            Command("New bank…", voices.new_bank, "Ctrl+N", chooses_bank=True),
+            Command("Open a bank…", voices.open_bank, "Ctrl+B", chooses_bank=True),
+            Submenu("Switch to", menus.banks),
+            None,
+            Command("Add a speaker by microphone…", voices.add_by_microphone, "Ctrl+M"),
+            Command("Add a speaker from files…", voices.add_from_files),
+            Command("Add a speaker from the selection…", voices.add_from_selection, when=lambda: source.selection),
+            Command("Enrol a folder of speakers…", voices.enrol_folder, chooses_bank=True),
+            None,
+            Command("Undo removing a speaker", banks.undo_removal, "Ctrl+Z", when=lambda: banks.removed),
+            Command("Train the refined method", banks.train, when=lambda: banks.can_train),
+        ],
+        "&View": [
+            *(Command(title, partial(focus.show_tab, name), f"Ctrl+{number}")
+              for number, (name, title) in enumerate(TABS.items(), start=1)),
+            Command("Frame inspector", lambda: pages.inspect(not pages.is_inspecting), "I",
+                    checked=lambda: pages.is_inspecting),
+            None,
+            *(Command(f"{name} panel", partial(panels.toggle, name), f"Alt+{number}")
+              for number, name in enumerate(panels.docks, start=1)),
+            None,
+            Command("Zoom in", partial(focus.zoom, 2), "Ctrl+="),
+            Command("Zoom out", partial(focus.zoom, 0.5), "Ctrl+-"),
+            Command("Fit the recording", focus.fit, "Ctrl+F"),
+            None,
+            Submenu("Theme", menus.themes),
+            Command("Presentation mode", lambda: panels.present(not panels.theme.is_large), "F11",
+                    checked=lambda: panels.theme.is_large),
+        ],
+        "&Help": [
+            Command("Shortcuts", show_shortcuts, "F1"),
+        ],
+    }
+    # fmt: on

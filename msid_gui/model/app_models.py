@@ -1,0 +1,54 @@
+"""Every model of one window."""
+
+from msid_gui.model.banks import Banks
+from msid_gui.model.capture import Capture
+from msid_gui.model.corpus import Corpus
+from msid_gui.model.derived import Explanations
+from msid_gui.model.focus import Focus
+from msid_gui.model.lesson_model import LessonModel
+from msid_gui.model.mixer import MixerModel
+from msid_gui.model.notices import Notices
+from msid_gui.model.playback import Playback
+from msid_gui.model.preferences import Preferences
+from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.source import SourceModel
+from msid_gui.model.tasks import JobQueue, Jobs
+from msid_gui.model.timeline import TimelineModel
+from msid_gui.model.tuner import Tuner
+
+
+class AppModels:
+    def __init__(self) -> None:
+        self.preferences = Preferences()
+        self.notices = notices = Notices()
+        self.jobs = jobs = Jobs(notices)
+        self.saves = JobQueue(jobs)
+        self.source = source = SourceModel(jobs, notices)
+        self.scoring = scoring = ScoringModel(source, jobs, notices)
+        self.timeline = TimelineModel(source, scoring, jobs)
+        self.focus = Focus(source, scoring)
+        self.explanations = Explanations(source, scoring, self.focus, notices)
+        self.banks = Banks(scoring, jobs, notices, self.preferences)
+        self.capture = Capture(source, scoring, self.timeline, notices, self.preferences)
+        self.playback = Playback(source, jobs, notices)
+        self.mixer = MixerModel(source, scoring, notices)
+        self.corpus = Corpus(source, scoring, jobs)
+        self.tuner = Tuner(scoring, self.corpus, jobs, notices)
+        self.lessons = LessonModel(source, scoring, self.banks, self.mixer)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the result on screen is the last one asked for."""
+        runners = self.scoring.worker, self.mixer.worker, self.banks.queue, self.saves
+        is_starting = self.source.opening.is_running or self.timeline.is_about_to_start
+        return not (is_starting or any(runner.tasks for runner in runners))
+
+    def close(self) -> None:
+        """Devices first, so that a take is complete; then every thread."""
+        self.playback.stop()
+        self.capture.stop()
+        self.jobs.abandon_all()
+        for runner in (self.scoring.worker, self.mixer.worker, *(each.worker for each in self.explanations.all)):
+            runner.close()
+        self.jobs.close()
+        self.preferences.save()

@@ -1,0 +1,40 @@
+"""The commands for the method, folders of mixtures and lessons."""
+
+from msid_gui.actions import Command, CommandTable, Submenu
+from msid_gui.flows.corpora import CorpusFlows
+from msid_gui.flows.menus import Menus
+from msid_gui.model.app_models import AppModels
+from msid_gui.pages import Pages
+
+
+def tuning_commands(models: AppModels, corpora: CorpusFlows, menus: Menus, pages: Pages) -> CommandTable:
+    scoring = models.scoring
+
+    def switch_method() -> None:
+        scoring.change(method="paper" if scoring.parameters.method == "refined" else "refined")
+
+    # fmt: off
+    return {
+        "&Method": [
+            Command("Switch between refined and paper", switch_method, "M"),
+            Submenu("Presets", menus.presets),
+            Command("Reset λ, γ and the gains", pages.controls.reset_values, "Ctrl+0"),
+            Command("Run the full composition", scoring.compose_fully, when=lambda: scoring.inputs and scoring.result),
+        ],
+        "&Corpus": [
+            Command("Open a folder of mixtures…", corpora.choose_folder, "Ctrl+Shift+O"),
+            Command("Open a manifest…", corpora.choose_manifest),
+            Command("Read talkers’ sexes from a table…", corpora.choose_talkers, when=lambda: models.corpus.source),
+            Command("Evaluate the folder", models.corpus.evaluate, "F5", when=lambda: models.corpus.mixtures),
+            None,
+            Command("Make a test set…", corpora.make_test_set),
+            Command("Open demo mixtures (synthetic)", corpora.open_demo_set),
+            Command("Download real voices…", corpora.download_real_voices),
+            Command("Measure the paper’s tables…", corpora.reproduce_paper),
+        ],
+        "&Help": [
+            Command("Lessons", models.lessons.open, "Ctrl+T", tool=("lessons", "Lessons")),
+            Command("Open lessons from a folder…", corpora.choose_lessons),
+        ],
+    }
+    # fmt: on
