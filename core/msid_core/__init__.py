@@ -21,6 +21,7 @@ _EXPORTS = {
     "methods.training": ("enrol", "train"),
     "parameters": ("Parameters",),
     "answers.results": ("Identification",),
+    "timelines.timeline": ("Timeline", "Turn"),
     "timelines.windows": ("timeline",),
     "sound.cochleogram": ("cochleogram",),
     "sound.recording": ("Recording",),

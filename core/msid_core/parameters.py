@@ -8,24 +8,46 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from msid_core import limits
 from msid_core.errors import ParameterError
+from msid_core.names import one_spelling
 
 Method: TypeAlias = Literal["refined", "paper"]
 METHODS: tuple[Method, ...] = get_args(Method)
 
 MIN_LAMBDA = 0.5
+MAX_BIAS = 10.0
+
+_OPTIONAL = ("only", "strangers", "overlap", "second_talker_bias", "unknown_bias")
+"""Saved only where they differ from their defaults."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters:
-    """The defaults of λ, γ and the gains are the paper's."""
+    """The settings of an answer or a timeline. The defaults of λ, γ and the gains are the paper's.
+
+    Attributes:
+        lambda_: λ, the cap on each channel's z². `math.inf` gives the ordinary GMM.
+        gamma: γ. A frame is credible for a speaker whose posterior exceeds it.
+        gains: The gain set in dB, kept in falling order. `(0,)` turns gain compensation off.
+        method: "refined" or "paper".
+        only: The names of those who are present. Empty means anyone in the bank.
+        strangers: Whether people outside the bank, or outside `only`, may be speaking.
+        overlap: Whether a timeline's turns may overlap.
+        second_talker_bias: Log odds added for two talkers against one, under the refined method.
+        unknown_bias: Log odds added for a stranger against a member, under the refined method.
+
+    Raises:
+        ParameterError: A value is out of range.
+    """
 
     lambda_: float = 7.5
-    """λ, the cap on each channel's z². `math.inf` gives the ordinary GMM."""
     gamma: float = 0.9
-    """γ: a frame is credible for a speaker whose posterior exceeds it."""
     gains: tuple[float, ...] = (6.0, 3.0, 0.0, -3.0, -6.0, -9.0)
-    """The gain set in dB, kept in falling order. `(0,)` turns gain compensation off."""
     method: Method = "refined"
+    only: tuple[str, ...] = ()
+    strangers: bool = True
+    overlap: bool = True
+    second_talker_bias: float = 0.0
+    unknown_bias: float = 0.0
 
     def __post_init__(self) -> None:
         gains = tuple(sorted({float(gain) + 0.0 for gain in self.gains}, reverse=True))
@@ -40,21 +62,38 @@ class Parameters:
             raise ParameterError(f"Gains must lie within ±{limits.MAX_GAIN_DB:g} dB")
         if self.method not in METHODS:
             raise ParameterError(f"The method must be {' or '.join(METHODS)}, not “{self.method}”")
+        only = [self.only] if isinstance(self.only, str) else list(self.only)
+        if not all(isinstance(name, str) and name.strip() for name in only):
+            raise ParameterError("Those who are present must be given by name")
+        object.__setattr__(self, "only", tuple(sorted(set(map(one_spelling, only)))))
+        if not {self.strangers, self.overlap} <= {True, False}:
+            raise ParameterError("“strangers” and “overlap” must be true or false")
+        if not (abs(self.second_talker_bias) <= MAX_BIAS and abs(self.unknown_bias) <= MAX_BIAS):
+            raise ParameterError(f"A bias must lie within ±{MAX_BIAS:g}")
 
     def to_json(self) -> dict[str, Any]:
         cap = "inf" if math.isinf(self.lambda_) else self.lambda_
-        return {"method": self.method, "lambda": cap, "gamma": self.gamma, "gains": list(self.gains)}
+        saved = {"method": self.method, "lambda": cap, "gamma": self.gamma, "gains": list(self.gains)}
+        changed = {key: getattr(self, key) for key in _OPTIONAL if getattr(self, key) != getattr(Parameters, key)}
+        return saved | changed | ({"only": list(self.only)} if self.only else {})
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Parameters":
+        given = {key: saved[key] for key in _OPTIONAL if key in saved}
         return cls(
-            lambda_=float(saved["lambda"]), gamma=saved["gamma"], gains=tuple(saved["gains"]), method=saved["method"]
+            lambda_=float(saved["lambda"]), gamma=saved["gamma"], gains=saved["gains"], method=saved["method"], **given
         )
 
     def __str__(self) -> str:
-        return (
-            f"{self.method} method, λ {format_number(self.lambda_)}, γ {self.gamma:g}, gains {format_gains(self.gains)}"
-        )
+        optional = {
+            f"only {' and '.join(self.only)}": self.only,
+            "no strangers": not self.strangers,
+            "no overlap": not self.overlap,
+            f"second talker bias {format_number(self.second_talker_bias)}": self.second_talker_bias,
+            f"unknown bias {format_number(self.unknown_bias)}": self.unknown_bias,
+        }
+        always = f"{self.method} method, λ {format_number(self.lambda_)}, γ {self.gamma:g}"
+        return ", ".join([always, f"gains {format_gains(self.gains)}", *filter(optional.get, optional)])
 
 
 def parse_number(text: str) -> float:

@@ -13,6 +13,7 @@ from msid_core.gmm.model import Gmm
 from msid_core.gmm.models import Models
 from msid_core.methods.paper.method import PaperScorer
 from msid_core.methods.refined.refinement import Refinement
+from msid_core.names import one_spelling
 from msid_core.parameters import Method
 
 
@@ -66,8 +67,8 @@ class Bank:
 
 
 def clean_name(name: str) -> str:
-    """One spelling for a name, however the keyboard or the file system composed its accents."""
-    cleaned = unicodedata.normalize("NFC", " ".join(name.split()))
+    """The name as a bank stores it. One that it can't store raises `BankError`."""
+    cleaned = one_spelling(name)
     if not 1 <= len(cleaned) <= limits.MAX_NAME_LENGTH:
         raise BankError(f"A speaker's name needs 1 to {limits.MAX_NAME_LENGTH} characters")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in cleaned):

@@ -1,5 +1,6 @@
 """All that is known about one recording, ready to print or export."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,7 +24,7 @@ class Findings:
     bank: Bank
     parameters: Parameters
     result: Identification | None
-    turns: list[Turn]
+    turns: Sequence[Turn]
     palette: Palette | None = None
 
     @classmethod
@@ -52,7 +53,7 @@ class Findings:
         return {
             "method": method,
             "speakers": list(talk_seconds(self.turns)),
-            "timeline": [vars(turn) for turn in self.turns],
+            "timeline": [turn.to_json() for turn in self.turns],
             "parameters": self.parameters.to_json(),
             **({"note": UNTRAINED_NOTE} if method != self.parameters.method else {}),
         }

@@ -1,15 +1,13 @@
-"""Who spoke when."""
+"""The turns within one answer."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from msid_core.answers.results import Identification
 from msid_core.arrays import Floats, runs
 from msid_core.sound.channels import FRAMES_PER_SECOND
-
-UNKNOWN_VOICE = "unknown voice"
+from msid_core.timelines.timeline import Timeline, Turn, joined
 
 _SMOOTHING_FRAMES = 51
 _SPEAKING_SHARE = 0.15
@@ -17,17 +15,7 @@ _PAUSE_SECONDS = 0.4
 _SHORTEST_SECONDS = 0.2
 
 
-@dataclass(frozen=True)
-class Turn:
-    speaker: str | None
-    """None for a voice that isn't in the bank."""
-    start: float
-    stop: float
-    """Seconds."""
-
-    @property
-    def label(self) -> str:
-        return self.speaker or UNKNOWN_VOICE
+__all__ = ["Turn", "between", "merged", "talk_seconds", "turns_in"]
 
 
 def turns_in(result: Identification) -> list[Turn]:
@@ -48,7 +36,7 @@ def turns_in(result: Identification) -> list[Turn]:
     smooth = np.array([np.convolve(row, window)[_SMOOTHING_FRAMES // 2 :][: len(row)] for row in timed])
     speaking = frames.active & (smooth >= _SPEAKING_SHARE * smooth.sum(axis=0))
     found = (
-        Turn(speaker, *((frames.start + run + 0.5) / FRAMES_PER_SECOND).tolist())
+        Turn(speaker, *((frames.start + run + 0.5) / FRAMES_PER_SECOND).tolist(), result.confidence)
         for speaker, row in zip(shares, speaking, strict=True)
         for run in runs(row)
     )
@@ -57,26 +45,12 @@ def turns_in(result: Identification) -> list[Turn]:
 
 def merged(turns: Iterable[Turn]) -> list[Turn]:
     """In order of their starts, with each talker's short pauses bridged."""
-    joined: list[Turn] = []
-    latest: dict[str | None, int] = {}
-    for turn in sorted(turns, key=lambda turn: turn.start):
-        index = latest.get(turn.speaker)
-        if index is not None and turn.start - joined[index].stop <= _PAUSE_SECONDS:
-            joined[index] = replace(joined[index], stop=max(turn.stop, joined[index].stop))
-        else:
-            latest[turn.speaker] = len(joined)
-            joined.append(turn)
-    return joined
+    return joined(turns, _PAUSE_SECONDS)
 
 
 def between(turns: Iterable[Turn], start: float, stop: float) -> list[Turn]:
-    return [Turn(t.speaker, max(t.start, start), min(t.stop, stop)) for t in turns if t.stop > start and t.start < stop]
+    return list(Timeline(list(turns)).crop(start, stop))
 
 
 def talk_seconds(turns: Iterable[Turn]) -> dict[str, float]:
-    """Each named speaker's total, most first."""
-    totals: dict[str, float] = {}
-    for turn in turns:
-        if turn.speaker:
-            totals[turn.speaker] = totals.get(turn.speaker, 0.0) + turn.stop - turn.start
-    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+    return Timeline(list(turns)).talk_seconds

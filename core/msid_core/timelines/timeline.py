@@ -1,0 +1,271 @@
+"""Who spoke when, as a value. Times are seconds from the start of the recording."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Any, overload
+
+from msid_core.errors import ParameterError
+from msid_core.parameters import Parameters
+from msid_core.timelines.spans import Span, gaps, intersection, overlaps, union
+
+UNKNOWN_VOICE = "unknown voice"
+SHORTEST_EDIT_SECONDS = 0.01
+
+_OVERLAPPING = -math.ulp(0)
+"""A collar that joins turns which overlap, and leaves those that only touch."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One talker's speech from `start` to `stop`, in seconds.
+
+    Attributes:
+        speaker: A name, or None for a voice that isn't in the bank.
+        confidence: From 0 to 1. It is 1 for a turn made by hand or read from labels.
+        edited: Whether a person made or corrected this turn.
+    """
+
+    speaker: str | None
+    start: float
+    stop: float
+    confidence: float = 1.0
+    edited: bool = False
+
+    @property
+    def label(self) -> str:
+        """The speaker's name, or "unknown voice"."""
+        return self.speaker or UNKNOWN_VOICE
+
+    @property
+    def seconds(self) -> float:
+        return self.stop - self.start
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "edited" or value}
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> "Turn":
+        speaker = None if saved["speaker"] is None else str(saved["speaker"])
+        confidence = float(saved.get("confidence", 1))
+        if not 0 <= confidence <= 1:
+            raise ValueError(f"{confidence} is not a confidence")
+        return cls(speaker, *_checked(saved["start"], saved["stop"]), confidence, bool(saved.get("edited")))
+
+
+@dataclass(frozen=True)
+class Timeline(Sequence[Turn]):
+    """The turns of one recording in order of their starts, and how they were found.
+
+    It is a sequence of turns, so one without any is false. It never changes: every verb returns a new timeline.
+    Different talkers' turns may overlap. One talker's may touch, and are joined if they overlap.
+
+    Attributes:
+        seconds: The recording's length.
+        parameters: The settings that were asked for, or None for labels from elsewhere.
+        method: The method that answered, which may not be the one that was asked for.
+        complete: False while the end of the recording hasn't been analysed.
+        note: What a reader should know of how it was made.
+        edited_spans: The stretches that were corrected by hand. `with_edits_of` carries them to a new timeline.
+    """
+
+    turns: Sequence[Turn] = ()
+    seconds: float = 0.0
+    _: KW_ONLY
+    parameters: Parameters | None = None
+    method: str | None = None
+    complete: bool = True
+    note: str | None = None
+    edited_spans: tuple[Span, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "turns", tuple(joined(self.turns, _OVERLAPPING)))
+
+    def __len__(self) -> int:
+        return len(self.turns)
+
+    def __iter__(self) -> Iterator[Turn]:
+        return iter(self.turns)
+
+    @overload
+    def __getitem__(self, index: int) -> Turn: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Turn]: ...
+    def __getitem__(self, index: int | slice) -> Turn | Sequence[Turn]:
+        return self.turns[index]
+
+    @cached_property
+    def by_speaker(self) -> Mapping[str | None, Sequence[Turn]]:
+        """Each talker's turns, in order of first appearance. None stands for unknown voices."""
+        lanes: dict[str | None, list[Turn]] = {}
+        for turn in self.turns:
+            lanes.setdefault(turn.speaker, []).append(turn)
+        return lanes
+
+    @property
+    def talk_seconds(self) -> dict[str, float]:
+        """Each named speaker's total, most first."""
+        totals = {name: sum(turn.seconds for turn in turns) for name, turns in self.by_speaker.items() if name}
+        return dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+    @property
+    def corrections(self) -> list[Turn]:
+        """The turns that a person made or corrected."""
+        return [turn for turn in self.turns if turn.edited]
+
+    def at(self, seconds: float) -> list[Turn]:
+        """The turns under way at that time."""
+        return [turn for turn in self.turns if turn.start <= seconds < turn.stop]
+
+    def speech(self) -> list[Span]:
+        """Where anyone talks."""
+        return union(_spans(self.turns))
+
+    def overlap(self) -> list[Span]:
+        """Where two or more talk at once.
+
+        Ann      |--------|
+        Bob            |------|
+        overlap        |--|
+        """
+        return overlaps(_spans(self.turns))
+
+    def solo(self, speaker: str | None) -> list[Span]:
+        """Where this talker is the only one."""
+        others = union(_spans(turn for turn in self.turns if turn.speaker != speaker))
+        return intersection(union(_spans(self.by_speaker.get(speaker, ()))), gaps(others))
+
+    def crop(self, start: float, stop: float) -> "Timeline":
+        """The parts of the turns that lie between two times. Times still count from the start of the recording."""
+        edited_spans = tuple(intersection(self.edited_spans, [(start, stop)]))
+        return replace(self, turns=self._within([(start, stop)]), edited_spans=edited_spans)
+
+    def support(self, collar: float = 0.0) -> "Timeline":
+        """With each talker's pauses of up to `collar` seconds bridged.
+
+        before  |---| |--|     |---|
+        after   |--------|     |---|
+        """
+        return replace(self, turns=joined(self.turns, collar))
+
+    def rename(self, names: Mapping[str | None, str | None]) -> "Timeline":
+        """With talkers renamed as `{old: new}`. Giving two the same name merges them."""
+        return replace(self, turns=[replace(t, speaker=names[t.speaker]) if t.speaker in names else t for t in self])
+
+    def without_overlap(self) -> "Timeline":
+        """One talker at a time: whoever began first keeps the floor until their turn ends.
+
+        before  Ann |--------|       after  Ann |--------|
+                Bob   |-|  |-----|          Bob          |---|
+        """
+        kept: list[Turn] = []
+        for turn in sorted(self.turns, key=lambda turn: (turn.start, -turn.stop)):
+            taken_until = kept[-1].stop if kept else turn.start
+            if turn.stop > taken_until:
+                kept.append(replace(turn, start=taken_until) if turn.start < taken_until else turn)
+        return replace(self, turns=kept)
+
+    def add(self, speaker: str | None, start: float, stop: float) -> "Timeline":
+        """With a turn drawn by hand."""
+        return self._edit(None, Turn(speaker, start, stop))
+
+    def delete(self, turn: Turn) -> "Timeline":
+        """Without this turn."""
+        return self._edit(turn)
+
+    def reassign(self, turn: Turn, speaker: str | None) -> "Timeline":
+        """With this turn given to another talker."""
+        return self._edit(turn, replace(turn, speaker=speaker))
+
+    def split(self, turn: Turn, seconds: float) -> "Timeline":
+        """With this turn cut in two at that time."""
+        return self._edit(turn, replace(turn, stop=seconds), replace(turn, start=seconds))
+
+    def move_edge(self, turn: Turn, *, start: float | None = None, stop: float | None = None) -> "Timeline":
+        """With this turn's start, its stop or both moved."""
+        start, stop = turn.start if start is None else start, turn.stop if stop is None else stop
+        return self._edit(turn, replace(turn, start=start, stop=stop))
+
+    def with_edits_of(self, earlier: "Timeline") -> "Timeline":
+        """This newly computed timeline, except that each stretch corrected in `earlier` stays as it was left there."""
+        if not (spans := earlier.edited_spans):
+            return self
+        kept = earlier._within(spans)
+        # A turn that only crosses a corrected stretch is cut at its edges, and has to be joined again.
+        computed = joined([*self._within(gaps(spans)), *(turn for turn in kept if not turn.edited)], 0)
+        turns = [*computed, *(turn for turn in kept if turn.edited)]
+        return replace(self, turns=turns, edited_spans=tuple(union([*self.edited_spans, *spans])))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "seconds": self.seconds,
+            "method": self.method,
+            "parameters": self.parameters and self.parameters.to_json(),
+            "complete": self.complete,
+            "note": self.note,
+            "turns": [turn.to_json() for turn in self.turns],
+            "edited_spans": [list(span) for span in self.edited_spans],
+        }
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> "Timeline":
+        """The reverse of `to_json`. Damage raises KeyError, TypeError or ValueError."""
+        return cls(
+            [Turn.from_json(turn) for turn in saved["turns"]],
+            float(saved["seconds"]),
+            parameters=saved["parameters"] and Parameters.from_json(saved["parameters"]),
+            method=saved["method"] and str(saved["method"]),
+            complete=bool(saved["complete"]),
+            note=saved["note"] and str(saved["note"]),
+            edited_spans=tuple(union(_checked(*span) for span in saved["edited_spans"])),
+        )
+
+    def _within(self, spans: Sequence[Span]) -> list[Turn]:
+        return [
+            turn if (start, stop) == (turn.start, turn.stop) else replace(turn, start=start, stop=stop)
+            for turn in self.turns
+            for start, stop in intersection([(turn.start, turn.stop)], spans)
+        ]
+
+    def _edit(self, old: Turn | None, *new: Turn) -> "Timeline":
+        turns = list(self.turns)
+        if old:
+            if old not in turns:
+                raise ParameterError("That turn is no longer in the timeline")
+            turns.remove(old)
+        made = [Turn(turn.speaker, max(turn.start, 0.0), min(turn.stop, self.seconds), edited=True) for turn in new]
+        if not all(round(turn.seconds, 6) >= SHORTEST_EDIT_SECONDS for turn in made):
+            raise ParameterError(f"A turn must last at least {SHORTEST_EDIT_SECONDS:g} s inside the recording")
+        turns = joined([*turns, *made], _OVERLAPPING)
+        touched = _spans(turn for turn in (*turns, old) if turn and (turn.edited or turn is old))
+        return replace(self, turns=turns, edited_spans=tuple(union([*self.edited_spans, *touched])))
+
+
+def joined(turns: Iterable[Turn], collar: float) -> list[Turn]:
+    """In order of their starts, with each talker's turns joined where at most `collar` seconds lie between them."""
+    result: list[Turn] = []
+    latest: dict[str | None, int] = {}
+    for turn in sorted(turns, key=lambda turn: turn.start):
+        if turn.stop <= turn.start:
+            continue
+        index = latest.get(turn.speaker)
+        if index is None or turn.start - result[index].stop > collar:
+            latest[turn.speaker] = len(result)
+            result.append(turn)
+            continue
+        first = result[index]
+        edited = first.edited or turn.edited
+        mean = (first.confidence * first.seconds + turn.confidence * turn.seconds) / (first.seconds + turn.seconds)
+        result[index] = Turn(turn.speaker, first.start, max(first.stop, turn.stop), 1.0 if edited else mean, edited)
+    return result
+
+
+def _spans(turns: Iterable[Turn]) -> list[Span]:
+    return [(turn.start, turn.stop) for turn in turns]
+
+
+def _checked(start: Any, stop: Any) -> Span:
+    if not 0 <= float(start) < float(stop) < math.inf:
+        raise ValueError(f"{start} to {stop} is not a stretch of time")
+    return float(start), float(stop)
