@@ -33,7 +33,7 @@ def assert_clean_answer(path, bank):
         ("مجلد 新/Ünï code #1.FLAC", RATE, {}),
     ],
 )
-def test_formats_that_soundfile_reads(demo_bank, tmp_path, name, rate, options):
+def test_sound_file_formats(demo_bank, tmp_path, name, rate, options):
     assert_clean_answer(write(tmp_path / name, speech(rate), rate, **options), demo_bank)
 
 
@@ -117,18 +117,6 @@ def test_enrolment_files_of_mixed_rates(demo_bank, tmp_path, mixture_file):
     assert set(identify(mixture_file, bank).speakers) == TALKERS
 
 
-def crashed_recorder(path):
-    content = bytearray(write(path, speech()).read_bytes())
-    struct.pack_into("<I", content, content.index(b"data") + 4, 0)
-    path.write_bytes(content)
-
-
-def shortened_sphere(path):
-    content = write(path, speech(), format="NIST").read_bytes()
-    header = content[:1024].replace(b"-s3 pcm", b"-s26 pcm,embedded-shorten-v2.00")
-    path.write_bytes(header[:1024] + content[1024:])
-
-
 def seven_hours(path):
     with path.open("wb") as file:
         file.write(struct.pack(">4s5I", b".snd", 24, 7 * 3600 * 8000, 1, 8000, 1))
@@ -143,10 +131,9 @@ def seven_hours(path):
         ("empty.wav", lambda path: path.touch(), "is empty"),
         ("text.wav", lambda path: path.write_text("hello " * 99), "damaged, or not"),
         ("text.m4a", lambda path: path.write_text("hello " * 99), "damaged, or not"),
-        ("crashed.wav", crashed_recorder, "no samples"),
+        ("header.wav", lambda path: write(path, np.zeros(0)), "no samples"),
         ("nan.wav", lambda path: write(path, np.append(speech(), np.nan), subtype="FLOAT"), "NaN"),
         ("short.wav", lambda path: write(path, speech()[:2000]), "too short"),
-        ("sphere.WAV", shortened_sphere, "compressed SPHERE"),
         ("slow.wav", lambda path: write(path, speech(), 4000), "sample rate is 4000"),
         ("many.wav", lambda path: write(path, np.zeros((9000, 40))), "40 channels"),
         ("long.au", seven_hours, "limit of 6 hours"),

@@ -1,11 +1,8 @@
 """A loaded sound of any length: its samples, waveform outline and cochleogram."""
 
 import math
-import threading
-import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,15 +10,14 @@ from numpy.typing import ArrayLike
 from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.errors import AudioError
-from msid_core.sound.audio import AudioStream, Downmix, check_format, open_audio, write_audio
+from msid_core.sound.audio import Downmix, check_format, write_audio
 from msid_core.sound.bandwidth import signal_band
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import Filterbank, outline
 from msid_core.sound.frames import Frames
 from msid_core.sound.quantisation import rounding_noise
+from msid_core.sound.samples import SampleStore
 
-_SAMPLES_IN_MEMORY_BYTES = 32 << 20
-_SAMPLE_BYTES = 4
 _JUDGED_SECONDS = 60
 """The band and the noise are judged on this much, around the loudest moment."""
 _SAVED_SECONDS = 10
@@ -36,11 +32,14 @@ class Recording:
         self.path = path
         self.channels = channels
         self.expected_seconds = expected_seconds
+        self.track = 0
+        """The file's sound track that this is, counting from 0."""
+        self.other_tracks: tuple[int, ...] = ()
+        """The file's other tracks that hold sound. Like `notes`, it is set when loading ends."""
+        self.notes: tuple[str, ...] = ()
+        """Sentences for the user: that the file is damaged or cut short, or has other sound tracks."""
         self._filterbank = Filterbank(rate)
-        self._spool = SpooledTemporaryFile(_SAMPLES_IN_MEMORY_BYTES)  # noqa: SIM115
-        weakref.finalize(self, self._spool.close)
-        self._lock = threading.Lock()
-        self._sample_count = 0
+        self._samples = SampleStore()
         self._frame_count = 0
         self._frames = np.empty((math.ceil(expected_seconds * FRAMES_PER_SECOND), CHANNELS), np.float32)
         self._outline = np.empty((len(self._frames), 2), np.float32)
@@ -52,43 +51,43 @@ class Recording:
         block = block[:, None] if block.ndim == 1 else block
         if block.ndim != 2:
             raise AudioError(f"samples must have shape (samples,) or (samples, channels), not {block.shape}")
-        seconds = len(block) / max(rate, 1)
-        return _finished(cls._decode(AudioStream(int(rate), block.shape[1], seconds, iter([block])), None, None))
+        recording = cls(int(rate), channels=block.shape[1], expected_seconds=len(block) / max(rate, 1))
+        return _finished(recording._fill([block], None))
 
     @classmethod
-    def load(cls, path: str | Path, *, channel: int | None = None) -> "Recording":
-        """Read a file. `channel` counts from 0; by default the channels are combined."""
-        return _finished(cls.load_gradually(Path(path), channel))
+    def load(cls, path: str | Path, *, channel: int | None = None, track: int | None = None) -> "Recording":
+        """Read an audio or video file of any format, on the file's own clock.
+
+        `channel` and `track` count from 0. By default the channels of the file's default sound track are combined.
+        A damaged file gives what can be read and says so in `notes`; one that gives nothing raises `AudioError`.
+        """
+        return _finished(cls.load_gradually(Path(path), channel, track))
 
     @classmethod
-    def load_gradually(cls, path: Path, channel: int | None = None) -> Iterator["Recording"]:
+    def load_gradually(cls, path: Path, channel: int | None = None, track: int | None = None) -> Iterator["Recording"]:
         """Yield the same recording each time that it has grown."""
-        with open_audio(path) as stream:
-            yield from cls._decode(stream, path, channel)
+        from msid_core.sound.decoding import open_audio  # PyAV is slow to import.
 
-    @classmethod
-    def _decode(cls, stream: AudioStream, path: Path | None, channel: int | None) -> Iterator["Recording"]:
-        recording = cls(stream.rate, path=path, channels=stream.channels, expected_seconds=stream.seconds)
-        downmix = Downmix(stream.channels, channel)
-        for block in stream.blocks:
-            recording.extend(downmix(block))
-            yield recording
-        recording.expected_seconds = recording.seconds
-        if recording.seconds == 0:
-            raise AudioError("it holds no samples; a recorder that crashed leaves a header like this")
-        if recording.seconds < limits.MIN_SECONDS:
-            raise AudioError(
-                f"it lasts {recording.seconds:.2f} s, too short to judge (at least {limits.MIN_SECONDS} s)"
-            )
+        with open_audio(path, track) as decoder:
+            recording = cls(decoder.rate, path=path, channels=decoder.channels, expected_seconds=decoder.seconds)
+            recording.track = decoder.track
+            yield from recording._fill(decoder.blocks(), channel)
+            recording.other_tracks, recording.notes = tuple(sorted(decoder.other_tracks)), decoder.notes()
+
+    def _fill(self, blocks: Iterable[Floats], channel: int | None) -> Iterator["Recording"]:
+        downmix = Downmix(self.channels, channel)
+        for block in blocks:
+            self.extend(downmix(block))
+            yield self
+        self.expected_seconds = self.seconds
+        if self.seconds < limits.MIN_SECONDS:
+            raise AudioError(f"it lasts {self.seconds:.2f} s, too short to judge (at least {limits.MIN_SECONDS} s)")
 
     def extend(self, samples: Floats) -> None:
         """Append mono (samples,)."""
         check_format(self.rate, self.channels, self.seconds + len(samples) / self.rate)
         frames = self._filterbank.push(samples)
-        with self._lock:
-            self._spool.seek(self._sample_count * _SAMPLE_BYTES)
-            self._spool.write(np.ascontiguousarray(samples, np.float32).data)
-            self._sample_count += len(samples)
+        self._samples.append(samples)
         first, last = self._frame_count, self._frame_count + len(frames)
         if last == first:
             return
@@ -106,7 +105,7 @@ class Recording:
 
     @property
     def seconds(self) -> float:
-        return self._sample_count / self.rate
+        return len(self._samples) / self.rate
 
     @property
     def is_long(self) -> bool:
@@ -127,20 +126,18 @@ class Recording:
     def samples(self, start: float = 0, stop: float = math.inf) -> Floats:
         """(samples,) float32 between two times in seconds."""
         first, last = round(max(start, 0) * self.rate), round(min(stop, self.seconds) * self.rate)
-        with self._lock:
-            self._spool.seek(first * _SAMPLE_BYTES)
-            return np.frombuffer(self._spool.read(max(0, last - first) * _SAMPLE_BYTES), np.float32)
+        return self._samples.read(first, last)
 
     @property
     def full_scale(self) -> float:
         """What to divide the samples by so that they don't clip."""
         return float(np.abs(self.outline).max(initial=1))
 
-    def save(self, path: Path, *, overwrite: bool = False) -> None:
-        """As WAV or FLAC."""
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """As 16-bit mono WAV or FLAC, by the extension."""
         scale, starts = self.full_scale, range(0, math.ceil(self.seconds), _SAVED_SECONDS)
         blocks = (self.samples(start, start + _SAVED_SECONDS) / scale for start in starts)
-        write_audio(path, blocks, self.rate, overwrite=overwrite)
+        write_audio(Path(path), blocks, self.rate, length=len(self._samples), overwrite=overwrite)
 
     def frames(self, within: Band = Band(), start: float = 0, stop: float = math.inf) -> Frames:  # noqa: B008
         """A stretch ready for scoring, on the channels with signal that it shares with `within`."""
