@@ -18,35 +18,35 @@ _MEMORY_READINGS = 10
 def measure(sets: Sets) -> None:
     seconds = int(os.environ.get("MSID_LIVE_SECONDS", "600"))
     screen, process = Screen(sets.joined(2), sets.bank().path), psutil.Process()
-    capture, session = screen.desk.capture, screen.session
+    capture, source, scoring = screen.models.capture, screen.source, screen.scoring
     with VirtualMicrophone() as virtual:
         virtual.say(soundfile.read(sets.joined(seconds + 20), dtype="float32")[0], RATE)
         capture.start("live")
         screen.pause(_WARM_UP_SECONDS)
         microphone = capture.microphone
-        assert microphone and session.recent
+        assert microphone and source.stream
         oldest_unpainted: list[float] = []
         arrivals: dict[int, float] = {}
         to_picture, to_answer, answers, memory = [], [], [], []
 
         def heard() -> None:
-            assert session.recent
+            assert source.stream
             oldest_unpainted.append(microphone.waiting_since)
-            arrivals[session.recent.frames_so_far] = microphone.waiting_since
+            arrivals[source.stream.frames_so_far] = microphone.waiting_since
 
         def painted(parts: set[str]) -> None:
             if "plots" in parts and oldest_unpainted:
                 to_picture.append(time.monotonic() - oldest_unpainted[0])
                 oldest_unpainted.clear()
-            if "pairs" in parts and (result := session.result) and session.bank:
-                used = result.frames.start + len(result.frames.active) + session.bank.scorer(result.method).lookahead
+            if "pairs" in parts and (result := scoring.result) and scoring.bank:
+                used = result.frames.start + len(result.frames.active) + scoring.bank.scorer(result.method).lookahead
                 if waited := [arrivals.pop(count) for count in list(arrivals) if count <= used]:
                     to_answer.append(time.monotonic() - min(waited))
 
-        session.sound_grew.connect(heard)
-        session.result_changed.connect(lambda: answers.append(1))
+        source.grew.connect(heard)
+        scoring.result_changed.connect(lambda: answers.append(1))
         screen.on_frame = painted
-        started, used_before, heard_before = time.monotonic(), time.process_time(), session.recent.seconds_so_far
+        started, used_before, heard_before = time.monotonic(), time.process_time(), source.stream.seconds_so_far
         for _ in range(_MEMORY_READINGS):
             screen.wait(lambda: False, poll_ms=100, seconds=seconds / _MEMORY_READINGS)
             memory.append(round(process.memory_info().rss / 1e6))
@@ -62,7 +62,7 @@ def measure(sets: Sets) -> None:
         row(
             "Overflows; seconds captured; seconds elapsed",
             microphone.overflows,
-            f"{session.recent.seconds_so_far - heard_before:.2f}",
+            f"{source.stream.seconds_so_far - heard_before:.2f}",
             f"{elapsed:.2f}",
         )
         row("Memory over time (MB)", *memory)

@@ -18,11 +18,11 @@ def measure(sets: Sets) -> None:
         row(f"{minutes} min at {rate} Hz", seconds, round(megabytes))
 
     screen, process, peak = Screen(sets.joined(2), bank), psutil.Process(), 0
-    session, focus, started = screen.session, screen.desk.focus, time.perf_counter()
-    session.open_file(hour)
-    screen.wait(lambda: session.recording and session.recording.is_long)
+    source, focus, started = screen.source, screen.models.focus, time.perf_counter()
+    source.open_file(hour)
+    screen.wait(lambda: source.recording and source.recording.is_long)
     row("Window: an hour starts to show (s)", f"{time.perf_counter() - started:.2f}")
-    while not screen.desk.is_settled or screen.desk.jobs.tasks:
+    while not screen.models.is_settled or screen.models.jobs.tasks:
         screen.pause(0.2)
         peak = max(peak, process.memory_info().rss)
     row("Window: timeline complete (s), peak MB", time.perf_counter() - started, round(peak / 1e6))

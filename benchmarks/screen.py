@@ -15,7 +15,8 @@ class Screen(QObject):
         self.application = QApplication([])
         super().__init__()
         self.window = launch(path, bank)
-        self.desk, self.session = self.window.desk, self.window.desk.session
+        self.models = models = self.window.models
+        self.source, self.scoring, self.timeline = models.source, models.scoring, models.timeline
         self.longest_stall = 0.0
         self.on_frame: Callable[[set[str]], object] = lambda painted: None
         """Called when a repaint has finished, with the names of the parts in it."""
@@ -30,7 +31,7 @@ class Screen(QObject):
         self._painted: set[str] = set()
         for widget in (self.window, *self._parts):
             widget.installEventFilter(self)
-        self.wait(lambda: self.session.result is not None and self.desk.is_settled)
+        self.wait(lambda: self.scoring.result is not None and self.models.is_settled)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint and isinstance(watched, QWidget) and watched in self._parts:
@@ -56,7 +57,7 @@ class Screen(QObject):
         timer.start()
         loop.exec()
         timer.stop()
-        if problem := self.desk.notices.by_topic.get("error"):
+        if problem := self.models.notices.by_topic.get("error"):
             raise RuntimeError(problem.text)
 
     def pause(self, seconds: float) -> None:

@@ -31,11 +31,11 @@ def measure(sets: Sets) -> None:
     row(f"First launch, compiling for {time.perf_counter() - started:.0f} s", stall)
     bank = sets.bank().path
     screen = Screen(sets.joined(2), bank)
-    desk, long = screen.desk, sets.joined(600, 48_000)
+    models, long = screen.models, sets.joined(600, 48_000)
 
     def on_tab(name: str, start: Callable[[], object]) -> Callable[[], object]:
         def show_then_start() -> None:
-            desk.focus.show_tab(name)
+            models.focus.show_tab(name)
             screen.pause(0.3)
             screen.longest_stall = 0
             start()
@@ -43,26 +43,26 @@ def measure(sets: Sets) -> None:
         return show_then_start
 
     def export_figure() -> None:
-        findings = screen.session.findings
+        findings = screen.timeline.findings
         assert findings
-        desk.jobs.start("Export", lambda task: export(findings, Path(folder, "a.png")))
+        models.jobs.start("Export", lambda task: export(findings, Path(folder, "a.png")))
 
     with tempfile.TemporaryDirectory() as folder:
         jobs: dict[str, Callable[[], object]] = {
             "Export a figure": export_figure,
-            "Full composition": screen.session.compose_fully,
-            "Enrol a folder": lambda: desk.banks.enrol_folder(sets.folder / "enrol", Path(folder, "a")),
-            "Enrol and train": lambda: desk.banks.enrol_folder(sets.folder / "classroom-enrol", Path(folder, "b")),
-            "Open a bank": lambda: desk.banks.open(bank),
-            "List and evaluate": on_tab("evaluation", lambda: desk.corpus.open(sets.folder / "studio")),
-            "Sweep": on_tab("tuning", lambda: desk.tuner.sweep("paper", 2)),
-            "Open ten minutes": on_tab("mixture", lambda: screen.session.open_file(long)),
+            "Full composition": screen.scoring.compose_fully,
+            "Enrol a folder": lambda: models.banks.enrol_folder(sets.folder / "enrol", Path(folder, "a")),
+            "Enrol and train": lambda: models.banks.enrol_folder(sets.folder / "classroom-enrol", Path(folder, "b")),
+            "Open a bank": lambda: models.banks.open(bank),
+            "List and evaluate": on_tab("evaluation", lambda: models.corpus.open(sets.folder / "studio")),
+            "Sweep": on_tab("tuning", lambda: models.tuner.sweep("paper", 2)),
+            "Open ten minutes": on_tab("mixture", lambda: screen.source.open_file(long)),
         }
         for name, start in jobs.items():
             screen.longest_stall = 0
             start()
-            screen.wait(lambda: desk.is_settled and not desk.jobs.tasks, seconds=_WATCHED_SECONDS)
+            screen.wait(lambda: models.is_settled and not models.jobs.tasks, seconds=_WATCHED_SECONDS)
             row(name, round(1000 * screen.longest_stall))
-            desk.jobs.abandon_all()
-            screen.wait(lambda: not desk.jobs.tasks)
+            models.jobs.abandon_all()
+            screen.wait(lambda: not models.jobs.tasks)
         screen.window.close()

@@ -36,13 +36,13 @@ msid_gui.cli.main([])
 
 def slider_latency(screen: Screen, slider: QSlider, positions: range, moves: int = 60) -> tuple[float, float]:
     """95th percentiles in ms: from a move to stage one repainted, and from there to stage two repainted."""
-    session, firsts, seconds = screen.session, [], []
+    scoring, firsts, seconds = screen.scoring, [], []
     done: dict[str, float] = {}
 
     def note(painted: set[str]) -> None:
         for part in painted:
-            shown = session.result if part == "pairs" else session.stage_one
-            if shown and shown.parameters == session.parameters:
+            shown = scoring.result if part == "pairs" else scoring.stage_one
+            if shown and shown.parameters == scoring.parameters:
                 done.setdefault(part, time.perf_counter())
 
     screen.on_frame = note
@@ -57,7 +57,7 @@ def slider_latency(screen: Screen, slider: QSlider, positions: range, moves: int
             seconds.append(max(0.0, done["pairs"] - started - firsts[-1]))
             screen.pause(0.016)
     screen.window.pages.controls.reset_values()
-    screen.wait(lambda: screen.desk.is_settled)
+    screen.wait(lambda: screen.models.is_settled)
     return 1000 * float(np.quantile(firsts, 0.95)), 1000 * float(np.quantile(seconds, 0.95))
 
 
@@ -93,18 +93,18 @@ def measure(sets: Sets) -> None:
     screen = Screen(sets.joined(2), sets.made / "34.bank")
     row("Sliders (ms, 95th percentile)", "γ", "Gain set", "λ")
     for method in ("paper", "refined"):
-        screen.session.change(method=method)
+        screen.scoring.change(method=method)
         row(f"2 s, 34 speakers, {method}", *all_sliders(screen))
     row("Memory with 34 speakers (MB)", round(psutil.Process().memory_info().rss / 1e6))
-    screen.desk.corpus.open(sets.folder / "other-day")
-    screen.wait(lambda: screen.desk.corpus.outcomes)
-    screen.desk.tuner.sweep("paper", 2)
+    screen.models.corpus.open(sets.folder / "other-day")
+    screen.wait(lambda: screen.models.corpus.outcomes)
+    screen.models.tuner.sweep("paper", 2)
     row("The same during a sweep of 900 files", *all_sliders(screen))
-    screen.desk.jobs.abandon_all()
-    screen.desk.corpus.mixtures = []
+    screen.models.jobs.abandon_all()
+    screen.models.corpus.mixtures = []
     for seconds, speakers, rate in ((2, 4, 16_000), (2, 340, 16_000), (20, 34, 48_000)):
-        screen.desk.banks.open(sets.made / f"{speakers}.bank")
-        screen.session.open_file(sets.joined(seconds, rate))
-        screen.wait(lambda: screen.desk.is_settled)
+        screen.models.banks.open(sets.made / f"{speakers}.bank")
+        screen.source.open_file(sets.joined(seconds, rate))
+        screen.wait(lambda: screen.models.is_settled)
         row(f"{seconds} s at {rate} Hz, {speakers} speakers", *all_sliders(screen, 15))
     screen.window.close()

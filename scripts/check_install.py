@@ -22,13 +22,13 @@ launch, heard = msid_gui.app.launch, []
 
 def watched(*arguments):
     window = launch(*arguments)
-    session = window.desk.session
-    window.desk.course.lesson_changed.connect(window.close)
+    scoring = window.models.scoring
+    window.models.lessons.lesson_changed.connect(window.close)
     def note():
-        if session.result and not heard:
-            heard.append(set(session.result.speakers) == set(session.truth))
-            QTimer.singleShot(0, window.desk.course.open)
-    session.result_changed.connect(note)
+        if scoring.result and not heard:
+            heard.append(set(scoring.result.speakers) == set(scoring.truth))
+            QTimer.singleShot(0, window.models.lessons.open)
+    scoring.result_changed.connect(note)
     return window
 
 msid_gui.app.launch = watched

@@ -12,6 +12,6 @@ if __name__ == "__main__":
         screen = Screen()
         screen.window.theme.choose("Dark")
         screen.pause(0.5)
-        screen.wait(lambda: not screen.desk.explanations.strips.is_busy)
+        screen.wait(lambda: not screen.models.explanations.strips.is_busy)
         screen.window.grab().save(str(Path(__file__).parent.parent / "docs" / "window.png"))
         screen.window.close()

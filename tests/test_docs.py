@@ -36,7 +36,7 @@ def test_every_msid_command_and_code_sample_runs(tmp_path, monkeypatch, mixture_
     def show_until_answered(path, bank):
         window = app.Window()
         window.start(path, bank)
-        qtbot.waitUntil(lambda: window.desk.session.result is not None, timeout=90_000)
+        qtbot.waitUntil(lambda: window.models.scoring.result is not None, timeout=90_000)
         window.close()
         QTimer.singleShot(0, window.deleteLater)
         qtbot.wait(5)
