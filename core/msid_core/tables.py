@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -20,12 +21,13 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise FileError(f"{path} is larger than the limit of {_MAX_BYTES >> 20} MB for text")
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        readings = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     except OSError as error:
         raise FileError(f"{path}: {error.strerror}") from error
-    if text is None:
+    if not readings:
         raise FileError(f"{path} is not text; save it as UTF-8")
-    return str(text)
+    # Nearly any bytes are valid Windows-1252, so a valid Unicode reading wins however unlikely its letters are.
+    return str(max(readings, key=lambda reading: reading.multi_byte_usage))
 
 
 def read_table(path: Path, columns: Mapping[str, str], required: Sequence[str]) -> list[tuple[int, dict[str, str]]]:

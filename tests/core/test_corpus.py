@@ -18,9 +18,10 @@ from msid_core.bank.enrolment import find_voices
 from msid_core.corpus.evaluation import Outcome, evaluate
 from msid_core.corpus.librispeech import fetch_librispeech
 from msid_core.corpus.mixing import write_test_set
-from msid_core.corpus.scores import Scores, Tally
+from msid_core.corpus.scores import Scores, ScoreTable, Tally
 from msid_core.corpus.truth import Mixture, find_sexes, list_mixtures, mixture_from_name, read_manifest
 from msid_core.corpus.tuning import Grid, Setting, Sweep, find_best, sweep
+from msid_core.tables import read_text
 from msid_gui.places import DEMO_SENTENCES
 from tests.sounds import FOUR, demo_mix, sentence, write
 
@@ -111,6 +112,52 @@ def test_the_two_scores_and_the_confusions():
     assert ((table.paper.right, table.paper.total), (table.strict.right, table.strict.total)) == ((2, 3), (1, 2))
     assert list(scores.confusions["two stages"]) == [(1, 2)]
     assert "(z)" in scores.problems[0]
+
+
+def test_the_score_as_shown_needs_the_verdict_too():
+    def outcome(talkers, condition, answer, verdict):
+        systems = {"stage one": answer, "refined": answer}
+        mixture = Mixture(Path("x"), talkers, 0, condition)
+        return Outcome(mixture, systems, tuple(answer), verdict=verdict, verdicts={"refined": verdict})
+
+    outcomes = [
+        *(outcome("ab", "DG", "ba", verdict) for verdict in ("two", "unknown", "partial")),
+        outcome("ab", "DG", "ac", "two"),
+        outcome("aa", "ST", "aa", "one"),
+        outcome("aa", "ST", "ab", "two"),
+        outcome("az", "DG", "ab", "partial"),
+    ]
+    tables = Scores.of(outcomes, ("a", "b", "c")).tables
+    assert (tables["refined"].shown.percent, tables["refined"].strict.percent) == (25, 75)
+    assert ("As shown 25.0%" in tables["refined"].summary, "As shown" in tables["stage one"].summary) == (True, False)
+    guess = "best guess only"
+    assert [each.mark(("a", "b", "c")) for each in outcomes] == ["right", guess, guess, "wrong", "right", guess, None]
+
+
+def test_files_without_a_tmr_stay_out_of_the_papers_average():
+    with_tmr, clean = Mixture(Path("x"), ("a", "b"), 0, "DG"), Mixture(Path("y"), ("a",), None, "solo")
+    table = ScoreTable([(with_tmr, False), (clean, True), (clean, True)])
+    assert (table.rows, table.paper.total, table.cell("no TMR", "solo").right) == (["0 dB", "All", "no TMR"], 1, 2)
+    assert ScoreTable([(clean, True)]).paper.percent == 100
+
+
+@pytest.mark.parametrize("cell", ["−3", "Иван", "é", "李", "Ω≈ç√", "😀"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_short_unicode_table_is_not_taken_for_windows_1252(tmp_path, cell, encoding):
+    (tmp_path / "t.csv").write_text(text := f"file,target,masker,tmr\na.wav,1,2,{cell}", encoding)
+    assert read_text(tmp_path / "t.csv") == text
+
+
+def test_an_interrupted_mix_can_be_run_again(tmp_path):
+    def interrupt(fraction, step):
+        if fraction > 0.2:
+            raise KeyboardInterrupt
+
+    voices = dict(list(find_voices(DEMO_SENTENCES).items())[:2])
+    with pytest.raises(KeyboardInterrupt):
+        write_test_set(voices, {}, tmp_path / "set", per_cell=1, progress=interrupt)
+    assert list(tmp_path.iterdir()) == []
+    assert write_test_set(voices, {}, tmp_path / "set", per_cell=1) == len(list_mixtures(tmp_path / "set")) == 12
 
 
 def test_evaluation_matches_single_answers_and_survives_a_bad_file(corpus_folder, demo_bank, tmp_path):

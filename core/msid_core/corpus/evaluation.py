@@ -7,18 +7,23 @@ from typing import Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 
-from msid_core.answers.results import Identification
+from msid_core.answers.judgement import Verdict
 from msid_core.bank.bank import Bank
 from msid_core.corpus.truth import Mixture
 from msid_core.errors import AudioError
+from msid_core.explain.words import headline
 from msid_core.gmm.composite import compose_full
 from msid_core.methods.analysis import Analysis, analyse
 from msid_core.parallel import Progress, batch, no_progress
 from msid_core.parameters import Method, Parameters
+from msid_core.sound.recording import Recording
 
 System: TypeAlias = Literal["conventional", "stage one", "two stages", "refined", "full composition"]
 SYSTEMS: tuple[System, ...] = get_args(System)
 SYSTEM_OF_METHOD: dict[Method, System] = {"paper": "two stages", "refined": "refined"}
+
+Mark: TypeAlias = Literal["right", "best guess only", "wrong"]
+"""The best guess may be right under a headline that isn't, such as "No enrolled voice"."""
 
 Result = TypeVar("Result")
 
@@ -33,16 +38,32 @@ class Outcome:
     """By the method that was asked for, as is the margin."""
     margin: float = 0.0
     error: str | None = None
+    verdict: Verdict | None = None
+    headline: str = ""
+    confidence: float = 0.0
+    """The verdict, headline and confidence are also by the method that was asked for."""
+    verdicts: dict[System, Verdict] = field(default_factory=dict)
+    """For the systems that give one."""
+    warnings: tuple[str, ...] = ()
+
+    def mark(self, names: tuple[str, ...]) -> Mark | None:
+        """None when the file can't be scored."""
+        if self.error or (is_right := self.mixture.is_right(self.answer, names)) is None:
+            return None
+        heard = self.answer[: 2 if self.verdict == "two" else 1]
+        is_shown = self.verdict is not None and self.mixture.is_right_as_shown(heard, self.verdict, names)
+        return "wrong" if not is_right else "right" if is_shown else "best guess only"
 
 
 def each_mixture(
-    mixtures: Sequence[Mixture], bank: Bank, work: Callable[[Analysis], Result], progress: Progress
+    mixtures: Sequence[Mixture], bank: Bank, work: Callable[[Mixture, Recording, Analysis], Result], progress: Progress
 ) -> Iterator[tuple[Mixture, Result | AudioError]]:
     """Do `work` on every core, in order. A file that can't be read yields its error."""
 
     def attempt(mixture: Mixture) -> Result | AudioError:
         try:
-            return work(analyse(mixture.path, bank))
+            recording = Recording.load(mixture.path)
+            return work(mixture, recording, analyse(recording, bank))
         except AudioError as error:
             return error
 
@@ -56,23 +77,22 @@ def evaluate(
 ) -> Iterator[Outcome]:
     """The paper's three systems for each mixture, and the refined method if it is asked for and trained."""
 
-    def answer(analysis: Analysis) -> tuple[dict[System, tuple[str, ...]], Identification]:
+    def answer(mixture: Mixture, recording: Recording, analysis: Analysis) -> Outcome:
         result = analysis.identify(replace(parameters, method="paper"))
         answers: dict[System, tuple[str, ...]] = {
             "conventional": result.conventional[:2],
             "stage one": result.first_two,
             "two stages": result.speakers,
         }
+        verdicts: dict[System, Verdict] = {"two stages": result.verdict}
         if bank.answering_method(parameters.method) == "refined":
             result = analysis.identify(parameters)
-            answers["refined"] = result.speakers
-        return answers, result
+            answers["refined"], verdicts["refined"] = result.speakers, result.verdict
+        said = result.verdict, headline(result), result.confidence, verdicts, recording.notes
+        return Outcome(mixture, answers, result.speakers, result.margin, None, *said)
 
     for mixture, found in each_mixture(mixtures, bank, answer, progress):
-        if isinstance(found, AudioError):
-            yield Outcome(mixture, error=str(found))
-        else:
-            yield Outcome(mixture, found[0], found[1].speakers, found[1].margin)
+        yield Outcome(mixture, error=str(found)) if isinstance(found, AudioError) else found
 
 
 def shuffled(mixtures: Sequence[Mixture], bank: Bank) -> list[Mixture]:

@@ -1,6 +1,8 @@
 """Two-talker mixtures from clean speech."""
 
 import math
+import shutil
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,6 +106,26 @@ def write_test_set(
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise FileError(f"{out} already exists and isn't an empty folder")
     plan = _plan(voices, sexes, per_cell, np.random.default_rng(seed))
+    out.absolute().parent.mkdir(parents=True, exist_ok=True)
+    # Hidden until it is whole, so that an interrupted run leaves nothing that would block the next.
+    with tempfile.TemporaryDirectory(prefix=".mixing-", dir=out.resolve().parent) as scratch:
+        draft = Path(scratch)
+        count = _write_mixtures(plan, voices, seconds, draft, progress, skipped)
+        write_table(draft / TALKERS, ("talker", "sex"), [(name, sexes.get(talker_key(name), "")) for name in voices])
+        out.mkdir(exist_ok=True)
+        for entry in draft.iterdir():
+            shutil.move(entry, out)
+    return count
+
+
+def _write_mixtures(
+    plan: list[tuple[int, str, int, str, int]],
+    voices: Mapping[str, Sequence[Path]],
+    seconds: float,
+    out: Path,
+    progress: Progress,
+    skipped: Callable[[str], None],
+) -> int:
     rows = []
     for done, (tmr, target, target_index, masker, masker_index) in enumerate(plan):
         progress(done / len(plan), "Mixing")
@@ -119,7 +141,6 @@ def write_test_set(
     if not rows:
         raise FileError("Mixing needs at least two readable recordings")
     write_table(out / MANIFEST, ("file", "target", "masker", "tmr"), rows)
-    write_table(out / TALKERS, ("talker", "sex"), [(name, sexes.get(talker_key(name), "")) for name in voices])
     return len(rows)
 
 

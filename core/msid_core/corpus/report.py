@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from msid_core.corpus import published
 from msid_core.corpus.evaluation import Outcome
-from msid_core.corpus.scores import ALL, ScoreTable, Tally, problems
+from msid_core.corpus.scores import ALL, NO_TMR, ScoreTable, Tally, problems
 from msid_core.corpus.truth import list_mixtures
 from msid_core.corpus.tuning import Grid, Setting, Sweep, sweep
 from msid_core.explain.palette import COLOURS
@@ -49,7 +49,7 @@ def reproduce_paper(
     text, plots, table = (out / f"report.{suffix}" for suffix in ("md", "png", "csv"))
     if not overwrite:
         refuse_existing(text, plots, table)
-    listed = list_mixtures(mixtures, talkers)
+    listed = list_mixtures(mixtures, talkers, skipped)
     settings = [_TWO_STAGES, _STAGE_ONE, _NO_GAINS, *_BY_GAMMA.values(), *_BY_LAMBDA.values()]
     with tempfile.TemporaryDirectory() as folder:
         bank = enrol(training, folder, method="paper", progress=part_of(progress, 0, 0.2), skipped=skipped)
@@ -59,7 +59,11 @@ def reproduce_paper(
 
     tables = _tables(swept)
     notes = [*swept.errors, *problems([Outcome(mixture) for mixture in listed], bank.names)]
-    write_file(text, _markdown(tables, len(swept.mixtures), len(bank.speakers), notes).encode(), overwrite=True)
+    write_file(
+        text,
+        _markdown(tables, len(swept.mixtures), len(bank.speakers), notes).encode(errors="backslashreplace"),
+        overwrite=True,
+    )
     write_file(plots, _plots(tables), overwrite=True)
     rows = [
         (
@@ -87,13 +91,14 @@ def _tables(swept: Sweep) -> list[_Table]:
 
     def by_tmr(title: str, setting: Setting, figures: published.Published) -> _Table:
         table = swept.table(setting)
-        return _Table(title, "TMR", {row: cells(table, row) for row in table.rows}, figures)
+        return _Table(title, "TMR", {row: cells(table, row) for row in table.rows}, figures if table.tmrs else {})
 
     def by_value(
         title: str, axis: str, settings: dict[str, Setting], figures: list[tuple[float, float, float, float]]
     ) -> _Table:
         rows = {label: cells(swept.table(setting), ALL) for label, setting in settings.items()}
-        return _Table(title, axis, rows, dict(zip(settings, figures, strict=True)))
+        has_tmrs = swept.table(_TWO_STAGES).tmrs
+        return _Table(title, axis, rows, dict(zip(settings, figures, strict=True)) if has_tmrs else {})
 
     return [
         by_tmr("Table 1: two stages", _TWO_STAGES, published.TWO_STAGES),
@@ -138,7 +143,7 @@ def _plots(tables: list[_Table]) -> bytes:
     figure = Figure((12, 6.5), layout="constrained")
     *panels, key = figure.subplots(2, 3).flat
     for axes, table in zip(panels, tables, strict=True):
-        rows = [row for row in table.rows if row != ALL]
+        rows = [row for row in table.rows if row not in (ALL, NO_TMR)]
         for colour, column in zip(COLOURS, next(iter(table.rows.values())), strict=False):
             axes.plot(rows, [table.rows[row][column].percent for row in rows], "o-", color=colour, label=column)
             figures = [published.figure(table.published, row, column) or float("nan") for row in rows]

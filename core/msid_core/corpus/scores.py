@@ -1,4 +1,4 @@
-"""The paper's TMR × condition table, the two overall scores, and confusions."""
+"""The paper's TMR × condition table, the overall scores, and confusions."""
 
 import math
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ from msid_core.corpus.evaluation import SYSTEMS, Outcome, System
 from msid_core.corpus.truth import CONDITIONS, Mixture
 from msid_core.parameters import format_number
 
-ALL = "All"
+ALL, NO_TMR = "All", "no TMR"
 TWO_TALKERS = ("SG", "DG", "SG/DG")
 
 _Z_95 = 1.959964
@@ -59,36 +59,48 @@ class Tally:
 
 
 class ScoreTable:
-    """A file is right when every true talker is in the answer, which for two talkers means exactly those two."""
+    """Best guesses by TMR and condition. A file is right when every true talker is in the answer.
 
-    def __init__(self, marks: Iterable[tuple[Mixture, bool | None]]) -> None:
+    The paper averages over its TMRs, so files without one stay out of the row `ALL`, unless no file has one.
+
+    Attributes:
+        paper: The cell (`ALL`, `ALL`).
+        strict: Files of two different talkers.
+        shown: The same files, but the verdict must be "two" as well. It is empty for a system without verdicts.
+    """
+
+    def __init__(self, marks: Iterable[tuple[Mixture, bool | None]], shown: Tally | None = None) -> None:
+        scored = [(m, m.condition, right) for m, right in marks if right is not None and m.condition is not None]
+        self.tmrs = sorted({mixture.tmr_db for mixture, _, _ in scored if mixture.tmr_db is not None}, reverse=True)
         self._cells: dict[tuple[str, str], Tally] = defaultdict(Tally)
-        self.strict = Tally()
-        tmrs = set()
-        for mixture, right in marks:
-            if right is None or mixture.condition is None:
-                continue
-            tmrs.add(mixture.tmr_db)
-            for row in (tmr_label(mixture.tmr_db), ALL):
-                for column in (mixture.condition, ALL):
-                    self._cells[row, column].add(mixture, right)
-            if mixture.condition in TWO_TALKERS:
+        self.strict, self.shown = Tally(), shown or Tally()
+        for mixture, condition, right in scored:
+            rows = [ALL] if not self.tmrs else [NO_TMR] if mixture.tmr_db is None else [tmr_label(mixture.tmr_db), ALL]
+            for cell in product(rows, (condition, ALL)):
+                self._cells[cell].add(mixture, right)
+            if condition in TWO_TALKERS:
                 self.strict.add(mixture, right)
-        self.tmrs = sorted((tmr for tmr in tmrs if tmr is not None), reverse=True)
-        self.rows = [*map(tmr_label, self.tmrs), *([tmr_label(None)] if None in tmrs else []), ALL]
-        self.columns = [*(condition for condition in CONDITIONS if (ALL, condition) in self._cells), ALL]
+        self.rows = [*map(tmr_label, self.tmrs), ALL, *([NO_TMR] if (NO_TMR, ALL) in self._cells else [])]
+        self.columns = [*(c for c in CONDITIONS if any(c == column for _, column in self._cells)), ALL]
         self.paper = self.cell(ALL, ALL)
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], system: System, names: tuple[str, ...]) -> "ScoreTable":
-        return cls((o.mixture, o.mixture.is_right(o.answers[system], names)) for o in outcomes if system in o.answers)
+        marks, shown = [], Tally()
+        for outcome in (outcome for outcome in outcomes if system in outcome.answers):
+            mixture, verdict = outcome.mixture, outcome.verdicts.get(system)
+            marks.append((mixture, right := mixture.is_right(outcome.answers[system], names)))
+            if verdict and right is not None and mixture.condition in TWO_TALKERS:
+                shown.add(mixture, right and verdict == "two")
+        return cls(marks, shown)
 
     def cell(self, row: str, column: str) -> Tally:
         return self._cells.get((row, column), Tally())
 
     @property
     def summary(self) -> str:
-        return f"Paper score {self.paper}   Strict score {self.strict}"
+        shown = f"As shown {self.shown}   " if self.shown.total else ""
+        return f"{shown}Paper score {self.paper}   Strict score {self.strict}"
 
     def __str__(self) -> str:
         grid = [["TMR", *self.columns], *([row, *(str(self.cell(row, c)) for c in self.columns)] for row in self.rows)]
@@ -102,11 +114,12 @@ class ScoreTable:
             for row in self.rows
             for column in self.columns
         ]
-        return {"paper_score": self.paper.to_json(), "strict_score": self.strict.to_json(), "table": cells}
+        scores = {"shown_score": self.shown, "paper_score": self.paper, "strict_score": self.strict}
+        return {**{key: tally.to_json() for key, tally in scores.items()}, "table": cells}
 
 
 def tmr_label(tmr_db: float | None) -> str:
-    return "no TMR" if tmr_db is None else f"{format_number(tmr_db)} dB"
+    return NO_TMR if tmr_db is None else f"{format_number(tmr_db)} dB"
 
 
 Confusions = dict[tuple[int, int], list[Mixture]]

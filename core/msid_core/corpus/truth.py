@@ -3,14 +3,15 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from msid_core.answers.judgement import Verdict
 from msid_core.errors import FileError, ParameterError
 from msid_core.parameters import parse_number
-from msid_core.sound.audio import find_audio
+from msid_core.sound.folders import find_audio
 from msid_core.tables import read_table
 
 MANIFEST, TALKERS = "manifest.csv", "talkers.csv"
@@ -53,6 +54,13 @@ class Mixture:
         """Whether every true talker is in the answer, or None when that can't be scored."""
         return set(self.truth(names)) <= set(answer) if self.talkers and not self.missing(names) else None
 
+    def is_right_as_shown(self, heard: Sequence[str], verdict: Verdict, names: tuple[str, ...]) -> bool | None:
+        """Whether the verdict and the names that it stands behind are right. Talkers outside the bank are strangers."""
+        truth = set(self.truth(names))
+        members = truth & set(names)
+        expected = "unknown" if not members else "partial" if members != truth else "two" if len(truth) == 2 else "one"
+        return (set(heard), verdict) == (members, expected) if truth else None
+
 
 def talker_key(label: str) -> str:
     """One key for `11`, `s11`, `t11`, `011` and a spreadsheet's `11.0`, and for names in any letter case."""
@@ -67,7 +75,9 @@ def _bank_spellings(names: tuple[str, ...]) -> dict[str, str]:
     return {key: name for key, name in zip(keys, names, strict=True) if keys.count(key) == 1}
 
 
-def list_mixtures(source: Path, talkers: Path | None = None) -> list[Mixture]:
+def list_mixtures(
+    source: Path, talkers: Path | None = None, skipped: Callable[[str], None] | None = None
+) -> list[Mixture]:
     """A folder's audio files, or a manifest's. A folder's manifest.csv overrides the names of the files it lists."""
     source = source.absolute()
     if not source.exists():
@@ -77,7 +87,8 @@ def list_mixtures(source: Path, talkers: Path | None = None) -> list[Mixture]:
     if not source.is_dir():
         return read_manifest(source, sexes)
     listed = read_manifest(folder / MANIFEST, sexes) if (folder / MANIFEST).is_file() else []
-    found = {path: mixture_from_name(path, sexes) for path in find_audio(folder)} | {m.path: m for m in listed}
+    sounds = find_audio(folder, skipped, expected=lambda path: path.name in (MANIFEST, TALKERS))
+    found = {path: mixture_from_name(path, sexes) for path in sounds} | {m.path: m for m in listed}
     if not found:
         raise FileError(f"{folder} holds no audio files")
     return list(found.values())

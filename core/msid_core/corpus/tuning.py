@@ -90,7 +90,9 @@ def sweep(
     right = np.zeros((len(scorable), len(settings)), bool)
     done: list[Mixture] = []
     errors: list[str] = []
-    for mixture, answers in each_mixture(scorable, bank, lambda analysis: answers_under(analysis, settings), progress):
+    for mixture, answers in each_mixture(
+        scorable, bank, lambda _, __, analysis: answers_under(analysis, settings), progress
+    ):
         if isinstance(answers, AudioError):
             errors.append(str(answers))
         else:
