@@ -184,13 +184,32 @@ def test_a_sweep_matches_single_answers(corpus_folder, small_bank):
         assert marks.tolist() == [mixture.is_right(answer, small_bank.names) for answer in answers]
 
 
-def test_find_best_reports_on_files_that_it_did_not_tune_on():
-    start, lucky = Setting(Parameters()), Setting(Parameters(gamma=0.5))
+@pytest.mark.parametrize(("held_out", "is_offered"), [([1, 0], False), ([1, 1], False), ([0, 1], True)])
+def test_find_best_offers_only_what_also_wins_on_files_that_it_did_not_tune_on(held_out, is_offered):
+    start, other = Setting(Parameters()), Setting(Parameters(gamma=0.5))
     mixtures = tuple(Mixture(Path(str(n)), ("a", "b"), 0, "DG") for n in range(4))
-    swept = Sweep((start, lucky), mixtures, np.array([[0, 1], [1, 0], [1, 1], [1, 1]], bool))
+    swept = Sweep((start, other), mixtures, np.array([[0, 1], held_out, [1, 1], [1, 1]], bool))
     best = find_best(swept, start)
-    assert (best.setting, best.held_out_percent, best.held_out_start_percent) == (lucky, 50, 100)
-    assert swept.changes(start, lucky) == ([mixtures[0]], [mixtures[1]])
+    assert (best.setting, best.is_start) == (other if is_offered else start, not is_offered)
+    assert (best.held_out_percent, best.held_out_start_percent) == (100, 50 if is_offered else 100)
+    assert swept.changes(start, other)[1] == ([mixtures[1]] if held_out == [1, 0] else [])
+
+
+def test_the_refined_method_is_swept_over_its_biases_as_shown_and_with_strangers(corpus_folder, demo_bank):
+    grid = Grid.around(Parameters())
+    assert set(grid.lines) - set(Grid.around(Parameters(method="paper")).lines) == {
+        "second_talker_bias",
+        "unknown_bias",
+    }
+    known = list_mixtures(corpus_folder)[:3]
+    mixtures = [*known, Mixture(known[0].path, ("Nobody", "Else"), 0, "DG")]
+    *_, swept = sweep(mixtures, demo_bank, [grid.start, grid.at(unknown_bias=10)])
+    for mixture, marks in zip(swept.mixtures, swept.right, strict=True):
+        results = [identify(mixture.path, demo_bank, each.parameters) for each in swept.settings]
+        assert marks.tolist() == [mixture.is_right_as_shown(r.heard, r.verdict, demo_bank.names) for r in results]
+    right = int(swept.marks(grid.start).sum())
+    assert (swept.counted().sum(), right > 0) == (4, True)
+    assert tuple(swept.intervals([grid.start])[0]) == Tally(right, mixtures).interval
 
 
 def test_a_mix_has_the_tmr_asked_for():

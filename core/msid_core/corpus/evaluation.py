@@ -95,9 +95,9 @@ def evaluate(
         yield Outcome(mixture, error=str(found)) if isinstance(found, AudioError) else found
 
 
-def shuffled(mixtures: Sequence[Mixture], bank: Bank) -> list[Mixture]:
+def shuffled(mixtures: Sequence[Mixture], bank: Bank, *, strangers: bool = False) -> list[Mixture]:
     """The mixtures that can be scored, in a seeded random order, so that any first few are a fair sample."""
-    scorable = [mixture for mixture in mixtures if mixture.is_right((), bank.names) is not None]
+    scorable = [each for each in mixtures if each.talkers and (strangers or not each.missing(bank.names))]
     return [scorable[index] for index in np.random.default_rng(0).permutation(len(scorable))]
 
 

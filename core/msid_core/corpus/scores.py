@@ -20,6 +20,15 @@ TWO_TALKERS = ("SG", "DG", "SG/DG")
 _Z_95 = 1.959964
 
 
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    """The 95% interval of a proportion, in percent."""
+    if not total:
+        return 0.0, 100.0
+    spread = _Z_95 * math.sqrt(right * (1 - right / total) + _Z_95**2 / 4)
+    low, high = (100 * (right + _Z_95**2 / 2 + side) / (total + _Z_95**2) for side in (-spread, spread))
+    return max(low, 0.0), min(high, 100.0)
+
+
 @dataclass
 class Tally:
     right: int = 0
@@ -39,12 +48,7 @@ class Tally:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, in percent."""
-        if not self.total:
-            return 0.0, 100.0
-        spread = _Z_95 * math.sqrt(self.right * (1 - self.right / self.total) + _Z_95**2 / 4)
-        low, high = (100 * (self.right + _Z_95**2 / 2 + s) / (self.total + _Z_95**2) for s in (-spread, spread))
-        return max(low, 0.0), min(high, 100.0)
+        return wilson_interval(self.right, self.total)
 
     @property
     def detail(self) -> str:

@@ -4,18 +4,20 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from msid_core.arrays import Bools, Floats
 from msid_core.bank.bank import Bank
 from msid_core.corpus.evaluation import each_mixture, shuffled
-from msid_core.corpus.scores import TWO_TALKERS, ScoreTable
+from msid_core.corpus.scores import TWO_TALKERS, ScoreTable, wilson_interval
 from msid_core.corpus.truth import Mixture
-from msid_core.errors import AudioError, FileError
+from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.methods.analysis import Analysis
 from msid_core.parallel import Progress, no_progress
-from msid_core.parameters import Parameters, gain_range
+from msid_core.parameters import Parameters, format_number, gain_range
+from msid_core.sound.recording import Recording
 
 LAMBDAS = (2.5, 3.5, 5.5, 7.5, 10.5, 15.0, 25.0, math.inf)
 GAMMAS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -23,6 +25,21 @@ GAIN_SETS = (
     (0.0,),
     *(gain_range(*limits) for limits in ((-3, 3, 3), (-9, 3, 6), (-9, 6, 3), (-15, 9, 3), (-9, 6, 1.5))),
 )
+BIASES = (-4.0, -2.0, -1.0, 0.0, 1.0, 2.0, 4.0)
+
+_AXES: dict[str, tuple[str, Sequence[float | tuple[float, ...]]]] = {
+    "second_talker_bias": ("Second talker bias", BIASES),
+    "unknown_bias": ("Unknown voice bias", BIASES),
+    "lambda_": ("λ", LAMBDAS),
+    "gamma": ("γ", GAMMAS),
+    "gains": ("Gain set (dB, and count)", GAIN_SETS),
+}
+
+
+def _label(value: float | tuple[float, ...]) -> str:
+    if not isinstance(value, tuple):
+        return format_number(value)
+    return "off" if len(value) == 1 else f"{format_number(value[-1])}…{format_number(value[0])} ×{len(value)}"
 
 
 @dataclass(frozen=True)
@@ -30,18 +47,40 @@ class Setting:
     parameters: Parameters
     stages: int = 2
     """1 takes stage one's first two candidates as the answer."""
+    shown: bool = False
+    """Judge the verdict and its names instead of the best guess. Files with one talker or strangers then count too."""
 
-    def answer(self, analysis: Analysis) -> tuple[str, ...]:
+    @property
+    def measure(self) -> str:
+        return "Right as shown" if self.shown else "Strict score"
+
+    def is_right(self, analysis: Analysis, mixture: Mixture) -> bool:
+        names = analysis.bank.names
         if self.stages == 1:
-            return analysis.stage_one(self.parameters).first_two
-        return analysis.identify(self.parameters).speakers
+            return bool(mixture.is_right(analysis.stage_one(self.parameters).first_two, names))
+        result = analysis.identify(self.parameters)
+        if self.shown:
+            return bool(mixture.is_right_as_shown(result.heard, result.verdict, names))
+        return bool(mixture.is_right(result.speakers, names))
 
 
-def answers_under(analysis: Analysis, settings: Sequence[Setting]) -> list[tuple[str, ...]]:
-    """Settings that share λ and the gains are taken together, so that the frames are scored once for them."""
-    grouped = sorted(set(settings), key=lambda setting: (setting.parameters.lambda_, setting.parameters.gains))
-    answers = {setting: setting.answer(analysis) for setting in grouped}
-    return [answers[setting] for setting in settings]
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A score along one parameter."""
+
+    parameter: str
+    """The field of `Parameters`."""
+    axis: str
+    labels: tuple[str, ...]
+    settings: tuple[Setting, ...]
+    percents: Floats
+    """(settings,)."""
+    intervals: Floats
+    """(settings, 2): the ends of Wilson's 95% interval."""
+
+    @property
+    def is_flat(self) -> bool:
+        return bool(np.ptp(self.percents) == 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +104,36 @@ class Sweep:
         return ScoreTable(zip(self.mixtures, self.marks(setting).tolist(), strict=True))
 
     def counted(self) -> Bools:
-        """(mixtures,): those in the strict score, or all of them if none has two talkers."""
+        """(mixtures,): all when judged as shown; otherwise those in the strict score, if there are any."""
         two = np.array([mixture.condition in TWO_TALKERS for mixture in self.mixtures], bool)
-        return two if two.any() else ~two
+        return two if two.any() and not self.settings[0].shown else np.ones_like(two)
 
     def percents(self, settings: Sequence[Setting]) -> Floats:
         counted = self.counted()
         return np.array([100 * self.marks(s)[counted].mean() if counted.any() else np.nan for s in settings])
+
+    def intervals(self, settings: Sequence[Setting]) -> Floats:
+        """(settings, 2): the ends of each percentage's 95% interval."""
+        counted = self.counted()
+        return np.array([wilson_interval(int(self.marks(s)[counted].sum()), int(counted.sum())) for s in settings])
+
+    def curves(self, grid: "Grid") -> list[Curve]:
+        """One for each parameter that the grid varies."""
+        return [
+            Curve(
+                parameter,
+                _AXES[parameter][0],
+                tuple(_label(getattr(setting.parameters, parameter)) for setting in settings),
+                tuple(settings),
+                self.percents(settings),
+                self.intervals(settings),
+            )
+            for parameter, settings in grid.lines.items()
+        ]
+
+    def plane(self, grid: "Grid") -> Floats:
+        """(λ, γ) percentages."""
+        return self.percents(grid.plane).reshape(len(LAMBDAS), len(GAMMAS))
 
     def changes(self, before: Setting, after: Setting) -> tuple[list[Mixture], list[Mixture]]:
         """The mixtures that `after` fixes, and those that it breaks."""
@@ -84,20 +146,25 @@ def sweep(
     mixtures: Sequence[Mixture], bank: Bank, settings: Sequence[Setting], progress: Progress = no_progress
 ) -> Iterator[Sweep]:
     """Yield the sweep so far after each mixture. They come in random order, so early figures are fair estimates."""
-    scorable = shuffled(mixtures, bank)
+    if len({setting.shown for setting in settings}) != 1:
+        raise ParameterError("A sweep needs settings, all judged in the same way")
+    scorable = shuffled(mixtures, bank, strangers=settings[0].shown)
     if not scorable:
         raise FileError("No mixture has a known truth whose talkers are all in the bank, so there is nothing to score")
     right = np.zeros((len(scorable), len(settings)), bool)
     done: list[Mixture] = []
     errors: list[str] = []
-    for mixture, answers in each_mixture(
-        scorable, bank, lambda _, __, analysis: answers_under(analysis, settings), progress
-    ):
-        if isinstance(answers, AudioError):
-            errors.append(str(answers))
+    # Settings that share λ and the gains are taken together, so that the frames are scored once for them.
+    grouped = sorted(set(settings), key=lambda setting: (setting.parameters.lambda_, setting.parameters.gains))
+
+    def judge(mixture: Mixture, _: Recording, analysis: Analysis) -> dict[Setting, bool]:
+        return {setting: setting.is_right(analysis, mixture) for setting in grouped}
+
+    for mixture, marks in each_mixture(scorable, bank, judge, progress):
+        if isinstance(marks, AudioError):
+            errors.append(str(marks))
         else:
-            marks = {answer: mixture.is_right(answer, bank.names) for answer in set(answers)}
-            right[len(done)] = [marks[answer] for answer in answers]
+            right[len(done)] = [marks[setting] for setting in settings]
             done.append(mixture)
         yield Sweep(tuple(settings), tuple(done), right[: len(done)], tuple(errors))
 
@@ -111,17 +178,28 @@ class Grid:
     def at(self, **changes: object) -> Setting:
         return replace(self.start, parameters=replace(self.start.parameters, **changes))  # type: ignore[arg-type]
 
+    @classmethod
+    def around(cls, parameters: Parameters, stages: int = 2) -> "Grid":
+        """The refined method is judged as shown, since its biases move the verdict more than the best guess."""
+        return cls(Setting(parameters, stages, shown=stages == 2 and parameters.method == "refined"))
+
     @cached_property
+    def lines(self) -> dict[str, list[Setting]]:
+        """The settings along each parameter, by its field's name."""
+        varied = [name for name in _AXES if self.start.shown or not name.endswith("_bias")]
+        return {name: [self.at(**{name: value}) for value in _AXES[name][1]] for name in varied}
+
+    @property
     def by_lambda(self) -> list[Setting]:
-        return [self.at(lambda_=cap) for cap in LAMBDAS]
+        return self.lines["lambda_"]
 
-    @cached_property
+    @property
     def by_gamma(self) -> list[Setting]:
-        return [self.at(gamma=gamma) for gamma in GAMMAS]
+        return self.lines["gamma"]
 
-    @cached_property
+    @property
     def by_gains(self) -> list[Setting]:
-        return [self.at(gains=gains) for gains in GAIN_SETS]
+        return self.lines["gains"]
 
     @cached_property
     def plane(self) -> list[Setting]:
@@ -130,7 +208,7 @@ class Grid:
 
     @property
     def settings(self) -> list[Setting]:
-        return list(dict.fromkeys([self.start, *self.by_lambda, *self.by_gamma, *self.by_gains, *self.plane]))
+        return list(dict.fromkeys([self.start, *chain(*self.lines.values()), *self.plane]))
 
 
 @dataclass(frozen=True)
@@ -140,14 +218,29 @@ class Best:
     held_out: int
     held_out_percent: float
     held_out_start_percent: float
+    is_start: bool
+    """Whether nothing beat the starting point on both halves, so that there is nothing to offer."""
+
+    def __str__(self) -> str:
+        if self.is_start:
+            return (
+                f"No setting beat the starting point both on the {self.tuned_on} files used to choose and on the "
+                f"other {self.held_out}, where it scores {self.held_out_start_percent:.1f}%."
+            )
+        return (
+            f"Best on {self.tuned_on} files: {self.setting.parameters}. On the other {self.held_out} it scores "
+            f"{self.held_out_percent:.1f}%, against {self.held_out_start_percent:.1f}% for the starting point."
+        )
 
 
 def find_best(swept: Sweep, start: Setting) -> Best:
-    """Choose on every other mixture and report on the rest. A tie goes to the starting point."""
+    """Choose on every other mixture and report on the rest. The starting point stays unless it loses on both."""
     rows = np.flatnonzero(swept.counted())
     if len(rows) < 2:
         raise FileError("Finding the best setting needs at least two scored mixtures: one to tune on and one to test")
     tuning, held_out = rows[::2], rows[1::2]
     best = max(swept.settings, key=lambda setting: (swept.marks(setting)[tuning].sum(), setting == start))
     after, before = (100 * float(swept.marks(setting)[held_out].mean()) for setting in (best, start))
-    return Best(best, len(tuning), len(held_out), after, before)
+    if after <= before:
+        best, after = start, before
+    return Best(best, len(tuning), len(held_out), after, before, best == start)

@@ -1,0 +1,36 @@
+"""The look that all printed figures share."""
+
+import io
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+# Names may be in any script, and matplotlib's own font has only a few.
+_WIDE_FONTS = ("Noto Sans", "Segoe UI", "Nirmala UI", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode", "PingFang")
+
+
+def render(draw: Callable[[], Figure], kind: str, title: str, names: str = "") -> bytes:
+    """A figure as "png", "svg" or "pdf". `names` is the users' text in it, for which fonts are found."""
+    fonts = sorted(
+        {font.name for font in fontManager.ttflist if font.name.startswith(_WIDE_FONTS) and font.weight == 400}
+    )
+    style: Any = {
+        "font.family": ["DejaVu Sans", *([] if names.isascii() else fonts)],
+        "font.size": 9,
+        "text.parse_math": False,
+        "svg.fonttype": "none",
+        "pdf.fonttype": 42,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlelocation": "left",
+        "axes.titlesize": 10,
+    }
+    content = io.BytesIO()
+    with matplotlib.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        draw().savefig(content, format=kind, dpi=300, metadata={"Title": title})
+    return content.getvalue()
