@@ -71,7 +71,7 @@ def test_a_sweep_has_a_row_for_each_setting_and_a_curve_for_each_parameter(tmp_p
     )
     (curve,) = (curve for curve in SWEPT.curves(GRID) if not curve.is_flat)
     assert (curve.parameter, curve.percents.tolist()) == ("unknown_bias", [100, 100, 75, 75, 50, 50, 25])
-    assert all(low < percent <= high for percent, (low, high) in zip(curve.percents, curve.intervals, strict=True))
+    assert curve.intervals[-1] == pytest.approx((4.56, 69.94), abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -113,8 +113,10 @@ def _line(axes: "Axes", percents: Floats, intervals: Floats, style: int, label: 
 def _map(
     figure: "Figure", axes: "Axes", values: Floats | Ints, unit: str, colours: str, xs: list[str], ys: list[str]
 ) -> None:
-    bar = figure.colorbar(axes.imshow(values, colours, aspect="auto", origin="lower"), label=unit)
-    bar.ax.locator_params(integer=True)
+    from matplotlib.ticker import MaxNLocator
+
+    ticks = MaxNLocator(6, integer=values.dtype.kind == "i")
+    figure.colorbar(axes.imshow(values, colours, aspect="auto", origin="lower"), label=unit, ticks=ticks)
     axes.set_xticks(range(len(xs)), xs)
     axes.set_yticks(range(len(ys)), ys)
 
