@@ -22,11 +22,22 @@ Progress: TypeAlias = Callable[[float, str], None]
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
-_helpers = ThreadPoolExecutor(max(1, CORES - 1), "msid-kernel")
+_helpers: ThreadPoolExecutor
+_blas_lock: threading.Lock
 _thread = threading.local()
-_blas_lock = threading.Lock()
 _blas_users = 0
 _blas_limit: Any = None
+
+
+def _start_threads() -> None:
+    """Also run in a forked child, which inherits none of its parent's threads and may inherit a held lock."""
+    global _helpers, _blas_lock
+    _helpers, _blas_lock = ThreadPoolExecutor(max(1, CORES - 1), "msid-kernel"), threading.Lock()
+
+
+_start_threads()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_start_threads)
 
 
 def no_progress(fraction: float, step: str) -> None:
@@ -38,9 +49,9 @@ def part_of(progress: Progress, start: float, stop: float) -> Progress:
     return lambda fraction, step: progress(start + (stop - start) * fraction, step)
 
 
-def share(work: Callable[[int, int], object], count: int) -> None:
+def split_across_cores(work: Callable[[int, int], object], count: int) -> None:
     """Call `work(part, parts)` once on each core, in at most `count` parts, and wait for all of them."""
-    parts = 1 if getattr(_thread, "in_batch", False) else max(1, min(CORES, count))
+    parts = 1 if getattr(_thread, "one_core", False) else max(1, min(CORES, count))
     others = [_helpers.submit(work, part, parts) for part in range(1, parts)]
     work(0, parts)
     for part, other in enumerate(others, start=1):
@@ -50,16 +61,14 @@ def share(work: Callable[[int, int], object], count: int) -> None:
             other.result()
 
 
-def yield_to_interaction() -> None:
-    """Keep this thread's kernels off the pool that serves the sliders, and lower its priority on Linux."""
-    _thread.in_batch = True
-    if sys.platform == "linux":
-        os.nice(10)
+def use_one_core() -> None:
+    """Make this thread run its kernels by itself, which leaves the shared pool to work that someone is waiting for."""
+    _thread.one_core = True
 
 
-def batch(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def map_in_background(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Yield `work(item)` in order, an item per core. Only a few run ahead, so a consumer that waits pauses the work."""
-    with one_blas_thread(), ThreadPoolExecutor(CORES, "msid-batch", yield_to_interaction) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(CORES, "msid-batch", use_one_core) as pool:
         ahead = 2 * CORES
         waiting = [pool.submit(work, item) for item in items[:ahead]]
         try:

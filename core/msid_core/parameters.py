@@ -10,8 +10,8 @@ from msid_core import limits
 from msid_core.errors import ParameterError
 from msid_core.names import one_spelling
 
-Method: TypeAlias = Literal["refined", "paper"]
-METHODS: tuple[Method, ...] = get_args(Method)
+MethodName: TypeAlias = Literal["refined", "paper"]
+METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName)
 
 MIN_LAMBDA = 0.5
 MAX_BIAS = 10.0
@@ -42,7 +42,7 @@ class Parameters:
     lambda_: float = 7.5
     gamma: float = 0.9
     gains: tuple[float, ...] = (6.0, 3.0, 0.0, -3.0, -6.0, -9.0)
-    method: Method = "refined"
+    method: MethodName = "refined"
     only: tuple[str, ...] = ()
     strangers: bool = True
     overlap: bool = True
@@ -60,8 +60,8 @@ class Parameters:
             raise ParameterError(f"The gain set must hold 1 to {limits.MAX_GAINS} gains, not {len(gains)}")
         if not all(abs(gain) <= limits.MAX_GAIN_DB for gain in gains):
             raise ParameterError(f"Gains must lie within ±{limits.MAX_GAIN_DB:g} dB")
-        if self.method not in METHODS:
-            raise ParameterError(f"The method must be {' or '.join(METHODS)}, not “{self.method}”")
+        if self.method not in METHOD_NAMES:
+            raise ParameterError(f"The method must be {' or '.join(METHOD_NAMES)}, not “{self.method}”")
         only = [self.only] if isinstance(self.only, str) else list(self.only)
         if not all(isinstance(name, str) and name.strip() for name in only):
             raise ParameterError("Those who are present must be given by name")

@@ -19,7 +19,6 @@ class Attribution(NamedTuple):
     """The root mean square distance from the composite's means, each frame weighted by its amplitude."""
 
 
-@lru_cache(3)  # Ordering a pair and then judging it ask the same question.
 def attribute(evidence: Evidence, pair: tuple[int, int]) -> Attribution:
     """Each cell goes to the member whose best component has the larger mean there."""
     if pair[0] > pair[1]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msid_core.arrays import Floats, Ints
+from msid_core.arrays import Bools, Floats, Ints
 
 CANDIDATES = 10
 NOBODY = -1
@@ -21,19 +21,27 @@ class Ranking:
     credible_counts: Ints
     """(speakers,)."""
     order: Ints
-    """(speakers,), best first."""
+    """(speakers,), best first. Those who aren't present come last."""
+    present: Bools
+    """(speakers,): who may be speaking."""
 
     @property
     def candidates(self) -> list[int]:
-        return [int(speaker) for speaker in self.order[:CANDIDATES]] if len(self.posteriors) else []
+        return self.order[: min(CANDIDATES, self.present.sum())].tolist() if len(self.posteriors) else []
+
+    @property
+    def leader_with_each(self) -> list[tuple[int, int]]:
+        """The pairs of the paper's stage two. The first is the leader alone."""
+        return [(int(self.order[0]), candidate) for candidate in self.candidates]
 
 
-def rank_speakers(posteriors: Floats, gamma: float) -> Ranking:
+def rank_speakers(posteriors: Floats, gamma: float, present: Bools | None = None) -> Ranking:
+    present = np.ones(posteriors.shape[1], bool) if present is None else present
     credible = posteriors > gamma
     scores = (posteriors * credible).sum(axis=0, dtype=float)
-    order = np.lexsort((-posteriors.sum(axis=0, dtype=float), -scores))
+    order = np.lexsort((-posteriors.sum(axis=0, dtype=float), -scores, ~present))
     credible_for = np.where(credible.any(axis=1), posteriors.argmax(axis=1), NOBODY)
-    return Ranking(posteriors, credible_for, scores, credible.sum(axis=0), order)
+    return Ranking(posteriors, credible_for, scores, credible.sum(axis=0), order, present)
 
 
 def rank_conventionally(log_likelihood: Floats) -> Ints:

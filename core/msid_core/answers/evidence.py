@@ -1,6 +1,6 @@
 """Everything that has been computed frame by frame, kept so that no frame is scored twice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -25,8 +25,8 @@ class Evidence:
     features: Floats
     """(active, 128) dB relative to the level."""
     scores: FrameScores
-    classified: Floats | None = None
-    """(active, outputs) from the refined method's classifier."""
+    outputs: Mapping[str, Floats] = field(default_factory=dict)
+    """(active, outputs) from each method's `prepare`, by the method's name."""
     _pairs: dict[tuple[int, int], Floats] = field(default_factory=dict)
 
     @classmethod
@@ -37,7 +37,7 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.features)
 
-    def under(self, parameters: Parameters) -> "Evidence":
+    def with_parameters(self, parameters: Parameters) -> "Evidence":
         """The same frames under another λ or gain set, reusing what that leaves valid."""
         cap, gains = parameters.lambda_, parameters.gains
         if (cap, gains) == (self.cap, self.gains):
@@ -63,19 +63,20 @@ class Evidence:
             self._pairs.update(zip(keys, table, strict=True))
         return table
 
-    def slid(self, dropped: int, newer: "Evidence") -> "Evidence":
+    def advance(self, dropped: int, newer: "Evidence") -> "Evidence":
         """This evidence without its first `dropped` frames, followed by `newer`."""
 
         def join(old: Any, new: Any) -> np.ndarray:
             return np.concatenate([old[dropped:], new])
 
         kept = {pair: row for pair, row in self._pairs.items() if not np.isnan(row[dropped:]).all()}
-        classified = [rows for rows in (self.classified, newer.classified) if rows is not None]
+        both = self.outputs, newer.outputs
+        outputs = {name: np.concatenate([each[name] for each in both if name in each]) for name in {*both[0], *both[1]}}
         return replace(
             self,
             features=join(self.features, newer.features),
             scores=FrameScores(*map(join, self.scores, newer.scores)),
-            classified=np.concatenate(classified)[dropped:] if classified else None,
+            outputs={name: rows[dropped:] for name, rows in outputs.items()},
             _pairs={pair: join(row, newer._unscored()) for pair, row in kept.items()},
         )
 

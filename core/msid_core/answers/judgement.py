@@ -1,5 +1,6 @@
-"""What the paper's method and the refined one each provide."""
+"""What stage two finds: scored pairs and a verdict."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
@@ -9,19 +10,29 @@ from msid_core.arrays import Floats, Ints
 from msid_core.sound.frames import Frames
 
 Verdict: TypeAlias = Literal["two", "one", "partial", "unknown", "no speech"]
+Pair: TypeAlias = tuple[int, int]
+"""Indices into the bank. The same one twice stands for one talker."""
 
 
 @dataclass(frozen=True)
 class PairScore:
-    members: tuple[int, int]
-    """Indices into the bank; the same one twice stands for one talker."""
+    """How well two speakers explain a stretch together.
+
+    Attributes:
+        members: Indices into the result's `names`. The same one twice stands for one talker.
+        log_likelihood: The composite log likelihood, summed over the active frames.
+        composite_part: What that adds to the score.
+        classifier_part: What the refined method's classifier adds to it.
+    """
+
+    members: Pair
     log_likelihood: float
-    """The composite log likelihood, summed over the active frames."""
     composite_part: float
     classifier_part: float = 0.0
 
     @property
     def score(self) -> float:
+        """What pairs are ranked by."""
         return self.composite_part + self.classifier_part
 
 
@@ -34,19 +45,8 @@ class Judgement:
     """How much louder the best pair's first member is than its second, when they are two people."""
 
 
-class Scorer(Protocol):
-    """All but `classify` see only the evidence, of at least `MIN_ACTIVE_FRAMES` frames, so streams can use them too."""
+NO_SPEECH = Judgement("no speech", 1.0)
 
-    lookahead: int
-    """Frames after a row that `classify` reads."""
 
-    def classify(self, frames: Frames, rows: Ints) -> Floats | None:
-        """(rows, outputs) for some of the cochleogram's rows. It doesn't depend on λ, γ or the gains."""
-
-    def posteriors(self, evidence: Evidence) -> Floats:
-        """(active, speakers)."""
-
-    def pairs(self, evidence: Evidence, ranking: Ranking) -> list[PairScore]:
-        """Best first. For a `partial` verdict, the known voice is the first member of the best pair."""
-
-    def judge(self, evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement: ...
+def best_first(pairs: Iterable[PairScore]) -> list[PairScore]:
+    return sorted(pairs, key=lambda pair: -pair.score)

@@ -1,11 +1,12 @@
 """What each stage found, by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from msid_core.answers.credible import Ranking, rank_conventionally
 from msid_core.answers.evidence import Evidence
 from msid_core.answers.judgement import Judgement, PairScore, Verdict
+from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.parameters import Method, Parameters
 from msid_core.sound.frames import Frames
@@ -27,12 +28,18 @@ class StageOne:
     parameters: Parameters
     """As asked for; `method` says which method answered."""
     method: Method
-    frames: Frames
+    stretch: Stretch
     evidence: Evidence
     ranking: Ranking
 
     @property
+    def frames(self) -> Frames:
+        """Which frames were scored (`active`, `times`), on which `band` and at what `level`."""
+        return self.stretch.frames
+
+    @property
     def candidates(self) -> list[Candidate]:
+        """Up to ten speakers, best first, by their posteriors summed over their credible frames."""
         ranking = self.ranking
         return [
             Candidate(self.names[index], float(ranking.scores[index]), int(ranking.credible_counts[index]))
@@ -46,9 +53,9 @@ class StageOne:
 
     @property
     def conventional(self) -> tuple[str, ...]:
-        """Every speaker, best first, by total log likelihood."""
+        """Everyone present, best first, by total log likelihood."""
         order = rank_conventionally(self.log_likelihoods)
-        return tuple(self.names[index] for index in order) if len(self.evidence) else ()
+        return tuple(self.names[index] for index in order if self.ranking.present[index]) if len(self.evidence) else ()
 
     @property
     def cochleogram(self) -> Floats:
@@ -66,6 +73,7 @@ class StageOne:
         return self.ranking.posteriors
 
     def names_of(self, pair: PairScore) -> tuple[str, ...]:
+        """The names of a pair's members."""
         return tuple(self.names[index] for index in pair.members)
 
 
@@ -76,6 +84,11 @@ class Identification(StageOne):
     judgement: Judgement
     full: bool = False
     """Whether the pairs come from the full composition."""
+
+    @classmethod
+    def of(cls, first: StageOne, pairs: list[PairScore], judgement: Judgement, full: bool = False) -> "Identification":
+        shared = {each.name: getattr(first, each.name) for each in fields(StageOne)}
+        return cls(**shared, pairs=[] if judgement.verdict == "no speech" else pairs, judgement=judgement, full=full)
 
     @property
     def speakers(self) -> tuple[str, ...]:

@@ -1,81 +1,111 @@
 """A bank in memory. It never changes: an edit returns a new one."""
 
-import re
-import unicodedata
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
 
-from msid_core import limits
-from msid_core.answers.judgement import Scorer
+from msid_core.arrays import Floats
 from msid_core.errors import BankError
 from msid_core.gmm.model import Gmm
 from msid_core.gmm.models import Models
-from msid_core.methods.paper.method import PaperScorer
-from msid_core.methods.refined.refinement import Refinement
 from msid_core.names import one_spelling
-from msid_core.parameters import Method
+
+Arrays: TypeAlias = Mapping[str, Floats]
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Derived:
+    """A file that a method made from the bank's clips, and can make again."""
+
+    method: str
+    kind: str
+    """Which of the method's files it is."""
+    version: int
+    file: str
+    arrays: Arrays | None = field(repr=False)
+    """None when the file is missing or damaged."""
 
 
 @dataclass(frozen=True, eq=False)
 class Speaker:
+    """One enrolled person. Files are named as they are inside the bank's folder."""
+
     name: str
-    gmm: Gmm
+    gmm: Gmm = field(repr=False)
     seconds: float
-    """Active speech in the enrolment recordings."""
+    """Active speech in the clips."""
     model_file: str
     audio_files: tuple[str, ...]
-    """Names inside the bank's folder."""
+    derived: tuple[Derived, ...] = ()
+    """Made from this speaker's clips alone, so they outlast renames and changes to other speakers."""
 
 
 @dataclass(frozen=True, eq=False)
 class Bank:
+    """Enrolled speakers: their names, their clips, and files derived from the clips. Get one from `open_bank`.
+
+    Attributes:
+        path: The bank's folder.
+        speakers: In the order of every speaker axis.
+        derived: Files made from all the clips together. Any change to the clips drops them.
+        synthetic: True for the shipped demo voices, which can't be edited.
+    """
+
     path: Path
     speakers: tuple[Speaker, ...] = ()
-    refinement: Refinement | None = None
-    refinement_file: str | None = None
+    derived: tuple[Derived, ...] = ()
     synthetic: bool = False
-    """True for the shipped demo voices, which can't be edited."""
+    _locks: dict[Hashable, threading.Lock] = field(default_factory=dict, init=False, repr=False)
+    _remembered: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bank, tuple(getattr(self, each.name) for each in fields(self) if each.init)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The speakers' names."""
         return tuple(speaker.name for speaker in self.speakers)
 
     @property
+    def clip_files(self) -> tuple[tuple[str, ...], ...]:
+        """Each speaker's audio files. Files never change, so banks that agree on this hold the same speech."""
+        return tuple(speaker.audio_files for speaker in self.speakers)
+
+    @property
+    def all_derived(self) -> list[Derived]:
+        return [*self.derived, *(each for speaker in self.speakers for each in speaker.derived)]
+
+    @property
     def files(self) -> set[str]:
-        """The names of all that the index refers to."""
+        """The names of the files that the bank consists of, apart from its index."""
         own = {name for speaker in self.speakers for name in (speaker.model_file, *speaker.audio_files)}
-        return own | {self.refinement_file} if self.refinement_file else own
+        return own | {each.file for each in self.all_derived}
 
     @cached_property
     def models(self) -> Models:
         return Models([speaker.gmm for speaker in self.speakers])
 
-    def speaker(self, name: str) -> Speaker:
-        if name not in self.names:
+    def index(self, name: str) -> int:
+        """A speaker's place in `speakers`. An unknown name raises `BankError`."""
+        if one_spelling(name) not in self.names:
             raise BankError(f"{self.path} has no speaker “{name}”")
-        return self.speakers[self.names.index(name)]
+        return self.names.index(one_spelling(name))
+
+    def speaker(self, name: str) -> Speaker:
+        """The speaker of that name. An unknown name raises `BankError`."""
+        return self.speakers[self.index(name)]
 
     def audio_paths(self, speaker: Speaker) -> list[Path]:
         return [self.path / name for name in speaker.audio_files]
 
-    def answering_method(self, asked: Method) -> Method:
-        return asked if self.refinement else "paper"
-
-    def scorer(self, method: Method) -> Scorer:
-        return self.refinement if self.refinement and method == "refined" else PaperScorer()
-
-
-def clean_name(name: str) -> str:
-    """The name as a bank stores it. One that it can't store raises `BankError`."""
-    cleaned = one_spelling(name)
-    if not 1 <= len(cleaned) <= limits.MAX_NAME_LENGTH:
-        raise BankError(f"A speaker's name needs 1 to {limits.MAX_NAME_LENGTH} characters")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in cleaned):
-        raise BankError(f"The name {cleaned!a} holds a character that isn't text")
-    return cleaned
-
-
-def natural_order(text: str) -> list[int | str]:
-    """A sort key that puts s2 before s10."""
-    return [int(part) if index % 2 else part.casefold() for index, part in enumerate(re.split(r"(\d+)", text))]
+    def remember(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """`make()`, computed once in this bank's life however many threads ask."""
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._remembered:
+                self._remembered[key] = make()
+        value: Value = self._remembered[key]
+        return value

@@ -7,8 +7,13 @@ from functools import reduce
 from pathlib import Path
 from typing import TypeAlias
 
-from msid_core.bank.bank import Bank, Speaker, clean_name, natural_order
-from msid_core.bank.store import Edit, check_size, editing, open_or_empty
+from msid_core.bank.bank import Bank, Speaker
+from msid_core.names import clean_name, natural_order
+from msid_core.bank.clips import on_one_level
+from msid_core.bank.index import check_size
+from msid_core.bank.model_files import gmm_bytes
+from msid_core.bank.store import OnChange, new_file_name
+from msid_core.bank.store import Edit, editing, open_or_empty
 from msid_core.errors import AudioError, BankError
 from msid_core.gmm.model import train_gmm
 from msid_core.parallel import Progress, batch, no_progress
@@ -18,7 +23,7 @@ from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
 from msid_core.sound.recording import Recording
 
-Source: TypeAlias = Path | Recording
+Source: TypeAlias = str | Path | Recording
 
 MIN_SPEECH_SECONDS = 1.0
 
@@ -46,41 +51,74 @@ def find_voices(folder: Path, bank: Path | None = None) -> dict[str, list[Path]]
 
 
 def add_speech(
-    path: Path,
+    path: str | Path,
     voices: Mapping[str, Sequence[Source]],
     *,
     progress: Progress = no_progress,
     skipped: Callable[[str], None] | None = None,
+    on_change: OnChange = None,
 ) -> Bank:
-    """Add speakers, or more speech for those in the bank, and train their GMMs. Either all are saved or none."""
-    before = open_or_empty(path)
-    named = [(clean_name(name), sources) for name, sources in voices.items()]
-    check_size(len({*before.names, *(name for name, _ in named)}))
-    with editing(before.path) as edit:
+    """Add speakers, or more speech for those in the bank, and train their GMMs. Either all are saved or none.
+
+    Call `train` afterwards for the refined method.
+
+    Args:
+        path: The bank's folder, which is made if it is new.
+        voices: Files or `Recording`s for each name. The bank keeps a copy of each, and ignores one that it has.
+        progress: Called with the fraction done and the current step.
+        skipped: Called with the message for each unusable file. Without it, such a file is an error.
+        on_change: Called with the `Change`, which `revert` undoes.
+
+    Returns:
+        The bank as saved.
+
+    Example:
+        >>> add_speech("my.bank", {"Ann": ["ann-1.wav", "ann-2.wav"]})
+    """
+    named: dict[str, list[Source]] = {}
+    for name, sources in voices.items():
+        named.setdefault(clean_name(name), []).extend([sources] if isinstance(sources, Source) else sources)
+    check_size(len(named))
+    with editing(path) as edit:
+        check_size(len({*edit.bank.names, *named}))
         trained: dict[str, Speaker] = {}
         progress(0, "Enrolling")
-        for speaker in batch(lambda voice: _enrol_speaker(before, edit, *voice, skipped), named):
+        for speaker in map_in_background(lambda name: _enrol_speaker(edit, name, named[name], skipped), list(named)):
             trained[speaker.name] = speaker
             progress(len(trained) / len(named), f"Enrolled {speaker.name}")
-        return edit.commit(lambda now: _merged(before, now, trained))
+        changed = {name: speaker for name, speaker in trained.items() if speaker not in edit.bank.speakers}
+        title = f"Enrol {next(iter(changed))}" if len(changed) == 1 else f"Enrol {len(changed)} speakers"
+        return edit.commit(lambda now: with_speakers(edit.bank, now, changed), title, on_change)
 
 
-def _merged(before: Bank, now: Bank, trained: dict[str, Speaker]) -> Bank:
-    started_from, current = ({s.name: s.model_file for s in bank.speakers} for bank in (before, now))
-    for name in trained:
+def with_speakers(before: Bank, now: Bank, changed: Mapping[str, Speaker | None]) -> Bank:
+    """The bank as it is `now`, with speakers added, replaced or (for None) removed, who must be as they were `before`."""
+    started_from, current = ({s.name: s.audio_files for s in bank.speakers} for bank in (before, now))
+    for name in changed:
         if started_from.get(name) != current.get(name):
-            raise BankError(f"Another program changed “{name}” in {now.path} meanwhile; enrol them again")
-    if all(speaker.model_file == current.get(name) for name, speaker in trained.items()):
-        return now
-    return Bank(now.path, tuple(({s.name: s for s in now.speakers} | trained).values()))
+            raise BankError(f"Another program changed “{name}” in {now.path} meanwhile; try again")
+    speakers = {**{speaker.name: speaker for speaker in now.speakers}, **changed}
+    return replace(now, speakers=tuple(filter(None, speakers.values()))) if changed else now
 
 
-def _enrol_speaker(
-    bank: Bank, edit: Edit, name: str, sources: Sequence[Source], skipped: Callable[[str], None] | None
-) -> Speaker:
+def train_speaker(edit: Edit, name: str, audio_files: Sequence[str], speech: list[Frames]) -> Speaker:
+    """A speaker with these clips, whose GMM is trained on their frames and added to the edit."""
+    seconds = sum(len(frames.rows) for frames in speech) / FRAMES_PER_SECOND
+    if seconds < MIN_SPEECH_SECONDS:
+        raise BankError(f"“{name}” has {seconds:.1f} s of usable speech, and needs at least {MIN_SPEECH_SECONDS:g} s")
+    gmm = train_gmm(speech)
+    return Speaker(name, gmm, seconds, edit.add_file(new_file_name("model", ".npz"), gmm_bytes(gmm)), (*audio_files,))
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _enrol_speaker(edit: Edit, name: str, sources: Sequence[Source], skipped: Callable[[str], None] | None) -> Speaker:
+    bank = edit.bank
     known = bank.speaker(name) if name in bank.names else None
     kept = bank.audio_paths(known) if known else []
-    seen = {hashlib.sha256(path.read_bytes()).digest() for path in kept}
+    seen = {digest(path.read_bytes()) for path in kept}
     files, speech = [], []
     for source in sources:
         try:
@@ -94,41 +132,19 @@ def _enrol_speaker(
             skipped(str(error))
             continue
         suffix, content = _compressed(source, recording)
-        if (digest := hashlib.sha256(content).digest()) not in seen:
-            seen.add(digest)
-            files.append(edit.add_file("audio", suffix, content))
+        if digest(content) not in seen:
+            seen.add(digest(content))
+            files.append(edit.add_file(new_file_name("audio", suffix), content))
             speech.append(frames)
     if known and not files:
         return known
-    speech = [Recording.load(path).frames() for path in kept] + speech
-    seconds = sum(len(frames.rows) for frames in speech) / FRAMES_PER_SECOND
-    if seconds < MIN_SPEECH_SECONDS:
-        raise BankError(f"“{name}” has {seconds:.1f} s of usable speech, and needs at least {MIN_SPEECH_SECONDS:g} s")
-    gmm = train_gmm(_on_one_level(speech))
-    return Speaker(name, gmm, seconds, edit.add_gmm(gmm), (*(path.name for path in kept), *files))
+    speech = on_one_level([Recording.load(path).frames() for path in kept] + speech)
+    return train_speaker(edit, name, [*(path.name for path in kept), *files], speech)
 
 
 def _compressed(source: Source, recording: Recording) -> tuple[str, bytes]:
-    if isinstance(source, Path) and source.suffix.lower() in _KEPT_AS_THEY_ARE:
-        return source.suffix.lower(), source.read_bytes()
+    if not isinstance(source, Recording) and (suffix := Path(source).suffix.lower()) in _KEPT_AS_THEY_ARE:
+        return suffix, Path(source).read_bytes()
     return ".flac", flac_bytes(recording.samples(), recording.rate)
 
 
-def _on_one_level(speech: list[Frames]) -> list[Frames]:
-    """Levels measured on different bands differ, so measure them all on the band that they share."""
-    shared = reduce(Band.__and__, (frames.band for frames in speech))
-    return [
-        frames
-        if frames.band == shared
-        else replace(frames, level=mean_level(frames.cochleogram[frames.active], shared))
-        for frames in speech
-    ]
-
-
-def stored_speech(bank: Bank) -> Iterator[list[Frames]]:
-    """Each speaker's enrolment recordings in turn."""
-
-    def read(speaker: Speaker) -> list[Frames]:
-        return _on_one_level([Recording.load(path).frames() for path in bank.audio_paths(speaker)])
-
-    return batch(read, bank.speakers)

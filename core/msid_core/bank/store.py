@@ -1,169 +1,142 @@
-"""A bank on disk: a folder of files that never change, and an index that is replaced last."""
+"""Saving a bank: a folder of files that never change, and an index that is replaced last."""
 
-import io
-import re
 import shutil
 import uuid
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
-
-from msid_core import limits
-from msid_core.arrays import Floats
-from msid_core.bank.bank import Bank, Speaker, clean_name
+from msid_core.bank.bank import Bank, Derived, Speaker
+from msid_core.bank.index import INDEX, OWN_FILE, check_size, is_bank, open_bank, write_index
 from msid_core.errors import BankError
-from msid_core.files import read_document, write_document, write_file
-from msid_core.gmm.model import VARIANCE_FLOOR_DB2, Gmm
-from msid_core.methods.refined.refinement import Refinement
-from msid_core.simd import LANES
-from msid_core.sound.bandwidth import CORE_BAND
-from msid_core.sound.channels import CHANNELS, Band
+from msid_core.files import write_file
 
-FORMAT_VERSION = 1
-INDEX = "bank.json"
+__all__ = ["INDEX", "Change", "Edit", "OnChange", "editing", "is_bank", "new_file_name", "open_bank", "open_or_empty"]
 
 _LOCK = ".lock"
 _STAGING_PREFIX = ".incoming-"
-# An index can name, and a save can delete, only files of this form.
-_OWN_FILE = re.compile(r"(model|audio|refined)-[0-9a-f]{32}\.[a-z0-9]{3,4}")
+_JOURNAL = ".journal"
+"""Lists the audio that a save is adding or dropping. No other audio is ever deleted, whatever the index says."""
 _LOCK_WAIT_SECONDS = 30
-_MAX_ARRAY_FILE_BYTES = 256 << 20
-_MAX_MEAN_DB = 1000
 
 
-def is_bank(path: Path) -> bool:
-    return (path / INDEX).is_file()
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What one save did to a bank, with all that `revert` needs to undo it. Deleted audio is held only in memory.
+
+    Attributes:
+        path: The bank's folder.
+        title: What was done, such as "Remove Ann".
+        renamed: `{old: new}` for a speaker who was renamed, or merged into another.
+    """
+
+    path: Path
+    title: str
+    renamed: Mapping[str, str]
+    removed: Mapping[int, Speaker] = field(repr=False)
+    """The speakers that were removed or replaced, by their places."""
+    added: tuple[Speaker, ...] = field(repr=False)
+    clip_files: tuple[tuple[str, ...], ...] = field(repr=False)
+    derived: tuple[Derived, ...] = field(repr=False)
+    """The bank's own before the change, as are the `clip_files`."""
+    deleted: Mapping[str, bytes] = field(repr=False)
 
 
-def open_bank(path: str | Path) -> Bank:
-    """Read a bank's index and models. Nothing is written, and the audio isn't touched."""
-    path = Path(path).absolute()
-    path = path.parent if path.name == INDEX else path
-    if not is_bank(path):
-        raise BankError(f"{path} is not a bank: " + (f"it has no {INDEX}" if path.exists() else "it doesn't exist"))
-    with read_document(path / INDEX, "bank", FORMAT_VERSION, BankError) as index:
-        check_size(len(index["speakers"]))
-        speakers = tuple(_read_speaker(path, entry) for entry in index["speakers"])
-        if len({speaker.name for speaker in speakers}) < len(speakers):
-            raise ValueError("two speakers have one name")
-        refined = index["refined"]
-        refinement = None if refined is None else Refinement.from_arrays(_read_arrays(path, refined), len(speakers))
-        return Bank(path, speakers, refinement, refined, bool(index["synthetic"]))
+OnChange: TypeAlias = Callable[[Change], object] | None
 
 
 def open_or_empty(path: Path) -> Bank:
     """The bank at `path`, or an empty one if a bank may be made there."""
+    # Listed before looking for the index, which another program may be about to write.
+    names = {entry.name for entry in path.iterdir()} - _journal(path) if path.is_dir() else set()
     if is_bank(path) or (path.name == INDEX and path.is_file()):
         return open_bank(path)
-    if path.exists() and not (path.is_dir() and all(entry.name.startswith(".") for entry in _foreign_files(path))):
+    if any(map(_is_audio, names)):
+        raise BankError(
+            f"{path} holds a bank's audio, but its {INDEX} is missing. Restore that file from a backup, or sort the "
+            "audio-* files into a folder for each speaker and enrol them into a new bank"
+        )
+    if path.is_file() or not all(name.startswith(".") or OWN_FILE.fullmatch(name) for name in names):
         raise BankError(f"{path} exists and is not a bank; choose a new or empty folder")
     return Bank(path.absolute())
 
 
-def check_size(speakers: int) -> None:
-    if speakers > limits.MAX_SPEAKERS:
-        raise BankError(f"A bank holds at most {limits.MAX_SPEAKERS} speakers, not {speakers}")
-
-
-def _foreign_files(path: Path) -> list[Path]:
-    return [entry for entry in path.iterdir() if not _OWN_FILE.fullmatch(entry.name)]
-
-
-def _own(name: str) -> str:
-    if not _OWN_FILE.fullmatch(name):
-        raise ValueError(f"{name!r} is not the name of a bank's file")
-    return name
-
-
-def _read_speaker(path: Path, entry: dict[str, Any]) -> Speaker:
-    arrays = _read_arrays(path, entry["model"])
-    low, high = map(int, entry["band"])
-    gmm = Gmm(arrays["weights"], arrays["means"], arrays["variances"], arrays["spectrum"], Band(low, high))
-    count = len(gmm.weights)
-    shapes = gmm.weights.shape, gmm.means.shape, gmm.variances.shape, gmm.spectrum.shape
-    # The kernels trust these shapes.
-    if shapes != ((count,), (count, CHANNELS), (count, CHANNELS), (CHANNELS,)) or count == 0 or count % LANES:
-        raise ValueError(f"{entry['model']} has arrays of the wrong shape")
-    extreme = max(np.abs(gmm.means).max(), np.abs(gmm.spectrum).max(), np.sqrt(np.abs(gmm.variances).max()))
-    in_range = gmm.weights.min() > 0 and gmm.variances.min() >= VARIANCE_FLOOR_DB2 and extreme < _MAX_MEAN_DB
-    if not (in_range and 0 <= low <= CORE_BAND.low and CORE_BAND.high <= high <= CHANNELS):
-        raise ValueError(f"{entry['model']} has values out of range")
-    audio = tuple(map(_own, entry["audio"]))
-    return Speaker(clean_name(entry["name"]), gmm, float(entry["seconds"]), entry["model"], audio)
-
-
-def _read_arrays(path: Path, name: str) -> dict[str, Floats]:
-    try:
-        with (path / _own(name)).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            if archive.zip and sum(member.file_size for member in archive.zip.infolist()) > _MAX_ARRAY_FILE_BYTES:
-                raise ValueError(f"{name} is larger than any model")
-            arrays = {key: archive[key].astype(np.float32) for key in archive.files}
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, MemoryError) as error:
-        raise ValueError(f"{name}: {error}") from error
-    if not all(np.isfinite(array).all() for array in arrays.values()):
-        raise ValueError(f"{name} holds values that aren't numbers")
-    return arrays
+def new_file_name(kind: str, suffix: str) -> str:
+    return f"{kind}-{uuid.uuid4().hex}{suffix}"
 
 
 class Edit:
     """New files wait in a private folder, so that slow work holds no lock and other edits leave them alone."""
 
-    def __init__(self, path: Path, staging: Path) -> None:
-        self._path = path
-        self._staging = staging
+    def __init__(self, bank: Bank, staging: Path) -> None:
+        self.bank = bank
+        """As it was when the edit began."""
+        self._path, self._staging = bank.path, staging
 
-    def add_file(self, kind: str, suffix: str, content: bytes) -> str:
-        name = f"{kind}-{uuid.uuid4().hex}{suffix}"
-        self.restore_file(name, content)
+    def add_file(self, name: str, content: bytes) -> str:
+        write_file(self._staging / name, content)
         return name
 
-    def restore_file(self, name: str, content: bytes) -> None:
-        write_file(self._staging / _own(name), content)
-
-    def add_arrays(self, kind: str, arrays: Mapping[str, Any]) -> str:
-        content = io.BytesIO()
-        np.savez(content, **arrays)
-        return self.add_file(kind, ".npz", content.getvalue())
-
-    def add_gmm(self, gmm: Gmm) -> str:
-        return self.add_arrays("model", {key: value for key, value in vars(gmm).items() if key != "band"})
-
-    def commit(self, change: Callable[[Bank], Bank]) -> Bank:
+    def commit(
+        self,
+        change: Callable[[Bank], Bank],
+        title: str = "",
+        on_change: OnChange = None,
+        renamed: Mapping[str, str] | None = None,
+    ) -> Bank:
         """Apply `change` to the bank as it is on disk now, which another program may have edited meanwhile."""
         with _locked(self._path, _LOCK_WAIT_SECONDS):
-            bank = change(open_or_empty(self._path))
+            before = open_or_empty(self._path)
+            bank = change(before)
+            if bank is before and is_bank(self._path):
+                return bank
             check_size(len(bank.speakers))
-            write_document(self._staging / INDEX, "bank", FORMAT_VERSION, _index(bank))
-            for staged in (*self._staging.glob("*-*"), self._staging / INDEX):
-                staged.replace(self._path / staged.name)
-            _delete_unused(bank)
+            if bank.clip_files != before.clip_files:
+                bank = replace(bank, derived=tuple(each for each in bank.derived if each not in before.derived))
+            done = _difference(before, bank, title, renamed or {}) if on_change else None
+            self._save(bank, before.files - bank.files)
+        if on_change and done:
+            on_change(done)
         return bank
+
+    def _save(self, bank: Bank, dropped: set[str]) -> None:
+        staged = {path.name for path in self._staging.glob("*-*")}
+        write_index(self._staging / INDEX, bank)
+        journal = _journal(self._path) | set(filter(_is_audio, staged | dropped))
+        if journal:
+            write_file(self._path / _JOURNAL, "\n".join(journal).encode(), overwrite=True)
+        for name in staged:
+            # A file that is being restored may still be there, because it was in use and couldn't be deleted.
+            if not (self._path / name).exists():
+                (self._staging / name).replace(self._path / name)
+        (self._staging / INDEX).replace(self._path / INDEX)
+        _delete_unused(bank, journal)
 
 
 @contextmanager
-def editing(path: Path) -> Iterator[Edit]:
-    bank = open_or_empty(path)
-    if bank.synthetic:
-        raise BankError("The demo bank can't be changed; enrol into a bank of your own")
-    staging = bank.path / f"{_STAGING_PREFIX}{uuid.uuid4().hex}"
+def editing(path: str | Path) -> Iterator[Edit]:
+    """Begin an edit of a bank, or of a new one. Nothing changes until it is committed."""
+    path = Path(path)
     try:
+        bank = open_or_empty(path)
+        if bank.synthetic:
+            raise BankError("The demo bank can't be changed; enrol into a bank of your own")
+        staging = bank.path / f"{_STAGING_PREFIX}{uuid.uuid4().hex}"
         bank.path.mkdir(parents=True, exist_ok=True)
         with _locked(bank.path, _LOCK_WAIT_SECONDS):
             staging.mkdir()
             in_use = _locked(staging, 0).acquire()
-        with in_use:
-            yield Edit(bank.path, staging)
+        try:
+            with in_use:
+                yield Edit(bank, staging)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
     except TimeoutError as error:
-        raise BankError(f"{bank.path} is being saved by another program; try again") from error
+        raise BankError(f"{path} is being saved by another program; try again") from error
     except OSError as error:
-        raise BankError(f"{bank.path} could not be saved: {error.strerror}") from error
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        raise BankError(f"{path} could not be saved: {error.strerror}") from error
 
 
 def _locked(folder: Path, wait_seconds: float) -> Any:
@@ -172,27 +145,37 @@ def _locked(folder: Path, wait_seconds: float) -> Any:
     return FileLock(folder / _LOCK, timeout=wait_seconds)
 
 
-def _index(bank: Bank) -> dict[str, Any]:
-    speakers = [
-        {
-            "name": speaker.name,
-            "seconds": speaker.seconds,
-            "band": [speaker.gmm.band.low, speaker.gmm.band.high],
-            "model": speaker.model_file,
-            "audio": speaker.audio_files,
-        }
-        for speaker in bank.speakers
-    ]
-    return {"synthetic": bank.synthetic, "refined": bank.refinement_file, "speakers": speakers}
+def _is_audio(name: str) -> bool:
+    return name.startswith("audio-") and bool(OWN_FILE.fullmatch(name))
 
 
-def _delete_unused(bank: Bank) -> None:
-    """Removed voices, outdated models, and whatever a killed program left behind."""
+def _journal(path: Path) -> set[str]:
+    with suppress(FileNotFoundError):
+        return set((path / _JOURNAL).read_text(errors="replace").split())
+    return set()
+
+
+def _difference(before: Bank, after: Bank, title: str, renamed: Mapping[str, str]) -> Change:
+    removed = {place: speaker for place, speaker in enumerate(before.speakers) if speaker not in after.speakers}
+    added = tuple(speaker for speaker in after.speakers if speaker not in before.speakers)
+    paths = [before.path / name for name in before.files - after.files]
+    deleted = {path.name: path.read_bytes() for path in paths if path.is_file()}
+    return Change(before.path, title, renamed, removed, added, before.clip_files, before.derived, deleted)
+
+
+def _delete_unused(bank: Bank, journal: set[str]) -> None:
+    """Removed voices, outdated models, and what a killed program left. A file in use waits for the next save."""
     used = bank.files
     for entry in bank.path.iterdir():
-        if _OWN_FILE.fullmatch(entry.name) and entry.name not in used:
-            entry.unlink()
-        elif entry.name.startswith(_STAGING_PREFIX) and entry.is_dir() and not entry.is_symlink():
-            with suppress(TimeoutError):
+        with suppress(OSError):
+            if entry.name.startswith(_STAGING_PREFIX) and entry.is_dir() and not entry.is_symlink():
                 _locked(entry, 0).acquire().lock.release()
                 shutil.rmtree(entry, ignore_errors=True)
+            elif entry.name not in used and (entry.name in journal or not _is_audio(entry.name)):
+                if OWN_FILE.fullmatch(entry.name):
+                    entry.unlink()
+    with suppress(OSError):
+        if waiting := [name for name in journal - used if (bank.path / name).exists()]:
+            (bank.path / _JOURNAL).write_text("\n".join(waiting))
+        else:
+            (bank.path / _JOURNAL).unlink()

@@ -10,6 +10,8 @@ from msid_core.simd import LANES
 from msid_core.sound.channels import CHANNELS, Band
 from msid_core.sound.frames import FLOOR_DB, Frames
 
+GMM_VERSION = 1
+"""Raise it whenever stored GMMs would be misread. They are then trained again from the clips."""
 VARIANCE_FLOOR_DB2 = 4.0
 
 _MAX_COMPONENTS = 256

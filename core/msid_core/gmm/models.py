@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ STEPS_PER_COST = 16
 
 # Rounding two levels adds at most |z| / 724 < (1 + z²) / 1024 to a z², since σ ≥ 2 dB.
 _ROUNDING = 1 / 1024
+_REMEMBERED_BANDS = 32
 
 
 class Tiles(NamedTuple):
@@ -60,10 +61,21 @@ class Models:
             self._weight_cost[own] = -2 * np.log(gmm.weights)
             self._coarse[first:last] = _coarse_tiles(self._exact[first * WORDS : last * WORDS])
         self._powers = to_power(np.array([gmm.spectrum for gmm in gmms]))
-        self.on = lru_cache(32)(self._on)
+        self._tiles: dict[Band, Tiles] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Models, (self.gmms,)
 
     def __len__(self) -> int:
         return len(self.gmms)
+
+    def on(self, band: Band) -> Tiles:
+        """The models for scoring on these channels."""
+        if (tiles := self._tiles.get(band)) is None:
+            if len(self._tiles) >= _REMEMBERED_BANDS:
+                self._tiles.clear()
+            tiles = self._tiles[band] = self._on(band)
+        return tiles
 
     def _on(self, band: Band) -> Tiles:
         base = self._weight_cost + self._exact[:, 2, band.channels].sum(axis=1) - _ROUNDING * len(band)

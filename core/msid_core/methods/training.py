@@ -1,16 +1,17 @@
-"""Fitting the methods to a bank."""
+"""Getting a bank ready for every method."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import add_speech, find_voices, stored_speech
-from msid_core.bank.store import editing, open_bank
+from msid_core.bank.enrolment import add_speech, find_voices
+from msid_core.bank.store import OnChange, open_bank
 from msid_core.errors import BankError
-from msid_core.methods.refined.training import train_refinement
+from msid_core.methods import fitting
+from msid_core.methods.table import METHODS
 from msid_core.parallel import Progress, no_progress, part_of
-from msid_core.parameters import Method
+from msid_core.parameters import MethodName, Parameters
 
 _GMM_SHARE_OF_TIME = 0.1
 
@@ -19,33 +20,76 @@ def enrol(
     folder: str | Path,
     bank: str | Path,
     *,
-    method: Method = "refined",
+    method: MethodName = Parameters.method,
     progress: Progress = no_progress,
     skipped: Callable[[str], None] | None = None,
+    on_change: OnChange = None,
 ) -> Bank:
-    """Add each subfolder of `folder` to the bank as a speaker, making the bank if it is new.
+    """Add each subfolder of `folder` to a bank as a speaker, and train the bank.
 
-    Speakers already in the bank stay, and one of the same name gains the recordings that it lacks. An unusable file is
-    an error, unless `skipped` is given to take its message. `method="paper"` leaves the refined method untrained.
+    Speakers already in the bank stay, and one of the same name gains the recordings that it lacks.
+
+    Args:
+        folder: Holds a subfolder for each speaker, with their recordings at any depth.
+        bank: The bank's folder, which is made if it is new.
+        method: "paper" trains only the GMMs, which is much quicker.
+        progress: Called with the fraction done and the current step.
+        skipped: Called with the message for each unusable file. Without it, such a file is an error.
+        on_change: Called with the `Change`, which `revert` undoes.
+
+    Returns:
+        The bank as saved.
+
+    Example:
+        >>> enrol("speakers", "my.bank").names
+        ('Ann', 'Bob')
     """
-    voices = find_voices(Path(folder), Path(bank))
-    share = 1.0 if method == "paper" else _GMM_SHARE_OF_TIME
-    enrolled = add_speech(Path(bank), voices, progress=part_of(progress, 0, share), skipped=skipped)
-    return enrolled if method == "paper" else train(bank, progress=part_of(progress, share, 1))
+    chosen = METHODS[Parameters(method=method).method]
+    trains = bool(chosen.speaker_recipes or chosen.bank_recipes)
+    share, voices = _GMM_SHARE_OF_TIME if trains else 1.0, find_voices(Path(folder), Path(bank))
+    enrolled = add_speech(bank, voices, progress=part_of(progress, 0, share), skipped=skipped, on_change=on_change)
+    return train(bank, progress=part_of(progress, share, 1)) if trains else enrolled
 
 
-def train(path: str | Path, *, progress: Progress = no_progress, seed: int = 0) -> Bank:
-    """Train the refined method on the bank's own audio, unless it is up to date."""
+def train(path: str | Path, *, progress: Progress = no_progress, seed: int = 0, quick: bool = False) -> Bank:
+    """Make, from the bank's own clips, whatever its methods lack. A bank that is up to date is left alone.
+
+    Args:
+        path: The bank's folder. If it is read-only and was once trained, the files go to the user's cache.
+        progress: Called with the fraction done and the current step.
+        seed: The same seed and clips give the same result.
+        quick: Make only each speaker's own files, and leave the longer training of the whole bank for later.
+
+    Returns:
+        The trained bank.
+
+    Raises:
+        BankError: The bank can't be saved, or its clips changed meanwhile.
+    """
     bank = open_bank(path)
-    if bank.refinement or not bank.speakers:
-        return bank
-    refinement = train_refinement(stored_speech(bank), bank.models.gmms, progress, seed=seed)
-    with editing(bank.path) as edit:
-        file = edit.add_arrays("refined", refinement.to_arrays())
+    for method in METHODS.values():
+        usable = fitting.usable_part(bank, method)
+        if not fitting.lacks_files(usable, method, quick=quick):
+            continue
+        if fitting.is_writable(bank):
+            bank = fitting.save(fitting.fit(usable, method, progress, quick=quick, seed=seed), method)
+        elif fitting.was_fitted(bank, method):
+            bank = fitting.fit_and_keep(usable, method, progress, quick=quick, seed=seed)
+        else:
+            raise BankError(f"{bank.path} is read-only; copy it to a folder of your own to train it")
+    return bank
 
-        def with_refinement(now: Bank) -> Bank:
-            if [s.model_file for s in now.speakers] != [s.model_file for s in bank.speakers]:
-                raise BankError(f"{bank.path} changed while the refined method was training; train it again")
-            return replace(now, refinement=refinement, refinement_file=file)
 
-        return edit.commit(with_refinement)
+def needs_training(bank: Bank) -> bool:
+    """Whether `train` has anything to make."""
+    return any(fitting.lacks_files(fitting.usable_part(bank, method), method) for method in METHODS.values())
+
+
+def repair(bank: Bank, method: MethodName, progress: Progress = no_progress) -> Bank:
+    """Remake the method's missing and outdated files now, as its first answer would otherwise do."""
+    return fitting.repaired(bank, METHODS[method], progress)
+
+
+def without_outdated(bank: Bank) -> Bank:
+    """The bank with its missing and outdated files forgotten, so that no answer waits for a long training."""
+    return reduce(fitting.usable_part, METHODS.values(), bank)

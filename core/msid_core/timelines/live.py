@@ -10,7 +10,9 @@ from msid_core.answers.evidence import Evidence
 from msid_core.answers.results import Identification
 from msid_core.arrays import Ints
 from msid_core.bank.bank import Bank
-from msid_core.methods.analysis import stage_one, stage_two
+from msid_core.methods.analysis import gather_evidence, stage_one, stage_two
+from msid_core.methods.table import scorer_for
+from msid_core.answers.stretch import Stretch
 from msid_core.parameters import Parameters
 from msid_core.sound.activity import MIN_ACTIVE_FRAMES
 from msid_core.sound.bandwidth import signal_band
@@ -63,7 +65,7 @@ class Tracker:
         return self._last
 
     def _identify(self, recent: Recent, bank: Bank, parameters: Parameters, window: int) -> Identification:
-        scorer = bank.scorer(parameters.method)
+        scorer = scorer_for(bank, parameters.method)[1]
         cochleogram = recent.cochleogram[-(window + _LEVEL_SECONDS * FRAMES_PER_SECOND) :]
         context = Frames.of(cochleogram, self._band_of(recent, bank), recent.frames_so_far - len(cochleogram))
         # Until there is enough sound to tell a steady background from speech, nothing is scored.
@@ -75,10 +77,10 @@ class Tracker:
             self._scored_for, self._evidence, self._rows, self._scored_until = settings, None, self._rows[:0], 0
         rows = context.rows + context.start
         new = rows[(rows >= max(start, self._scored_until)) & (rows < stop)]
-        evidence = Evidence.gather(context.relative[new - context.start], bank.models, context.band, parameters)
-        evidence = replace(evidence, classified=scorer.classify(context, new - context.start) if len(new) else None)
+        unscored = replace(context, active=np.isin(np.arange(len(context.active)), new - context.start))
+        evidence = gather_evidence(bank, _stretch(unscored, recent), parameters)
         dropped = int(np.searchsorted(self._rows, start))
-        self._evidence = evidence = self._evidence.slid(dropped, evidence) if self._evidence else evidence
+        self._evidence = evidence = self._evidence.advance(dropped, evidence) if self._evidence else evidence
         self._rows, self._scored_until = np.concatenate([self._rows[dropped:], new]), stop
 
         active = np.zeros(stop - start, bool)
@@ -89,7 +91,7 @@ class Tracker:
         frames = Frames(
             cochleogram[start - context.start : stop - context.start], context.band, active, context.level, start
         )
-        return stage_two(bank, stage_one(bank, frames, evidence, parameters))
+        return stage_two(bank, stage_one(bank, _stretch(frames, recent), evidence, parameters))
 
     def _band_of(self, recent: Recent, bank: Bank) -> Band:
         """Judged on speech, and changed only by a real difference, since a change rescores the window."""
@@ -110,6 +112,11 @@ class Tracker:
         counts = Counter(vote for _, vote in self._votes)
         outvoted = counts[_vote(result)] >= _VOTE_TO_CHANGE * len(self._votes) or not counts[_vote(self._last.steady)]
         return result if outvoted else self._last.steady
+
+
+def _stretch(frames: Frames, recent: Recent) -> Stretch:
+    samples = recent.last_samples(recent.seconds_so_far - frames.start / FRAMES_PER_SECOND)
+    return Stretch(frames, samples[: (len(frames.active) + 1) * recent.rate // FRAMES_PER_SECOND], recent.rate)
 
 
 def _vote(result: Identification) -> tuple[str, frozenset[str]]:

@@ -12,6 +12,7 @@ import numpy as np
 from msid_core.answers.results import UNTRAINED_NOTE, Identification
 from msid_core.bank.bank import Bank
 from msid_core.methods.analysis import analyse
+from msid_core.methods.table import answering_method
 from msid_core.parallel import Progress, batch, no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
@@ -48,7 +49,7 @@ def growing_timeline(
     recording: Recording, bank: Bank, parameters: Parameters, progress: Progress = no_progress
 ) -> Iterator[Timeline]:
     """The timeline so far, every half minute of sound. Only the last is complete."""
-    method, turns = bank.answering_method(parameters.method), []
+    method, turns = answering_method(bank, parameters.method, progress), []
     for done, more in enumerate(turns_by_window(recording, bank, parameters, progress), start=1):
         turns += more
         if done % _WINDOWS_PER_UPDATE == 0:

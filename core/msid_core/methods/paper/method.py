@@ -4,49 +4,55 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from msid_core.answers.credible import Ranking
 from msid_core.answers.evidence import Evidence
-from msid_core.answers.judgement import Judgement, PairScore
-from msid_core.arrays import Floats, Ints, softmax
+from msid_core.answers.judgement import Judgement, Pair, PairScore, best_first
+from msid_core.answers.results import StageOne
+from msid_core.answers.stretch import Stretch
+from msid_core.arrays import Floats
 from msid_core.gmm.composite import compose_full
+from msid_core.methods.interface import Method
 from msid_core.methods.paper.verdict import judge_by_fit
 from msid_core.parallel import Progress
-from msid_core.sound.frames import Frames
 
 
 class PaperScorer:
     lookahead = 0
 
-    def classify(self, frames: Frames, rows: Ints) -> Floats | None:
+    def prepare(self, stretch: Stretch) -> Floats | None:
         return None
 
-    def posteriors(self, evidence: Evidence) -> Floats:
-        return softmax(evidence.scores.log_likelihood)
+    def logits(self, evidence: Evidence) -> Floats:
+        return evidence.scores.log_likelihood
 
-    def pairs(self, evidence: Evidence, ranking: Ranking) -> list[PairScore]:
-        pairs = _leader_with_each(ranking)
-        return _best_first(pairs, evidence.pair_likelihoods(pairs).sum(axis=1, dtype=float))
+    def answer(self, first: StageOne) -> tuple[list[PairScore], Judgement]:
+        pairs = best_first(self.score_pairs(first, first.ranking.leader_with_each))
+        return pairs, judge_by_fit(first, pairs)
 
-    def judge(self, evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
-        return judge_by_fit(evidence, ranking, pairs)
+    def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
+        return _scored(pairs, first.evidence.pair_likelihoods(pairs).sum(axis=1, dtype=float))
 
 
-def full_pairs(evidence: Evidence, ranking: Ranking, progress: Progress) -> list[PairScore]:
+PAPER = Method(
+    name="paper",
+    title="Paper",
+    summary="Credible frames, then composite pairs, from the speakers' GMMs alone",
+    controls=("lambda_", "gamma", "gains"),
+    load=lambda bank: PaperScorer(),
+)
+
+
+def answer_fully(first: StageOne, progress: Progress) -> tuple[list[PairScore], Judgement]:
     """Stage two over all K × K components and G × G gains."""
-    pairs = _leader_with_each(ranking)
-    totals = np.zeros(len(pairs))
+    evidence, members = first.evidence, first.ranking.leader_with_each
+    totals = np.zeros(len(members))
     for done, feature in enumerate(evidence.features):
-        for index, pair in enumerate(pairs):
-            progress((done + index / len(pairs)) / len(evidence), "Composing every component with every other")
+        for index, pair in enumerate(members):
+            progress((done + index / len(members)) / len(evidence), "Composing every component with every other")
             found = compose_full(feature, pair, evidence.models, evidence.band, evidence.cap, evidence.gains)
             totals[index] += found.log_likelihood[0]
-    return _best_first(pairs, totals)
+    pairs = best_first(_scored(members, totals))
+    return pairs, judge_by_fit(first, pairs)
 
 
-def _leader_with_each(ranking: Ranking) -> list[tuple[int, int]]:
-    return [(ranking.candidates[0], candidate) for candidate in ranking.candidates]
-
-
-def _best_first(pairs: Sequence[tuple[int, int]], totals: Iterable[float]) -> list[PairScore]:
-    scored = (PairScore(pair, float(total), float(total)) for pair, total in zip(pairs, totals, strict=True))
-    return sorted(scored, key=lambda pair: -pair.score)
+def _scored(pairs: Sequence[Pair], totals: Iterable[float]) -> list[PairScore]:
+    return [PairScore(pair, float(total), float(total)) for pair, total in zip(pairs, totals, strict=True)]

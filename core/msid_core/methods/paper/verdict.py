@@ -1,11 +1,14 @@
 """The verdict under the paper's method, which has only the GMMs to go by and no calibration for the bank."""
 
 import math
+from dataclasses import replace
 
 from msid_core.answers.attribution import attribute
 from msid_core.answers.credible import Ranking
 from msid_core.answers.evidence import Evidence
 from msid_core.answers.judgement import Judgement, PairScore
+from msid_core.answers.results import StageOne
+from msid_core.answers.judgement import NO_SPEECH
 from msid_core.arrays import logistic
 from msid_core.methods.voicing import NOT_A_VOICE, voicing
 
@@ -16,14 +19,15 @@ _USUAL_FRAMES = 180
 _MOST_SURE_OF_A_STRANGER = 0.85
 
 
-def judge_by_fit(evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
+def judge_by_fit(stage: StageOne, pairs: list[PairScore]) -> Judgement:
     """Strangers fit the best pair badly, and scatter their frames over the bank. The fit can't tell `partial`."""
+    evidence, ranking, strangers = stage.evidence, stage.ranking, stage.parameters.strangers
     if not voicing(evidence.features, evidence.band).is_voice:
-        return NOT_A_VOICE
+        return NOT_A_VOICE if strangers else replace(NO_SPEECH, confidence=NOT_A_VOICE.confidence)
     first, second = best = pairs[0].members
     found = attribute(evidence, best)
     share = float(ranking.posteriors[:, list({first, second})].sum()) / len(evidence)
-    strange = _chance(
+    strange = strangers * _chance(
         _LOG_ODDS_PER_DB * (found.residual_db - _STRANGE_RESIDUAL_DB)
         + _LOG_ODDS_PER_SHARE * max(0, _SCATTERED_SHARE - share)
     )

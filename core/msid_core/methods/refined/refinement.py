@@ -2,7 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, partial
+from collections.abc import Callable
+from msid_core.answers.results import StageOne
+from msid_core.answers.stretch import Stretch
+from msid_core.answers.judgement import Pair, best_first
 
 import numpy as np
 
@@ -49,6 +53,9 @@ class Refinement:
         network = Network([arrays[name] for name in names], speakers + 1)
         return cls(network, Calibration(arrays["calibration"], *np.clip(arrays["odds"], 0, _MOST_LOG_ODDS).tolist()))
 
+    def prepare(self, stretch: Stretch) -> Floats:
+        return self.classify(stretch.frames, stretch.frames.rows)
+
     def classify(self, frames: Frames, rows: Ints) -> Floats:
         """(rows, HEADS × voices + 1): a `Heard`, as rows."""
         start, stop = max(0, rows.min() - LOOKBEHIND), rows.max() + LOOKAHEAD + 1
@@ -64,39 +71,55 @@ class Refinement:
             share(classify_part, min(SPACING, len(rows) // 32))
         return Heard.from_logits(logits[rows - start]).to_rows()
 
-    def posteriors(self, evidence: Evidence) -> Floats:
+    def logits(self, evidence: Evidence) -> Floats:
         """A share is not a chance: a voice with most of a frame is surely in it, hence the sharpening."""
         shares = _heard(evidence).shares[..., :-1].mean(axis=1)
-        return softmax(_SHARPENING * np.log(shares) + _GMM_WEIGHT * evidence.scores.log_likelihood)
+        return _SHARPENING * np.log(shares) + _GMM_WEIGHT * evidence.scores.log_likelihood
 
-    def pairs(self, evidence: Evidence, ranking: Ranking) -> list[PairScore]:
+    def answer(self, first: StageOne) -> tuple[list[PairScore], Judgement]:
+        evidence = first.evidence
+        support = Support(_heard(evidence).shares, first.ranking.candidates)
+        reading, attribution = cache(partial(_reading, evidence, support)), cache(partial(attribute, evidence))
+
+        def level_difference(pair: Pair) -> float:
+            return attribution((min(pair), max(pair))).level_difference_db * (-1 if pair[0] > pair[1] else 1)
+
+        pairs = self._pairs(evidence, support, reading, level_difference)
+        if not voicing(evidence.features, evidence.band).is_voice:
+            return pairs, NOT_A_VOICE
+        best = pairs[0].members
+        two = next((pair.members for pair in pairs if pair.members[0] != pair.members[1]), best)
+        chances = Chances(reading(*sorted(two)), self.calibration)
+        verdict = chances.verdict(best)
+        difference = level_difference(best) if verdict == "two" else None
+        return pairs, Judgement(verdict, chances.confidence(verdict), difference)
+
+    def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
+        support = Support(_heard(first.evidence).shares, sorted({speaker for pair in pairs for speaker in pair}))
+        return _scored(first.evidence, pairs, [support.of(pair) for pair in pairs])
+
+    def _pairs(
+        self,
+        evidence: Evidence,
+        support: Support,
+        reading_of: Callable[[int, int], Reading],
+        level_difference: Callable[[Pair], float],
+    ) -> list[PairScore]:
         """The classifier's best few pairs of candidates, and the best one's leader alone."""
-        support = _support(evidence, tuple(ranking.candidates))
         members = support.best_pairs(_COMPOSED_PAIRS)
-        best, *others = _best_first(_scored(evidence, members, [support.of(pair) for pair in members]))
-        reading = _reading(evidence, support, *sorted(best.members))
+        best, *others = best_first(_scored(evidence, members, [support.of(pair) for pair in members]))
+        reading = reading_of(*sorted(best.members))
         leader, follower = reading.pair
         if leader == follower:
             return [best]
         chances = Chances(reading, self.calibration)
         # A pair always holds more than one of its members, so one talker is scored by the calibrated odds.
         alone = support.of(best.members) + _SUPPORT_PER_LOG_ODDS * (chances.one_over_two - _RELUCTANCE_TO_SAY_ONE)
-        if chances.verdict(reading.pair) != "partial" and attribute(evidence, reading.pair).level_difference_db < 0:
+        if chances.verdict(reading.pair) != "partial" and level_difference(reading.pair) < 0:
             best = replace(best, members=(follower, leader))
         else:
             best = replace(best, members=reading.pair)
-        return _best_first([best, *others, *_scored(evidence, [(leader, leader)], [alone])])
-
-    def judge(self, evidence: Evidence, ranking: Ranking, pairs: list[PairScore]) -> Judgement:
-        if not voicing(evidence.features, evidence.band).is_voice:
-            return NOT_A_VOICE
-        best = pairs[0].members
-        two = next((pair.members for pair in pairs if pair.members[0] != pair.members[1]), best)
-        reading = _reading(evidence, _support(evidence, tuple(ranking.candidates)), *sorted(two))
-        chances = Chances(reading, self.calibration)
-        verdict = chances.verdict(best)
-        difference = attribute(evidence, best).level_difference_db if verdict == "two" else None
-        return Judgement(verdict, chances.confidence(verdict), difference)
+        return best_first([best, *others, *_scored(evidence, [(leader, leader)], [alone])])
 
 
 def _scored(evidence: Evidence, members: Sequence[tuple[int, int]], supports: Sequence[float]) -> list[PairScore]:
@@ -107,22 +130,10 @@ def _scored(evidence: Evidence, members: Sequence[tuple[int, int]], supports: Se
     ]
 
 
-# Choosing the pairs and judging them ask the same two questions.
-@lru_cache(2)
-def _support(evidence: Evidence, candidates: tuple[int, ...]) -> Support:
-    return Support(_heard(evidence).shares, candidates)
-
-
-@lru_cache(2)
 def _reading(evidence: Evidence, support: Support, first: int, second: int) -> Reading:
     coverage = len(evidence.band) / len(evidence.models.band)
     return read(_heard(evidence), support, (first, second), len(evidence), coverage)
 
 
-def _best_first(pairs: list[PairScore]) -> list[PairScore]:
-    return sorted(pairs, key=lambda pair: -pair.score)
-
-
 def _heard(evidence: Evidence) -> Heard:
-    assert evidence.classified is not None
-    return Heard.from_rows(evidence.classified)
+    return Heard.from_rows(evidence.outputs["refined"])

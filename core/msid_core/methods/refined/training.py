@@ -17,7 +17,7 @@ from msid_core.methods.refined.network import Network, layer_shapes
 from msid_core.methods.refined.optimiser import Optimiser
 from msid_core.methods.refined.refinement import Refinement
 from msid_core.methods.refined.speech import Voice, invent_strangers, most_frames, on_other_days, pack_voice
-from msid_core.parallel import Progress, one_blas_thread, part_of, yield_to_interaction
+from msid_core.parallel import Progress, one_blas_thread, part_of, use_one_core
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
 
@@ -56,7 +56,7 @@ def train_refinement(
 ) -> Refinement:
     """Train on most of the speech, calibrate on the rest, and finish on all of it."""
     random = np.random.default_rng(seed)
-    with one_blas_thread(), ThreadPoolExecutor(_SHARDS, "msid-training", yield_to_interaction) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(_SHARDS, "msid-training", use_one_core) as pool:
         mixer, seconds = _mixer_of(voices, gmms, random, part_of(progress, 0, 0.04))
         plan = Plan.for_speech(seconds, len(gmms))
         trainer = _Trainer(mixer, Network.untrained(plan.width, len(gmms) + 1, random), plan, pool, random)

@@ -1,0 +1,62 @@
+"""Reading the enrolment recordings that a bank keeps."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+
+from msid_core.bank.bank import Bank
+from msid_core.parallel import map_in_background
+from msid_core.sound.activity import mean_level
+from msid_core.sound.channels import Band
+from msid_core.sound.frames import Frames
+from msid_core.sound.recording import Recording
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One enrolment recording.
+
+    Attributes:
+        file: Its name inside the bank, by which `remove_clip` and `move_clip` know it.
+        path: Where to read it.
+        seconds: Its length.
+    """
+
+    file: str
+    path: Path
+    seconds: float
+
+
+def list_clips(bank: Bank, name: str) -> list[Clip]:
+    """List a speaker's enrolment recordings, oldest first. Each is decoded to measure it.
+
+    Raises:
+        BankError: The bank has no such speaker.
+        AudioError: A clip can't be read.
+    """
+    return [
+        Clip(path.name, path, bank.remember(path, lambda path=path: Recording.load(path).seconds))  # type: ignore[misc]
+        for path in bank.audio_paths(bank.speaker(name))
+    ]
+
+
+def read_speech(paths: Iterable[Path]) -> list[Frames]:
+    """One speaker's clips, ready for training."""
+    return on_one_level([Recording.load(path).frames() for path in paths])
+
+
+def stored_speech(bank: Bank) -> Iterator[list[Frames]]:
+    """Each speaker's clips in turn."""
+    return map_in_background(lambda speaker: read_speech(bank.audio_paths(speaker)), bank.speakers)
+
+
+def on_one_level(speech: list[Frames]) -> list[Frames]:
+    """Levels measured on different bands differ, so measure them all on the band that they share."""
+    shared = reduce(Band.__and__, (frames.band for frames in speech), Band())
+    return [
+        frames
+        if frames.band == shared
+        else replace(frames, level=mean_level(frames.cochleogram[frames.active], shared))
+        for frames in speech
+    ]

@@ -1,0 +1,117 @@
+"""Reading a bank, and the index that names its files."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msid_core import limits
+from msid_core.bank.bank import Bank, Derived, Speaker
+from msid_core.bank.clips import read_speech
+from msid_core.bank.model_files import cache_path, gmm_bytes, read_arrays, read_gmm
+from msid_core.errors import AudioError, BankError, FileError
+from msid_core.files import read_document, write_document, write_file
+from msid_core.gmm.model import Gmm, train_gmm
+from msid_core.names import clean_name
+from msid_core.parameters import METHOD_NAMES
+from msid_core.sound.bandwidth import CORE_BAND
+from msid_core.sound.channels import CHANNELS, Band
+
+FORMAT_VERSION = 2
+INDEX = "bank.json"
+
+OWN_FILE = re.compile(rf"(model|audio|{'|'.join(METHOD_NAMES)})-[0-9a-f]{{32}}\.[a-z0-9]{{3,4}}")
+"""An index can name, and a save can delete, only files of this form."""
+
+
+def is_bank(path: Path) -> bool:
+    return (path / INDEX).is_file()
+
+
+def open_bank(path: str | Path) -> Bank:
+    """Read a bank.
+
+    Nothing is written and no audio is read, unless a speaker's GMM is missing or damaged: it is then trained again from
+    their clips. Other derived files are made again when their method is first asked for.
+
+    Args:
+        path: The bank's folder, or its `bank.json`.
+
+    Raises:
+        BankError: It isn't a bank, its index is damaged, or a newer msid saved it.
+    """
+    path = Path(path).absolute()
+    path = path.parent if path.name == INDEX else path
+    if not is_bank(path):
+        raise BankError(f"{path} is not a bank: " + (f"it has no {INDEX}" if path.exists() else "it doesn't exist"))
+    with read_document(path / INDEX, "bank", FORMAT_VERSION, BankError) as index:
+        check_size(len(index["speakers"]))
+        speakers = tuple(_read_speaker(path, entry) for entry in index["speakers"])
+        if len({speaker.name for speaker in speakers}) < len(speakers):
+            raise ValueError("two speakers have one name")
+        derived = _derived_of_format_1(index) if index["version"] == 1 else index["derived"]
+        return Bank(path, speakers, _read_derived(path, derived), bool(index["synthetic"]))
+
+
+def write_index(path: Path, bank: Bank) -> None:
+    def entries(derived: tuple[Derived, ...]) -> list[dict[str, Any]]:
+        return [{key: value for key, value in vars(each).items() if key != "arrays"} for each in derived]
+
+    speakers = [
+        {
+            "name": speaker.name,
+            "seconds": speaker.seconds,
+            "band": [speaker.gmm.band.low, speaker.gmm.band.high],
+            "model": speaker.model_file,
+            "audio": speaker.audio_files,
+            "derived": entries(speaker.derived),
+        }
+        for speaker in bank.speakers
+    ]
+    content = {"synthetic": bank.synthetic, "derived": entries(bank.derived), "speakers": speakers}
+    write_document(path, "bank", FORMAT_VERSION, content)
+
+
+def check_size(speakers: int) -> None:
+    if speakers > limits.MAX_SPEAKERS:
+        raise BankError(f"A bank holds at most {limits.MAX_SPEAKERS} speakers, not {speakers}")
+
+
+def _own(name: str) -> str:
+    if not OWN_FILE.fullmatch(name):
+        raise ValueError(f"{name!r} is not the name of a bank's file")
+    return name
+
+
+def _derived_of_format_1(index: dict[str, Any]) -> list[dict[str, Any]]:
+    file = index["refined"]
+    return [] if file is None else [{"method": "refined", "kind": "classifier", "version": 1, "file": file}]
+
+
+def _read_derived(path: Path, entries: list[dict[str, Any]]) -> tuple[Derived, ...]:
+    return tuple(
+        Derived(str(e["method"]), str(e["kind"]), int(e["version"]), e["file"], read_arrays(path / _own(e["file"])))
+        for e in entries
+    )
+
+
+def _read_speaker(path: Path, entry: dict[str, Any]) -> Speaker:
+    name, model, audio = clean_name(entry["name"]), _own(entry["model"]), tuple(map(_own, entry["audio"]))
+    low, high = map(int, entry["band"])
+    if not (audio and 0 <= low <= CORE_BAND.low and CORE_BAND.high <= high <= CHANNELS):
+        raise ValueError(f"“{name}” has no clips, or a band that is out of range")
+    band = Band(low, high)
+    gmm = read_gmm(path / model, band) or read_gmm(cache_path(model), band) or _train_again(path, model, audio)
+    return Speaker(name, gmm, float(entry["seconds"]), model, audio, _read_derived(path, entry.get("derived", [])))
+
+
+def _train_again(path: Path, model: str, audio: tuple[str, ...]) -> Gmm:
+    try:
+        gmm = train_gmm(read_speech(path / name for name in audio))
+    except AudioError as error:
+        raise BankError(f"{path / model} is missing or damaged, and can't be made again: {error}") from error
+    for place in (path / model, cache_path(model)):
+        with suppress(FileError):
+            write_file(place, gmm_bytes(gmm), overwrite=True)
+            break
+    return gmm

@@ -1,0 +1,67 @@
+"""The arrays of a bank's models and derived files, and the user's cache of those that a bank couldn't take."""
+
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from msid_core.bank.bank import Arrays
+from msid_core.gmm.model import GMM_VERSION, VARIANCE_FLOOR_DB2, Gmm
+from msid_core.simd import LANES
+from msid_core.sound.channels import CHANNELS, Band
+
+_MAX_FILE_BYTES = 256 << 20
+_MAX_MEAN_DB = 1000
+
+
+def read_arrays(path: Path) -> Arrays | None:
+    """A file's arrays as float32, or None if it is missing, damaged or larger than any model."""
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            if archive.zip and sum(member.file_size for member in archive.zip.infolist()) > _MAX_FILE_BYTES:
+                return None
+            arrays = as_stored(archive)
+    except (OSError, ValueError, TypeError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError):
+        return None
+    return arrays if all(np.isfinite(array).all() for array in arrays.values()) else None
+
+
+def as_stored(arrays: Mapping[str, Any]) -> Arrays:
+    return {key: np.asarray(array).astype(np.float32) for key, array in arrays.items()}
+
+
+def arrays_bytes(arrays: Mapping[str, Any]) -> bytes:
+    content = io.BytesIO()
+    np.savez(content, **arrays)
+    return content.getvalue()
+
+
+def gmm_bytes(gmm: Gmm) -> bytes:
+    return arrays_bytes({key: value for key, value in vars(gmm).items() if key != "band"} | {"version": GMM_VERSION})
+
+
+def read_gmm(path: Path, band: Band) -> Gmm | None:
+    """None if the file is missing, damaged or of another version."""
+    arrays = read_arrays(path) or {}
+    count = np.size(arrays.get("weights", ()))
+    shapes = {"weights": (count,), "means": (count, CHANNELS), "variances": (count, CHANNELS), "spectrum": (CHANNELS,)}
+    # The kernels trust these shapes.
+    if count == 0 or count % LANES or any(key not in arrays or arrays[key].shape != shapes[key] for key in shapes):
+        return None
+    gmm = Gmm(**{key: arrays[key] for key in shapes}, band=band)
+    extreme = max(np.abs(gmm.means).max(), np.abs(gmm.spectrum).max(), np.sqrt(np.abs(gmm.variances).max()))
+    in_range = gmm.weights.min() > 0 and gmm.variances.min() >= VARIANCE_FLOOR_DB2 and extreme < _MAX_MEAN_DB
+    return gmm if in_range and np.array_equal(arrays.get("version", 1), GMM_VERSION) else None
+
+
+def cache_path(name: str) -> Path:
+    """Where a file made for a read-only bank is kept. MSID_HOME moves it."""
+    from platformdirs import user_cache_path  # Few runs need it.
+
+    home = os.environ.get("MSID_HOME")
+    return (Path(home, "cache") if home else user_cache_path("msid", appauthor=False)) / "derived" / name

@@ -1,0 +1,77 @@
+"""What a method provides: files that it derives from a bank's clips, and a scorer made of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from msid_core.answers.evidence import Evidence
+from msid_core.answers.judgement import Judgement, Pair, PairScore
+from msid_core.answers.results import StageOne
+from msid_core.answers.stretch import Stretch
+from msid_core.arrays import Floats
+from msid_core.bank.bank import Arrays, Bank, Speaker
+from msid_core.parallel import Progress
+from msid_core.parameters import MethodName
+from msid_core.sound.recording import Recording
+
+
+class Scorer(Protocol):
+    """A method that is ready for one bank. It is only given sound that has active frames, by any thread."""
+
+    lookahead: int
+    """How many frames after an active one `prepare` reads. A stream waits for them."""
+
+    def prepare(self, stretch: Stretch) -> Floats | None:
+        """(active, outputs): whatever doesn't depend on the parameters. It is kept in `Evidence.outputs`."""
+
+    def logits(self, evidence: Evidence) -> Floats:
+        """(active, speakers): log posteriors, up to a constant in each frame."""
+
+    def answer(self, first: StageOne) -> tuple[list[PairScore], Judgement]:
+        """The pairs, best first, and the verdict. Under `partial`, the known voice is the best pair's first member."""
+
+    def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
+        """Any pairs of the bank's speakers, in the order given and on the scale of `answer`."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a method makes one kind of derived file. Raise `version` whenever stored files would be misread."""
+
+    method: MethodName
+    kind: str
+    version: int
+
+    def read(self, owner: Bank | Speaker) -> Arrays | None:
+        """The file's float32 arrays, or None if the owner has none of this version."""
+        wanted = self.method, self.kind, self.version
+        return next((each.arrays for each in owner.derived if (each.method, each.kind, each.version) == wanted), None)
+
+
+@dataclass(frozen=True)
+class SpeakerRecipe(Recipe):
+    """A file for each speaker, from their clips alone. It should be quick: answers wait for it."""
+
+    fit: Callable[[Sequence[Recording]], Arrays]
+
+
+@dataclass(frozen=True)
+class BankRecipe(Recipe):
+    """One file for the whole bank. `fit` takes a bank that has the method's earlier files, a `Progress` and a seed."""
+
+    fit: Callable[[Bank, Progress, int], Arrays]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """One row of the table of methods."""
+
+    name: MethodName
+    title: str
+    summary: str
+    controls: tuple[str, ...]
+    """The fields of `Parameters` that matter most to its answers."""
+    load: Callable[[Bank], Scorer | None]
+    """None while the bank lacks the files that it needs. Files that it can't use raise ValueError, and are remade."""
+    speaker_recipes: tuple[SpeakerRecipe, ...] = ()
+    bank_recipes: tuple[BankRecipe, ...] = ()
