@@ -10,21 +10,26 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
+    "answers.judgement": ("PairScore",),
+    "answers.results": ("Candidate", "Identification"),
     "api": ("identify",),
     "bank.bank": ("Bank",),
-    "bank.editing": ("remove_speaker", "rename_speaker"),
+    "bank.changes": ("merge_speakers", "move_clip", "remove_clip", "remove_speaker", "rename_speaker", "revert"),
+    "bank.clips": ("Clip", "list_clips"),
     "bank.enrolment": ("add_speech",),
-    "bank.store": ("open_bank",),
+    "bank.index": ("open_bank",),
+    "bank.store": ("Change",),
     "errors": ("AudioError", "BankError", "FileError", "MsidError", "ParameterError"),
     "explain.separation": ("separate",),
-    "methods.analysis": ("analyse",),
+    "export.tracks": ("Tracks", "save_tracks"),
+    "methods.analysis": ("Analysis", "analyse", "score_pairs"),
     "methods.training": ("enrol", "train"),
     "parameters": ("Parameters",),
-    "answers.results": ("Identification",),
-    "timelines.timeline": ("Timeline", "Turn"),
-    "timelines.windows": ("timeline",),
     "sound.cochleogram": ("cochleogram",),
     "sound.recording": ("Recording",),
+    "timelines.statistics": ("TalkerStatistics", "talker_statistics"),
+    "timelines.timeline": ("Timeline", "Turn"),
+    "timelines.windows": ("timeline",),
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_MODULE_OF)

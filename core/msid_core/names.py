@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import count
 
 from msid_core import limits
 from msid_core.errors import BankError
@@ -25,3 +27,15 @@ def clean_name(name: str) -> str:
 def natural_order(text: str) -> list[int | str]:
     """A sort key that puts s2 before s10."""
     return [int(part) if index % 2 else part.casefold() for index, part in enumerate(re.split(r"(\d+)", text))]
+
+
+def distinct(labels: Iterable[str], key: Callable[[str], str] = str) -> list[str]:
+    """The labels, with _2, _3 and so on after any whose `key` an earlier one has."""
+    labels, result, used = list(labels), [], set()
+    wanted = set(map(key, labels))
+    for label in labels:
+        numbered = (f"{label}_{number}" for number in count(2))
+        free = label if key(label) not in used else next(new for new in numbered if key(new) not in wanted | used)
+        used.add(key(free))
+        result.append(free)
+    return result

@@ -85,6 +85,10 @@ class Parameters:
         )
 
     def __str__(self) -> str:
+        return self.describe()
+
+    def describe(self, method: str | None = None) -> str:
+        """The settings in a line. `method` names the one that answered, if that wasn't the one asked for."""
         optional = {
             f"only {' and '.join(self.only)}": self.only,
             "no strangers": not self.strangers,
@@ -92,7 +96,7 @@ class Parameters:
             f"second talker bias {format_number(self.second_talker_bias)}": self.second_talker_bias,
             f"unknown bias {format_number(self.unknown_bias)}": self.unknown_bias,
         }
-        always = f"{self.method} method, λ {format_number(self.lambda_)}, γ {self.gamma:g}"
+        always = f"{method or self.method} method, λ {format_number(self.lambda_)}, γ {self.gamma:g}"
         return ", ".join([always, f"gains {format_gains(self.gains)}", *filter(optional.get, optional)])
 
 

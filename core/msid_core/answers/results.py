@@ -72,6 +72,11 @@ class StageOne:
         """(active, speakers)."""
         return self.ranking.posteriors
 
+    @property
+    def note(self) -> str | None:
+        """Says so when the method that was asked for couldn't answer."""
+        return None if self.method == self.parameters.method else UNTRAINED_NOTE
+
     def names_of(self, pair: PairScore) -> tuple[str, ...]:
         """The names of a pair's members."""
         return tuple(self.names[index] for index in pair.members)
@@ -144,5 +149,5 @@ class Identification(StageOne):
             "candidates": [vars(candidate) for candidate in self.candidates],
             "pairs": pairs,
             "parameters": self.parameters.to_json(),
-            **({"note": UNTRAINED_NOTE} if self.method != self.parameters.method else {}),
+            **({"note": self.note} if self.note else {}),
         }

@@ -18,7 +18,8 @@ from msid_core.errors import AudioError, BankError
 from msid_core.gmm.model import train_gmm
 from msid_core.parallel import Progress, batch, no_progress
 from msid_core.sound.activity import mean_level
-from msid_core.sound.audio import find_audio, flac_bytes, is_hidden
+from msid_core.sound.audio import flac_bytes
+from msid_core.sound.folders import find_audio, is_bank, is_hidden
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
 from msid_core.sound.recording import Recording
@@ -30,8 +31,10 @@ MIN_SPEECH_SECONDS = 1.0
 _KEPT_AS_THEY_ARE = frozenset({".flac", ".ogg", ".oga", ".opus", ".mp3"})
 
 
-def find_voices(folder: Path, bank: Path | None = None) -> dict[str, list[Path]]:
-    """Each subfolder's audio files, at any depth below it."""
+def find_voices(
+    folder: Path, bank: Path | None = None, skipped: Callable[[str], None] | None = None
+) -> dict[str, list[Path]]:
+    """Each subfolder's audio files, at any depth below it. With `skipped`, a subfolder that has none is no error."""
     if not folder.is_dir():
         raise BankError(f"{folder} is not a folder")
     subfolders = [
@@ -39,14 +42,17 @@ def find_voices(folder: Path, bank: Path | None = None) -> dict[str, list[Path]]
         for entry in sorted(folder.iterdir(), key=lambda entry: natural_order(entry.name))
         if entry.is_dir() and not is_hidden(entry.name) and not (bank and entry.resolve() == bank.resolve())
     ]
-    if not subfolders:
-        raise BankError(f"{folder} has no subfolders; put each speaker's recordings in a subfolder with their name")
     check_size(len(subfolders))
     voices: dict[str, list[Path]] = {}
     for subfolder in subfolders:
-        if not (files := find_audio(subfolder)):
-            raise BankError(f"{subfolder} holds no audio files; add some, or move the folder away")
-        voices.setdefault(clean_name(subfolder.name), []).extend(files)
+        if files := find_audio(subfolder, skipped):
+            voices.setdefault(clean_name(subfolder.name), []).extend(files)
+        elif not is_bank(subfolder):
+            if skipped is None:
+                raise BankError(f"{subfolder} holds no audio files; add some, or move the folder away")
+            skipped(f"{subfolder}: it holds no audio files")
+    if not voices:
+        raise BankError(f"{folder} has no subfolders of audio; put each speaker's recordings in one with their name")
     return voices
 
 
@@ -131,6 +137,8 @@ def _enrol_speaker(edit: Edit, name: str, sources: Sequence[Source], skipped: Ca
                 raise
             skipped(str(error))
             continue
+        if skipped and recording.notes:
+            skipped(f"{recording.path or name}: {' '.join(recording.notes)}")
         suffix, content = _compressed(source, recording)
         if digest(content) not in seen:
             seen.add(digest(content))

@@ -1,9 +1,10 @@
 """Saving a bank: a folder of files that never change, and an index that is replaced last."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ from msid_core.bank.index import INDEX, OWN_FILE, check_size, is_bank, open_bank
 from msid_core.errors import BankError
 from msid_core.files import write_file
 
-__all__ = ["INDEX", "Change", "Edit", "OnChange", "editing", "is_bank", "new_file_name", "open_bank", "open_or_empty"]
+__all__ = ["INDEX", "Change", "Edit", "OnChange", "copy_bank", "editing", "is_bank", "new_file_name", "open_bank", "open_or_empty"]
 
 _LOCK = ".lock"
 _STAGING_PREFIX = ".incoming-"
@@ -137,6 +138,19 @@ def editing(path: str | Path) -> Iterator[Edit]:
         raise BankError(f"{path} is being saved by another program; try again") from error
     except OSError as error:
         raise BankError(f"{path} could not be saved: {error.strerror}") from error
+
+
+def copy_bank(path: str | Path, destination: str | Path) -> None:
+    """Copy a bank into a new folder, as it was at one moment, though another thread or program may be saving it."""
+    path, destination = Path(path), Path(destination)
+    try:
+        with _locked(path, _LOCK_WAIT_SECONDS) if os.access(path, os.W_OK) else nullcontext():
+            names = [name for name in open_bank(path).files if (path / name).exists()]
+            destination.mkdir(parents=True)
+            for name in (*names, INDEX):
+                shutil.copyfile(path / name, destination / name)
+    except OSError as error:
+        raise BankError(f"{path} could not be copied to {destination}: {error.strerror or error}") from error
 
 
 def _locked(folder: Path, wait_seconds: float) -> Any:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from msid_core.answers.evidence import Evidence
-from msid_core.answers.results import Identification
+from msid_core.answers.results import Identification, StageOne
 from msid_core.arrays import Floats, softmax
 from msid_core.errors import AudioError
 from msid_core.explain.inspection import term_moments
@@ -26,7 +26,7 @@ _SHARPNESS = 1.5
 _STFT_SECONDS = 0.048
 
 
-def ownership(result: Identification, pair: tuple[int, int], progress: Progress = no_progress) -> Floats:
+def ownership(result: StageOne, pair: tuple[int, int], progress: Progress = no_progress) -> Floats:
     """(frames, 128): the chance that the pair's first talker dominates each cell, or ½ where nothing was scored.
 
     It is averaged over each frame's likeliest composite terms, because the best term alone flickers.
@@ -74,7 +74,20 @@ def _terms_beneath(features: Floats, evidence: Evidence, speaker: int) -> Terms:
 def separate(
     recording: Recording, result: Identification, pair: tuple[int, int] | None = None, progress: Progress = no_progress
 ) -> dict[str, Floats]:
-    """Each talker's (samples,) over the analysed stretch, by name. They add up to the mixture."""
+    """Separate the two talkers of one answer. For a whole conversation, see `save_tracks`.
+
+    Args:
+        recording: The sound that gave the result.
+        result: From `identify`.
+        pair: Two indices into `result.names`; by default the best pair.
+        progress: Called with the fraction done and the current step.
+
+    Returns:
+        Each talker's (samples,) over the analysed stretch, by name. They add up to the mixture.
+
+    Raises:
+        AudioError: There is no speech, or only one talker.
+    """
     if not result.pairs:
         raise AudioError(f"{recording.path or recording.name}: there is no speech to separate")
     pair = pair or result.pairs[0].members

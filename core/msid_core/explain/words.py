@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from msid_core.answers.results import Identification
-from msid_core.timelines.turns import Turn, talk_seconds
+from msid_core.timelines.timeline import Timeline
 
 _SAME_LEVEL_DB = 1.5
 
@@ -35,8 +35,8 @@ def details(result: Identification) -> list[str]:
     return said
 
 
-def timeline_summary(turns: Sequence[Turn], most: int = 6) -> str:
-    totals = list(talk_seconds(turns).items())
+def timeline_summary(timeline: Timeline, most: int = 6) -> str:
+    totals = list(timeline.talk_seconds.items())
     more = [f"{len(totals) - most} more"] if len(totals) > most else []
     return ", ".join([*(f"{name} {clock(seconds)}" for name, seconds in totals[:most]), *more]) or "No enrolled voice"
 

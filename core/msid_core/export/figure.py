@@ -1,7 +1,11 @@
 """The window's main view as a figure for print. It needs no display."""
 
 import io
+import textwrap
+import unicodedata
 import warnings
+from itertools import accumulate
+from msid_core.export.fonts import families_for
 from typing import Any
 
 import matplotlib
@@ -18,18 +22,14 @@ from msid_core.sound.channels import CHANNELS, Band
 from msid_core.timelines.turns import talk_seconds
 
 _COLUMNS = 3000
-_LABEL_CHARACTERS = 36
-# Names may be in any script, and matplotlib's own font has only a few.
-_WIDE_FONTS = ("Noto Sans", "Segoe UI", "Nirmala UI", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode", "PingFang")
+_NAME_WIDTH, _TITLE_WIDTH, _CAPTION_WIDTH = 22, 84, 170
+"""In Latin letters."""
 
 
 def figure_bytes(findings: Findings, kind: str) -> bytes:
-    fonts = sorted(
-        {font.name for font in fontManager.ttflist if font.name.startswith(_WIDE_FONTS) and font.weight == 400}
-    )
-    names = findings.recording.name + "".join(findings.bank.names)
+    names = findings.bank.names if findings.result else findings.timeline.talk_seconds
     style: Any = {
-        "font.family": ["DejaVu Sans", *([] if names.isascii() else fonts)],
+        "font.family": families_for(_caption(findings) + "".join(names)),
         "font.size": 9,
         "text.parse_math": False,
         "svg.fonttype": "none",
@@ -48,7 +48,24 @@ def figure_bytes(findings: Findings, kind: str) -> bytes:
 
 def _caption(findings: Findings) -> str:
     voices = " · synthetic voices" if findings.bank.synthetic else ""
-    return f"{findings.recording.name} · {findings.parameters_used}{voices}"
+    result = findings.result
+    made_by = result.parameters.describe(result.method) if result else findings.whole_timeline().provenance
+    return f"{findings.recording.name} · {made_by}{voices}" + (f" · {result.note}" if result and result.note else "")
+
+
+def _widths(text: str) -> list[int]:
+    """The width up to each character, in Latin letters."""
+    return list(accumulate(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text))
+
+
+def _shortened(text: str, width: int = _NAME_WIDTH) -> str:
+    widths = _widths(text)
+    return text if widths[-1] <= width else f"{text[: sum(each < width for each in widths)].rstrip()}…"
+
+
+def _wrapped(text: str, width: int) -> str:
+    """matplotlib's own wrapping reads dollar signs as mathematics."""
+    return textwrap.fill(text, width * len(text) // _widths(text)[-1])
 
 
 def _draw(findings: Findings) -> Figure:
@@ -57,25 +74,25 @@ def _draw(findings: Findings) -> Figure:
     if result:
         palette.show([*result.speakers, *(candidate.speaker for candidate in result.candidates)])
         title = f"{words.headline(result)}   ({', '.join(words.details(result))})"
-        left, right = figure.subfigures(1, 2, width_ratios=(2.1, 1), squeeze=False)[0]
+        left, right = figure.subfigures(1, 2, width_ratios=(1.9, 1), squeeze=False)[0]
         upper, lower = right.subplots(2)
         _draw_rankings(upper, lower, result, palette)
     else:
-        palette.show(list(talk_seconds(findings.turns)))
-        title, left = words.timeline_summary(findings.turns), figure.subfigures(1, 1, squeeze=False)[0, 0]
-    waveform, picture, lower = left.subplots(3, sharex=True, height_ratios=(1, 4, 1.5))
+        palette.show(list(findings.timeline.talk_seconds))
+        title, left = words.timeline_summary(findings.timeline), figure.subfigures(1, 1, squeeze=False)[0, 0]
+    lanes = {} if result else findings.timeline.by_speaker
+    waveform, picture, lower = left.subplots(3, sharex=True, height_ratios=(1, 4, max(1.5, 0.4 * len(lanes))))
     _draw_sound(waveform, picture, findings)
     if result:
         _draw_credible(picture, lower, result, palette)
     else:
-        labels = list(dict.fromkeys(turn.label for turn in findings.turns))
-        for row, label in enumerate(labels):
-            spans = [(turn.start, turn.stop - turn.start) for turn in findings.turns if turn.label == label]
-            lower.broken_barh(spans, (row - 0.4, 0.8), color=palette[label])
-        lower.set_yticks(range(len(labels)), labels)
+        for row, (speaker, turns) in enumerate(lanes.items()):
+            lower.broken_barh([(turn.start, turn.seconds) for turn in turns], (row - 0.4, 0.8), color=palette[speaker])
+        lower.set_yticks(range(len(lanes)), [_shortened(turns[0].label) for turns in lanes.values()])
+        lower.invert_yaxis()
     lower.set_xlabel("Time (s)")
-    figure.suptitle(title, x=0.01, ha="left", size=13, weight="bold")
-    figure.supxlabel(_caption(findings), x=0.01, ha="left", size=8, color="0.35")
+    figure.suptitle(_wrapped(title, _TITLE_WIDTH), x=0.01, ha="left", size=13, weight="bold")
+    figure.supxlabel(_wrapped(_caption(findings), _CAPTION_WIDTH), x=0.01, ha="left", size=8, color="0.35")
     return figure
 
 
@@ -117,17 +134,26 @@ def _draw_credible(picture: Axes, confidence: Axes, result: Identification, pale
 def _draw_rankings(upper: Axes, lower: Axes, result: Identification, palette: Palette) -> None:
     def bars(axes: Axes, labels: list[str], values: list[float], colours: list[str]) -> None:
         axes.bar_label(axes.barh(range(len(labels)), values, color=colours), fmt="%.1f", padding=2, size=7)
-        short = [text if len(text) <= _LABEL_CHARACTERS else f"{text[: _LABEL_CHARACTERS - 1]}…" for text in labels]
-        axes.set_yticks(range(len(labels)), short)
+        axes.set_yticks(range(len(labels)), labels, size=8)
         axes.invert_yaxis()
         axes.margins(x=0.2)
 
     names = [candidate.speaker for candidate in result.candidates]
-    bars(upper, names, [candidate.score for candidate in result.candidates], [palette[name] for name in names])
-    upper.set(title="Stage one: candidates", xlabel="Posterior summed over credible frames")
+    bars(upper, [_shortened(name) for name in names], [candidate.score for candidate in result.candidates], [palette[name] for name in names])
+    upper.set(title="Stage one: candidates", xlabel="Posterior summed\nover credible frames")
     pairs = [result.names_of(pair) for pair in result.pairs]
+    # A member of every pair is named once, in the title, which leaves room for the partners' names.
+    leader = next((name for name in result.speakers if all(name in pair for pair in pairs)), None)
+    partners = [[name for name in pair if name != leader] for pair in pairs]
+    labels = [
+        "".join(f"+ {_shortened(name)}" for name in names) or "alone"
+        if leader
+        else words.pair_label([_shortened(name, _NAME_WIDTH * 2 // 3) for name in names])
+        for names in partners
+    ]
     colours = [palette[pictures.distinguishing_name(result, pair)] for pair in result.pairs]
     leads = [pair.score - result.pairs[-1].score for pair in result.pairs]
-    bars(lower, [words.pair_label(pair) for pair in pairs], leads, colours)
+    bars(lower, labels, leads, colours)
     unit = "Log likelihood" if result.method == "paper" else "Score"
-    lower.set(title="Stage two: pairs", xlabel=f"{unit} above the last pair")
+    lower.set(xlabel=f"{unit}\nabove the last pair")
+    lower.set_title(f"Stage two: pairs with\n{_shortened(leader)}" if leader else "Stage two: pairs")

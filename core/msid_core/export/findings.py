@@ -13,7 +13,9 @@ from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
 from msid_core.timelines.turns import Turn, talk_seconds, turns_in
-from msid_core.timelines.windows import timeline
+from msid_core.timelines.windows import timeline, timeline_of
+from msid_core.timelines.timeline import Timeline
+from msid_core.methods.training import repair
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class Findings:
     bank: Bank
     parameters: Parameters
     result: Identification | None
-    turns: Sequence[Turn]
+    timeline: Timeline
     palette: Palette | None = None
 
     @classmethod
@@ -36,27 +38,37 @@ class Findings:
         full: bool = False,
         progress: Progress = no_progress,
     ) -> "Findings":
+        if not full:
+            repair(bank, parameters.method, progress)
         if recording.is_long and not full:
             return cls(recording, bank, parameters, None, timeline(recording, bank, parameters, progress))
         analysis = analyse(recording, bank)
         result = analysis.identify_fully(parameters, progress) if full else analysis.identify(parameters)
-        return cls(recording, bank, result.parameters, result, turns_in(result))
+        return cls(recording, bank, result.parameters, result, timeline_of(result, recording.seconds))
 
     @property
-    def parameters_used(self) -> Parameters:
-        return replace(self.parameters, method=self.bank.answering_method(self.parameters.method))
+    def note(self) -> str | None:
+        """What the user should be told of how this was found, such as that the fallback method answered."""
+        return self.timeline.note or (self.result and self.result.note)
 
     def to_json(self) -> dict[str, Any]:
+        warnings = {"warnings": list(self.recording.notes)} if self.recording.notes else {}
         if self.result:
-            return self.result.to_json()
-        method = self.parameters_used.method
+            return self.result.to_json() | warnings
+        found = self.whole_timeline()
         return {
-            "method": method,
-            "speakers": list(talk_seconds(self.turns)),
-            "timeline": [turn.to_json() for turn in self.turns],
-            "parameters": self.parameters.to_json(),
-            **({"note": UNTRAINED_NOTE} if method != self.parameters.method else {}),
+            "method": found.method,
+            "speakers": list(found.talk_seconds),
+            "timeline": [turn.to_json() for turn in found],
+            "parameters": (found.parameters or self.parameters).to_json(),
+            **({"note": found.note} if found.note else {}),
+            **warnings,
         }
+
+    def whole_timeline(self) -> Timeline:
+        if not self.timeline.complete:
+            raise FileError("Who spoke when isn't finished, so it can't be exported yet; let it run to the end")
+        return self.timeline
 
     def one_answer(self) -> Identification:
         if self.result is None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from msid_core.export import labels
 from msid_core.errors import FileError
 from msid_core.export.findings import Findings
 from msid_core.files import write_file
@@ -21,7 +22,8 @@ def _json(findings: Findings) -> bytes:
 
 
 def _csv(findings: Findings) -> bytes:
-    result = findings.one_answer()
+    if (result := findings.result) is None:
+        return _turns_csv(findings)
     used = result.parameters
     context = (findings.recording.name, result.method, used.lambda_, used.gamma, f"{{{format_gains(used.gains)}}}")
     candidates = [
@@ -43,7 +45,7 @@ def _npz(findings: Findings) -> bytes:
     np.savez_compressed(
         content,
         speakers=np.array(result.names),
-        parameters=np.array(json.dumps(findings.parameters_used.to_json())),
+        parameters=np.array(json.dumps(result.parameters.to_json() | {"method": result.method})),
         centres_hz=CENTRES_HZ,
         cochleogram_db=result.cochleogram,
         level_db=result.frames.level,
@@ -59,52 +61,24 @@ def _npz(findings: Findings) -> bytes:
     return content.getvalue()
 
 
+def _turns_csv(findings: Findings) -> bytes:
+    return labels.turns_csv_bytes(findings.whole_timeline(), findings.recording.name)
+
+
+def _talkers_csv(findings: Findings) -> bytes:
+    return labels.talkers_csv_bytes(findings.whole_timeline(), findings.recording.name)
+
+
 def _textgrid(findings: Findings) -> bytes:
-    """Praat's long text format: a tier for each talker, since turns overlap, and one for the parameters."""
-    seconds = findings.recording.seconds
-    tiers: dict[str, list[tuple[float, float, str]]] = {}
-    for turn in findings.turns:
-        tiers.setdefault(turn.label, []).append((turn.start, min(turn.stop, seconds), turn.label))
-    tiers["msid parameters"] = [(0, seconds, str(findings.parameters_used))]
-
-    def quoted(text: str) -> str:
-        return '"' + text.replace('"', '""') + '"'
-
-    span = ["xmin = 0", f"xmax = {seconds}"]
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *span, "tiers? <exists>"]
-    lines += [f"size = {len(tiers)}", "item []:"]
-    for number, (name, spoken) in enumerate(tiers.items(), start=1):
-        ends = [0, *(stop for _, stop, _ in spoken)]
-        starts = [*(start for start, _, _ in spoken), seconds]
-        intervals = sorted(
-            [*spoken, *((end, start, "") for end, start in zip(ends, starts, strict=True) if start > end)]
-        )
-        lines += [f"    item [{number}]:"]
-        fields = ['class = "IntervalTier"', f"name = {quoted(name)}", *span, f"intervals: size = {len(intervals)}"]
-        for index, (start, stop, text) in enumerate(intervals, start=1):
-            fields += [
-                f"intervals [{index}]:",
-                f"    xmin = {start}",
-                f"    xmax = {stop}",
-                f"    text = {quoted(text)}",
-            ]
-        lines += [f"        {field}" for field in fields]
-    return "\n".join([*lines, ""]).encode()
+    return labels.textgrid_bytes(findings.whole_timeline())
 
 
 def _audacity(findings: Findings) -> bytes:
-    return "".join(f"{turn.start:.3f}\t{turn.stop:.3f}\t{turn.label}\n" for turn in findings.turns).encode()
+    return labels.audacity_bytes(findings.whole_timeline())
 
 
 def _rttm(findings: Findings) -> bytes:
-    def field(text: str) -> str:
-        return re.sub(r'[\s"]', "_", text)
-
-    file = field(Path(findings.recording.name).stem)
-    return "".join(
-        f"SPEAKER {file} 1 {turn.start:.3f} {turn.stop - turn.start:.3f} <NA> <NA> {field(turn.label)} <NA> <NA>\n"
-        for turn in findings.turns
-    ).encode(errors="replace")
+    return labels.rttm_bytes(findings.whole_timeline(), findings.recording.name)
 
 
 def _figure(kind: str) -> Callable[[Findings], bytes]:
@@ -126,11 +100,15 @@ FORMATS: dict[str, tuple[str, Callable[[Findings], bytes]]] = {
     ".TextGrid": ("Who spoke when, Praat", _textgrid),
     ".txt": ("Who spoke when, Audacity labels", _audacity),
     ".rttm": ("Who spoke when, RTTM", _rttm),
+    ".turns.csv": ("Who spoke when, CSV", _turns_csv),
+    ".talkers.csv": ("Talk time and interruptions, CSV", _talkers_csv),
 }
 
 
-def export(findings: Findings, path: Path, *, overwrite: bool = False) -> None:
-    writers = {suffix.lower(): writer for suffix, (_, writer) in FORMATS.items()}
-    if path.suffix.lower() not in writers:
+def export(findings: Findings, path: str | Path, *, overwrite: bool = False) -> str | None:
+    """Write the format that the name's ending asks for. Returns a note to show, since not every format can hold one."""
+    path = Path(path)
+    if not (endings := [ending for ending in FORMATS if path.name.lower().endswith(ending.lower())]):
         raise FileError(f"{path}: the name must end in one of {', '.join(FORMATS)}")
-    write_file(path, writers[path.suffix.lower()](findings), overwrite=overwrite)
+    write_file(path, FORMATS[max(endings, key=len)][1](findings), overwrite=overwrite)
+    return findings.note

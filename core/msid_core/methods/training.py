@@ -46,7 +46,7 @@ def enrol(
     """
     chosen = METHODS[Parameters(method=method).method]
     trains = bool(chosen.speaker_recipes or chosen.bank_recipes)
-    share, voices = _GMM_SHARE_OF_TIME if trains else 1.0, find_voices(Path(folder), Path(bank))
+    share, voices = _GMM_SHARE_OF_TIME if trains else 1.0, find_voices(Path(folder), Path(bank), skipped)
     enrolled = add_speech(bank, voices, progress=part_of(progress, 0, share), skipped=skipped, on_change=on_change)
     return train(bank, progress=part_of(progress, share, 1)) if trains else enrolled
 

@@ -114,6 +114,12 @@ class Timeline(Sequence[Turn]):
         """The turns that a person made or corrected."""
         return [turn for turn in self.turns if turn.edited]
 
+    @property
+    def provenance(self) -> str:
+        """How the turns were found, in a line."""
+        used = self.parameters and self.parameters.describe(self.method)
+        return "; ".join(str(part) for part in (used, self.edited_spans and "corrected by hand", self.note) if part)
+
     def at(self, seconds: float) -> list[Turn]:
         """The turns under way at that time."""
         return [turn for turn in self.turns if turn.start <= seconds < turn.stop]
