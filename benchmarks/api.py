@@ -11,7 +11,7 @@ from msid_core.bank.store import open_bank
 from msid_core.explain.separation import separate
 from msid_core.export.findings import Findings
 from msid_core.export.formats import FORMATS, export
-from msid_core.parameters import METHODS, Parameters, gain_range
+from msid_core.parameters import METHOD_NAMES, Parameters, gain_range
 from msid_core.sound.recording import Recording
 
 GAIN_SETS = ((0.0,), Parameters().gains, gain_range(-12, 6, 1.5))
@@ -25,10 +25,15 @@ SHAPES = (
 
 
 def measure(sets: Sets) -> None:
-    row("Seconds, speakers, Hz", *(f"{method}, {len(gains)} gains (ms)" for method in METHODS for gains in GAIN_SETS))
+    row(
+        "Seconds, speakers, Hz",
+        *(f"{method}, {len(gains)} gains (ms)" for method in METHOD_NAMES for gains in GAIN_SETS),
+    )
     for seconds, speakers, rate in SHAPES:
         bank, paths = sets.bank(speakers), [sets.joined(seconds, rate)] * (9 if seconds * speakers < 700 else 1)
-        settings = (Parameters(method=method, gains=gains) for method, gains in itertools.product(METHODS, GAIN_SETS))
+        settings = (
+            Parameters(method=method, gains=gains) for method, gains in itertools.product(METHOD_NAMES, GAIN_SETS)
+        )
         row(
             (seconds, speakers, rate),
             *(median_ms(partial(identify, bank=bank, parameters=each), paths) for each in settings),

@@ -19,8 +19,8 @@ from msid_core.corpus.scores import TWO_TALKERS
 from msid_core.corpus.truth import Mixture, list_mixtures
 from msid_core.methods.analysis import analyse
 from msid_core.methods.training import train
-from msid_core.parallel import batch
-from msid_core.parameters import METHODS, Parameters
+from msid_core.parallel import map_in_background
+from msid_core.parameters import METHOD_NAMES, Parameters
 
 Writer = Callable[[Floats, Path], Path]
 
@@ -62,9 +62,11 @@ def _strict_scores(mixtures: list[Mixture], write: Writer, bank: Bank) -> list[f
     def marks(mixture: Mixture) -> list[bool | None]:
         with tempfile.TemporaryDirectory() as folder:
             analysis = analyse(write(soundfile.read(mixture.path)[0], Path(folder, "sound")), bank)
-        return [mixture.is_right(analysis.identify(Parameters(method=each)).speakers, bank.names) for each in METHODS]
+        return [
+            mixture.is_right(analysis.identify(Parameters(method=each)).speakers, bank.names) for each in METHOD_NAMES
+        ]
 
-    return [100 * float(mean) for mean in np.array(list(batch(marks, mixtures)), bool).mean(axis=0)]
+    return [100 * float(mean) for mean in np.array(list(map_in_background(marks, mixtures)), bool).mean(axis=0)]
 
 
 def _matched_bank(sets: Sets, name: str) -> Bank:
@@ -80,7 +82,7 @@ def _matched_bank(sets: Sets, name: str) -> Bank:
 
 def measure(sets: Sets) -> None:
     mixtures = [mixture for mixture in list_mixtures(sets.folder / "studio") if mixture.condition in TWO_TALKERS]
-    row("Format", *METHODS)
+    row("Format", *METHOD_NAMES)
     for name, write in _FORMATS.items():
         row(name, *_strict_scores(mixtures, write, sets.bank()))
         if name in _MATCHED_BANKS:

@@ -9,6 +9,7 @@ import soundfile
 
 from benchmarks.screen import Screen
 from benchmarks.sets import RATE, Sets, row
+from msid_core.methods.table import scorer_for
 from tests.gui.virtual_mic import VirtualMicrophone
 
 _WARM_UP_SECONDS = 5
@@ -39,7 +40,11 @@ def measure(sets: Sets) -> None:
                 to_picture.append(time.monotonic() - oldest_unpainted[0])
                 oldest_unpainted.clear()
             if "pairs" in parts and (result := scoring.result) and scoring.bank:
-                used = result.frames.start + len(result.frames.active) + scoring.bank.scorer(result.method).lookahead
+                used = (
+                    result.frames.start
+                    + len(result.frames.active)
+                    + scorer_for(scoring.bank, result.method)[1].lookahead
+                )
                 if waited := [arrivals.pop(count) for count in list(arrivals) if count <= used]:
                     to_answer.append(time.monotonic() - min(waited))
 

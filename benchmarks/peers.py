@@ -16,7 +16,7 @@ from msid_core.arrays import Floats
 from msid_core.bank.enrolment import find_voices
 from msid_core.gmm.model import Gmm
 from msid_core.methods.analysis import Analysis, analyse
-from msid_core.parameters import METHODS, Parameters
+from msid_core.parameters import METHOD_NAMES, Parameters
 from msid_core.sound.cochleogram import cochleogram
 from msid_core.sound.recording import Recording
 
@@ -50,15 +50,15 @@ def measure(sets: Sets) -> None:
             return [model.score_samples(shifted) for model in models]
 
         peer = median_ms(peer_stage_one, sounds[:10])
-        for method in METHODS:
+        for method in METHOD_NAMES:
             ours = median_ms(lambda x, m=method: identify(Recording.from_samples(x, RATE), bank, method=m), sounds)  # type: ignore[misc]
             row(f"Audio to answer, {method}; scikit-learn in {kind.__name__}", peer, ours, peer / ours)
 
-    frames = [analyse(Recording.from_samples(samples, RATE), bank).frames for samples in sounds]
-    ours = median_ms(lambda each: Analysis(bank, each).stage_one(Parameters(method="paper")), frames)
+    stretches = [analyse(Recording.from_samples(samples, RATE), bank).stretch for samples in sounds]
+    ours = median_ms(lambda each: Analysis(bank, each).stage_one(Parameters(method="paper")), stretches)
     components = sum(len(gmm.weights) for gmm in bank.models.gmms)
     for label, depth in (("x and x² terms", 2), ("one term a channel", 1)):
-        left = np.ones((len(frames[0].rows) * len(gains), depth * len(frames[0].band)), np.float32)
+        left = np.ones((len(stretches[0].frames.rows) * len(gains), depth * len(stretches[0].frames.band)), np.float32)
         right, out = np.ones((left.shape[1], components), np.float32), np.empty((len(left), components), np.float32)
         product = median_ms(lambda both: np.matmul(both[0], both[1], out=both[2]), [(left, right, out)] * 30)
         row(

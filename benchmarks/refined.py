@@ -20,8 +20,8 @@ from msid_core.bank.enrolment import add_speech, find_voices
 from msid_core.corpus.truth import list_mixtures
 from msid_core.methods.analysis import Analysis, analyse
 from msid_core.methods.training import train
-from msid_core.parallel import batch
-from msid_core.parameters import METHODS, Method, Parameters
+from msid_core.parallel import map_in_background
+from msid_core.parameters import METHOD_NAMES, MethodName, Parameters
 from msid_core.sound.recording import Recording
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -76,8 +76,10 @@ class Answer(NamedTuple):
         )
 
 
-def answers(cases: Sequence[Case], method: Method = "refined") -> list[Answer]:
-    return list(batch(lambda case: Answer(*case[:2], case.analysis.identify(Parameters(method=method))), cases))
+def answers(cases: Sequence[Case], method: MethodName = "refined") -> list[Answer]:
+    return list(
+        map_in_background(lambda case: Answer(*case[:2], case.analysis.identify(Parameters(method=method))), cases)
+    )
 
 
 def percent(flags: Iterable[bool]) -> str:
@@ -141,7 +143,7 @@ class Benchmark:
     def targets(self) -> None:
         cases = {name: self._cases(name) for name in BANK_SIZES}
         heading("Method", "Set", "Strict", "ST", "Unknown", "Partial", "Sure", "Right when sure", "Level error, dB")
-        for method in METHODS:
+        for method in METHOD_NAMES:
             for name in BANK_SIZES:
                 found = answers(cases[name], method)
                 twice = percent(answer.named for answer in found if not answer.of_two)
@@ -150,8 +152,10 @@ class Benchmark:
         heading("Method", "Clean clips of one talker", "Right", "Unknown")
         for folder in map(CLEAN_CLIPS.with_name, ("same-chapter", "other-chapter", "strangers")):
             clips = sorted(folder.glob("*/*"))
-            solos = list(batch(lambda clip: Case((clip.parent.name,), 0, analyse(clip, self._bank(34))), clips))
-            for method in METHODS:
+            solos = list(
+                map_in_background(lambda clip: Case((clip.parent.name,), 0, analyse(clip, self._bank(34))), clips)
+            )
+            for method in METHOD_NAMES:
                 found = answers(solos, method)
                 row(method, folder.name, right(found), called("unknown", found))
 
@@ -232,12 +236,14 @@ class Benchmark:
         for index, (label, changes) in enumerate(TRAINING_ABLATIONS.items()):
             with patched(changes):
                 bank = self._trained(f"ablation-{index}", find_voices(self._sets / "classroom-enrol"))
-            cases = [case._replace(analysis=Analysis(bank, case.analysis.frames)) for case in self._cases("classroom")]
+            cases = [case._replace(analysis=Analysis(bank, case.analysis.stretch)) for case in self._cases("classroom")]
             row(label, "", "", strict(answers(cases)), right_alone(bank))
 
     def _read_cases(self, name: str) -> list[Case]:
         bank, mixtures = self._bank(BANK_SIZES[name]), list_mixtures(self._sets / name)
-        return list(batch(lambda one: Case(one.talkers, one.tmr_db or 0, analyse(one.path, bank)), mixtures))
+        return list(
+            map_in_background(lambda one: Case(one.talkers, one.tmr_db or 0, analyse(one.path, bank)), mixtures)
+        )
 
     def _trained(self, name: str, voices: dict[str, list[Path]]) -> Bank:
         add_speech(self._banks / name, voices)

@@ -9,7 +9,7 @@ from msid_core.arrays import Floats
 from msid_core.corpus.scores import TWO_TALKERS
 from msid_core.corpus.truth import Mixture, list_mixtures
 from msid_core.explain.separation import separate
-from msid_core.parallel import batch
+from msid_core.parallel import map_in_background
 from msid_core.sound.recording import Recording
 
 
@@ -32,7 +32,7 @@ def measure(sets: Sets) -> None:
         return float(matched - np.mean([si_sdr(sources.sum(axis=0), source) for source in sources]))
 
     mixtures = [each for each in list_mixtures(sets.folder / "studio-sources") if each.condition in TWO_TALKERS]
-    gains = np.array(list(batch(gain, mixtures)))
+    gains = np.array(list(map_in_background(gain, mixtures)))
     row(f"Mean SI-SDR gain with the identified pair, {len(gains)} files (dB)", float(gains.mean()))
     for condition in TWO_TALKERS[:2]:
         row(condition, float(gains[[each.condition == condition for each in mixtures]].mean()))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from msid_core.parameters import METHODS
+from msid_core.parameters import METHOD_NAMES
 from msid_gui.actions import Actions
 from msid_gui.flows.menus import Menus
 from msid_gui.model.scoring import ScoringModel
@@ -54,7 +54,7 @@ class Toolbar(QToolBar):
             "The refined method adds a classifier trained on mixtures.",
         )
         self.method.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.method.activated.connect(lambda index: scoring.change(method=METHODS[index]))
+        self.method.activated.connect(lambda index: scoring.change(method=METHOD_NAMES[index]))
         for widget in (microphone, self.bank, self.method):
             self.addWidget(widget)
         Redraw(self, self._draw_icons, theme.changed)
@@ -76,5 +76,5 @@ class Toolbar(QToolBar):
         bank, recording = self._scoring.bank, self._source.recording
         name = "none" if bank is None else "Demo (synthetic)" if bank.synthetic else short(bank.path.name, 24)
         self.bank.setText(menu_text(f"Bank: {name}  "))
-        self.method.setCurrentIndex(METHODS.index(self._scoring.parameters.method))
+        self.method.setCurrentIndex(METHOD_NAMES.index(self._scoring.parameters.method))
         self._channel.setVisible(bool(recording and recording.channels > 1))

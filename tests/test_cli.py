@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from msid_core import Recording, identify, open_bank
+from msid_core.methods.training import needs_training
 from msid_gui.cli import main
 from msid_gui.places import DEMO_BANK
 from tests.sounds import FOUR, TALKERS, conversation, sentence, write
@@ -29,11 +30,11 @@ def test_enroll_keeps_those_in_the_bank_and_trains_the_refined_method(msid, tmp_
     write(tmp_path / "second" / "Elm" / "a.wav", sentence("Elm/1").samples())
     (tmp_path / "second" / "Elm" / "broken.wav").write_text("no")
     assert msid("enroll", tmp_path / "first", "--bank", tmp_path / "bank", "--method", "paper")[0] == 0
-    assert open_bank(tmp_path / "bank").refinement is None
+    assert needs_training(open_bank(tmp_path / "bank"))
     status, _, errors = msid("enroll", tmp_path / "second", "--bank", tmp_path / "bank")
     assert (status, "broken.wav" in errors) == (0, True)
     assert open_bank(tmp_path / "bank").names == ("Alder", "Elm")
-    assert open_bank(tmp_path / "bank").refinement is not None
+    assert not needs_training(open_bank(tmp_path / "bank"))
 
 
 def test_identify_prints_a_line_for_each_file_in_order(msid, mixture_file, demo_bank):

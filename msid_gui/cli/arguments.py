@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from msid_core.errors import ParameterError
-from msid_core.parameters import METHODS, Parameters, parse_gains, parse_number
+from msid_core.parameters import METHOD_NAMES, Parameters, parse_gains, parse_number
 
 Value = TypeVar("Value")
 
@@ -66,7 +66,7 @@ def _command_parser(command: str) -> ArgumentParser:
         add("file", type=Path, metavar="FILE")
     if command in ("enroll", "identify", "evaluate", "plot", "separate"):
         add("--bank", type=Path, required=True, help="the speaker bank's folder")
-        add("--method", choices=METHODS, default=Parameters.method, help="default: %(default)s")
+        add("--method", choices=METHOD_NAMES, default=Parameters.method, help="default: %(default)s")
     if command in ("identify", "evaluate", "plot", "separate"):
         add("--lambda", dest="lambda_", type=_typed(parse_number), default=Parameters.lambda_, metavar="CAP",
             help="the cap on each channel's squared z, or inf (default: %(default)s)")  # fmt: skip

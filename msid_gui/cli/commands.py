@@ -23,6 +23,7 @@ from msid_core.export.findings import Findings
 from msid_core.export.formats import export
 from msid_core.files import refuse_existing
 from msid_core.methods.analysis import analyse
+from msid_core.methods.table import answering_method
 from msid_core.methods.training import enrol
 from msid_core.parallel import part_of
 from msid_core.sound.recording import Recording
@@ -31,7 +32,7 @@ from msid_gui.cli.progress import ProgressBar
 
 def _bank(arguments: Namespace) -> Bank:
     bank = open_bank(arguments.bank)
-    if bank.answering_method(arguments.method) != arguments.method:
+    if answering_method(bank, arguments.method) != arguments.method:
         print(UNTRAINED_NOTE, file=sys.stderr)
     return bank
 
@@ -78,8 +79,8 @@ def _identify(arguments: Namespace) -> int:
 def _in_words(file: str, findings: Findings) -> str:
     if result := findings.result:
         return f"{file}: {words.headline(result)} ({', '.join(words.details(result))})"
-    turns = (f"  {turn.start:8.2f} to {turn.stop:8.2f} s  {turn.label}" for turn in findings.turns)
-    return "\n".join([f"{file}: {words.timeline_summary(findings.turns)}", *turns])
+    turns = (f"  {turn.start:8.2f} to {turn.stop:8.2f} s  {turn.label}" for turn in findings.timeline)
+    return "\n".join([f"{file}: {words.timeline_summary(findings.timeline)}", *turns])
 
 
 def _evaluate(arguments: Namespace) -> int:
@@ -99,7 +100,7 @@ def _evaluate(arguments: Namespace) -> int:
         print(problem, file=sys.stderr)
     if not tables:
         raise FileError(f"No file in {arguments.mixtures} could be scored")
-    method = bank.answering_method(parameters.method)
+    method = answering_method(bank, parameters.method)
     if arguments.json:
         systems: dict[str, Any] = {system: table.to_json() for system, table in tables.items()}
         asked = systems[evaluation.SYSTEM_OF_METHOD[method]]

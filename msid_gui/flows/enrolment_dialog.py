@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QProgressBar, QWidget
 
-from msid_core.bank.bank import clean_name
 from msid_core.errors import BankError
+from msid_core.names import clean_name
 from msid_gui.devices import takes
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.reading import ENOUGH_SECONDS, SHORTEST_SECONDS

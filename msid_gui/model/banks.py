@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from msid_core.bank import editing, enrolment
+from msid_core.bank import changes, enrolment
 from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import Source
-from msid_core.bank.store import open_bank
+from msid_core.bank.store import Change, open_bank
 from msid_core.methods import training
 from msid_gui.model.notices import Notice, Notices
 from msid_gui.model.preferences import Preferences
@@ -27,7 +27,7 @@ class Banks(QObject):
         super().__init__()
         self._scoring, self._notices = scoring, notices
         self._preferences = preferences
-        self.removed: list[editing.Removed] = []
+        self.removed: list[Change] = []
         self.queue, self._training = JobQueue(jobs), JobSlot(jobs)
 
     @property
@@ -40,7 +40,7 @@ class Banks(QObject):
         self._change(f"Opening {path.name}", lambda task: open_bank(path))
 
     def create(self, path: Path) -> None:
-        self._change(f"Making {path.name}", lambda task: editing.create_bank(path))
+        self._change(f"Making {path.name}", lambda task: changes.create_bank(path))
 
     def enrol_folder(self, folder: Path, path: Path) -> None:
         self._enrol(f"Enrolling {folder.name}", path, lambda: enrolment.find_voices(folder, path))
@@ -67,22 +67,20 @@ class Banks(QObject):
 
     def rename(self, name: str, new_name: str) -> None:
         path = self.destination
-        self._change(f"Renaming {name}", lambda task: editing.rename_speaker(path, name, new_name))
+        self._change(f"Renaming {name}", lambda task: changes.rename_speaker(path, name, new_name))
 
     def remove(self, name: str) -> None:
         path = self.destination
 
         def remove(task: Task) -> Bank:
-            bank, removed = editing.remove_speaker(path, name)
-            task.deliver(self._offer_undo, removed)
-            return bank
+            return changes.remove_speaker(path, name, on_change=lambda change: task.deliver(self._offer_undo, change))
 
         self._change(f"Removing {name}", remove, retrains=True)
 
-    def _offer_undo(self, removed: editing.Removed) -> None:
+    def _offer_undo(self, removed: Change) -> None:
         self.removed.append(removed)
         self.undo_changed.emit()
-        text = f"{removed.speaker.name} and their audio were removed. This can be undone until msid closes."
+        text = "The speaker and their audio were removed. This can be undone until msid closes."
         self._notices.post("undo", Notice(text, offers={"Undo": self.undo_removal}))
 
     def undo_removal(self) -> None:
@@ -93,9 +91,7 @@ class Banks(QObject):
             self._notices.dismiss("undo")
             self.undo_changed.emit()
 
-        self._change(
-            f"Restoring {removed.speaker.name}", lambda task: editing.restore_speaker(removed), forget, retrains=True
-        )
+        self._change("Restoring the speaker", lambda task: changes.revert(removed), forget, retrains=True)
 
     def _change(
         self,
@@ -130,7 +126,7 @@ class Banks(QObject):
     @property
     def can_train(self) -> bool:
         bank = self._scoring.bank
-        if bank is None or bank.refinement or self._training.is_running:
+        if bank is None or not training.needs_training(bank) or self._training.is_running:
             return False
         return bool(bank.speakers) and os.access(bank.path, os.W_OK)
 

@@ -1,7 +1,7 @@
 """Values that follow from the result and are computed only while a view asks for them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
@@ -147,7 +147,7 @@ class Explanations:
         first, bank, points = self._scoring.stage_one, self._scoring.bank, self.strip_points()
         if not (first and bank and 0 < len(first.evidence) <= _STRIP_MAX_FRAMES) or self._source.stream:
             return None
-        analysis = Analysis(bank, replace(first.frames))
+        analysis = Analysis(bank, first.stretch)
 
         def answer(task: Task, parameters: Parameters) -> tuple[str, ...]:
             task.progress(0, "")

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msid_core.answers.results import Identification
-from msid_core.bank.bank import natural_order
 from msid_core.corpus.mixing import Mix
 from msid_core.errors import FileError, ParameterError
+from msid_core.names import natural_order
 from msid_core.parameters import Parameters, parse_gains, parse_number
 from msid_core.tables import read_text
 

@@ -114,7 +114,7 @@ class ScoringModel(QObject):
         parameters = self.parameters
 
         def compose(task: Task) -> Identification:
-            return Analysis(prepared().bank, prepared().frames).identify_fully(parameters, task.progress)
+            return Analysis(prepared().bank, prepared().stretch).identify_fully(parameters, task.progress)
 
         self._composing.start("Full composition", compose, self._show_result)
 

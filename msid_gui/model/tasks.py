@@ -1,5 +1,7 @@
 """Work off the window's thread: a worker for the newest request, and long jobs with progress."""
 
+import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +11,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from msid_core.errors import Cancelled
-from msid_core.parallel import yield_to_interaction
+from msid_core.parallel import use_one_core
 from msid_gui.model.notices import Notices
 
 Value = TypeVar("Value")
@@ -106,6 +108,13 @@ class _Runner(QObject):
         self.abandon_all()
         for pool in pools:
             pool.shutdown(cancel_futures=True)
+
+
+def yield_to_interaction() -> None:
+    """Lower this thread's priority on Linux, where it is the thread's own and passes to the threads that it starts."""
+    use_one_core()
+    if sys.platform == "linux":
+        os.nice(10)
 
 
 class Worker(_Runner):

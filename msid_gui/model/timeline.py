@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.export.findings import Findings
+from msid_core.timelines.timeline import Timeline
 from msid_core.timelines.turns import Turn, merged, talk_seconds, turns_in
 from msid_core.timelines.windows import turns_by_window
 from msid_gui.model.scoring import ScoringModel
@@ -36,7 +37,9 @@ class TimelineModel(QObject):
         if not (scoring.inputs and (result or self.turns)):
             return None
         parameters = result.parameters if result else scoring.parameters
-        return Findings(*scoring.inputs, parameters, result, self.turns, scoring.palette)
+        return Findings(
+            *scoring.inputs, parameters, result, Timeline(self.turns, scoring.inputs[0].seconds), scoring.palette
+        )
 
     def show(self, turns: list[Turn]) -> None:
         self.turns = turns

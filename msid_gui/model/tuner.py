@@ -6,7 +6,8 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.corpus.tuning import Best, Grid, Setting, Sweep, find_best, sweep
-from msid_core.parameters import Method, Parameters
+from msid_core.methods.table import answering_method
+from msid_core.parameters import MethodName, Parameters
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
@@ -45,7 +46,7 @@ class Tuner(QObject):
         self.swept = self.best = self.compared = None
         self.changed.emit()
 
-    def sweep(self, method: Method, stages: int, then: Callable[[], object] = lambda: None) -> None:
+    def sweep(self, method: MethodName, stages: int, then: Callable[[], object] = lambda: None) -> None:
         """Around the sliders' values."""
         self.grid = Grid(Setting(self._answerable(replace(self._scoring.parameters, method=method)), stages))
         self.swept = self.best = None
@@ -77,7 +78,7 @@ class Tuner(QObject):
 
     def _answerable(self, parameters: Parameters) -> Parameters:
         bank = self._scoring.bank
-        return replace(parameters, method=bank.answering_method(parameters.method)) if bank else parameters
+        return replace(parameters, method=answering_method(bank, parameters.method)) if bank else parameters
 
     def _start(
         self,

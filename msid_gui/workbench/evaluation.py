@@ -13,6 +13,7 @@ from msid_core.corpus.evaluation import SYSTEM_OF_METHOD, SYSTEMS, System
 from msid_core.corpus.scores import ALL, ScoreTable
 from msid_core.corpus.truth import Mixture
 from msid_core.explain.palette import COLOURS
+from msid_core.methods.table import answering_method
 from msid_core.parameters import format_number
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.scoring import ScoringModel
@@ -91,7 +92,7 @@ class EvaluationView(QWidget):
         if self.system.currentIndex() > 0:
             return SYSTEMS[self.system.currentIndex() - 1]
         return SYSTEM_OF_METHOD[
-            self._scoring.bank.answering_method(self._scoring.parameters.method) if self._scoring.bank else "paper"
+            answering_method(self._scoring.bank, self._scoring.parameters.method) if self._scoring.bank else "paper"
         ]
 
     def _draw(self) -> None:

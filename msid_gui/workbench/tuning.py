@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from msid_core.corpus.tuning import GAIN_SETS, GAMMAS, LAMBDAS, Setting
-from msid_core.parameters import Method, format_number
+from msid_core.parameters import MethodName, format_number
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tuner import Tuner
@@ -17,7 +17,7 @@ from msid_gui.views.parts import Line, Redraw, button, choice, column, described
 from msid_gui.views.plots import Picture, Plots, set_ticks
 from msid_gui.workbench.evaluation import NEEDS_CORPUS
 
-_SYSTEMS: dict[str, tuple[Method, int]] = {
+_SYSTEMS: dict[str, tuple[MethodName, int]] = {
     "The paper’s method": ("paper", 2),
     "The paper’s stage one": ("paper", 1),
     "The refined method": ("refined", 2),

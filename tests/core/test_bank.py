@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 
 import msid_core
 from msid_core import BankError, MsidError, Recording, identify, limits, open_bank
-from msid_core.bank.editing import restore_speaker
 from msid_core.bank.store import editing
 from msid_core.errors import Cancelled
-from tests.sounds import FOUR, RATE, TALKERS, demo_mix, sentence, write
+from tests.sounds import FOUR, RATE, TALKERS, sentence, write
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -66,12 +65,13 @@ def test_renaming_touches_only_the_index(bank_path):
 def test_removal_deletes_all_that_was_trained_on_a_voice_and_can_be_undone(tmp_path):
     path = Path(shutil.copytree(FIXTURES / "bank-v1", tmp_path / "bank"))
     before = open_bank(path)
-    gone = {before.refinement_file, before.speakers[0].model_file, *before.speakers[0].audio_files}
-    bank, removed = msid_core.remove_speaker(path, before.names[0])
+    gone = {before.derived[0].file, before.speakers[0].model_file, *before.speakers[0].audio_files}
+    history = []
+    bank = msid_core.remove_speaker(path, before.names[0], on_change=history.append)
     assert set(contents(path)) == (before.files - gone) | {"bank.json"}
-    assert (bank.names, bank.refinement) == (before.names[1:], None)
-    assert restore_speaker(removed).names == open_bank(path).names == before.names
-    assert set(contents(path)) == (before.files - {before.refinement_file}) | {"bank.json"}
+    assert (bank.names, bank.derived) == (before.names[1:], ())
+    assert msid_core.revert(history.pop()).names == open_bank(path).names == before.names
+    assert set(contents(path)) == before.files | {"bank.json"}
 
 
 def test_a_format_1_bank_opens_whole_and_without_writing(mixture_file):
@@ -120,7 +120,7 @@ def test_a_full_disk_leaves_the_earlier_bank_whole(bank_path, monkeypatch, faili
     assert contents(bank_path) == before
 
 
-@pytest.mark.parametrize("fatal_rename", [0, 3, 5])
+@pytest.mark.parametrize("fatal_rename", [0, 4, 6, 7])
 def test_a_killed_save_leaves_the_earlier_bank_whole_and_is_tidied_by_the_next(bank_path, mixture_file, fatal_rename):
     code = f"""
 import os, pathlib, msid_core
@@ -168,7 +168,6 @@ def test_too_many_speakers_are_refused_before_any_is_read(tmp_path):
         (lambda index: index["speakers"][0].update(model="../../secret.npz"), "damaged"),
         (lambda index: index["speakers"][0].update(audio=["/etc/passwd"]), "damaged"),
         (lambda index: index["speakers"][0].update(band=[0, 4000]), "damaged"),
-        (lambda index: index["speakers"][0].update(model=f"model-{'0' * 32}.npz"), "No such file"),
     ],
 )
 def test_a_bad_index_names_the_cause(bank_path, change, cause):
@@ -185,20 +184,23 @@ def test_a_pickle_in_a_bank_is_not_run(bank_path, small_bank, tmp_path):
             return os.mkdir, (str(tmp_path / "ran"),)
 
     np.savez(bank_path / small_bank.speakers[0].model_file, weights=np.array([Payload()]))
-    with pytest.raises(BankError, match="damaged"):
-        open_bank(bank_path)
+    assert open_bank(bank_path).names == FOUR
     assert not (tmp_path / "ran").exists()
 
 
 @settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.booleans(), st.integers(-400, 1200), st.binary(max_size=6), st.booleans())
-def test_any_damage_gives_a_bank_error_or_a_working_bank(bank_path, small_bank, in_index, place, noise, cut):
+def test_damage_never_changes_the_scores(bank_path, small_bank, monkeypatch, in_index, place, noise, cut):
+    """A damaged model is trained again. A damaged index is refused, unless it still makes sense."""
+    monkeypatch.setattr("msid_core.bank.index._train_again", lambda *_: small_bank.speakers[0].gmm)
     name = "bank.json" if in_index else small_bank.speakers[0].model_file
     whole = (small_bank.path / name).read_bytes()
     (bank_path / name).write_bytes(whole[:place] + noise + (b"" if cut else whole[place + len(noise) :]))
     try:
-        assert np.isfinite(identify(demo_mix().recording, open_bank(bank_path)).log_likelihoods).all()
+        for read, saved in zip(open_bank(bank_path).speakers, small_bank.speakers, strict=True):
+            for array in ("weights", "means", "variances", "spectrum"):
+                np.testing.assert_array_equal(getattr(read.gmm, array), getattr(saved.gmm, array))
     except BankError as error:
-        assert str(error)
+        assert in_index and ("bank.json" in str(error) or "name" in str(error))
     finally:
         (bank_path / name).write_bytes(whole)

@@ -35,7 +35,7 @@ def findings(small_bank):
     names = {"Larch": FORMULA, "Hazel": MARKUP}
     bank = replace(small_bank, speakers=tuple(replace(s, name=names.get(s.name, s.name)) for s in small_bank.speakers))
     found = Findings.of(demo_mix().recording, bank, Parameters(lambda_=math.inf, method="paper"))
-    assert {turn.speaker for turn in found.turns} == {FORMULA, MARKUP}
+    assert {turn.speaker for turn in found.timeline} == {FORMULA, MARKUP}
     return found
 
 
@@ -64,7 +64,7 @@ def test_the_inspected_terms_are_the_ones_that_were_scored(demo_bank):
 
 
 def test_who_spoke_when_reads_back_with_the_fields_libraries(findings, tmp_path):
-    expected = sorted((turn.label, round(turn.start, 3), round(turn.stop, 3)) for turn in findings.turns)
+    expected = sorted((turn.label, round(turn.start, 3), round(turn.stop, 3)) for turn in findings.timeline)
     grid = textgrid.openTextgrid(exported(findings, tmp_path / "a.TextGrid"), includeEmptyIntervals=False)
     *spoken, settings = (entry for tier in grid.tiers for entry in tier.entries)
     assert sorted((each.label, round(each.start, 3), round(each.end, 3)) for each in spoken) == expected

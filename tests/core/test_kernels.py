@@ -91,7 +91,7 @@ def test_scores_do_not_depend_on_the_settings_that_came_before(models, features,
     features = np.vstack([features, features[:4] + 100])
     evidence = Evidence.gather(features, models, Band(), first)
     for parameters in later:
-        evidence = evidence.under(parameters)
+        evidence = evidence.with_parameters(parameters)
         np.testing.assert_array_equal(evidence.scores, Evidence.gather(features, models, Band(), parameters).scores)
 
 

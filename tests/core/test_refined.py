@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from msid_core import Recording, identify, open_bank, train
+from msid_core.answers.stretch import Stretch
 from msid_core.errors import Cancelled
 from msid_core.gmm.model import train_gmm
 from msid_core.methods.analysis import Analysis
@@ -16,6 +17,7 @@ from msid_core.methods.refined.network import LOOKBEHIND, layer_shapes
 from msid_core.methods.refined.refinement import Refinement
 from msid_core.methods.refined.shares import Heard
 from msid_core.methods.refined.training import Plan, train_refinement
+from msid_core.methods.table import scorer_for
 from msid_core.parallel import no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import Band
@@ -78,7 +80,7 @@ def test_the_sliders_keep_their_meaning(bank):
 
 
 def test_a_stream_gets_the_same_shares_as_the_whole_recording(bank):
-    frames, refinement = demo_mix().recording.frames(), bank.refinement
+    frames, refinement = demo_mix().recording.frames(), scorer_for(bank, "refined")[1]
     rows = np.arange(80, 85)
     start, stop = rows[0] - LOOKBEHIND, rows[-1] + refinement.lookahead + 1
     recent = replace(frames, cochleogram=frames.cochleogram[start:stop], active=frames.active[start:stop])
@@ -87,7 +89,9 @@ def test_a_stream_gets_the_same_shares_as_the_whole_recording(bank):
 
 
 def test_it_works_on_the_telephone_band(bank):
-    assert set(Analysis(bank, demo_mix().recording.frames(Band(20, 90))).identify(Parameters()).speakers) == TALKERS
+    assert (
+        set(Analysis(bank, Stretch.of(demo_mix().recording, Band(20, 90))).identify(Parameters()).speakers) == TALKERS
+    )
 
 
 def test_a_seed_gives_one_result_and_progress_only_rises():
@@ -104,7 +108,7 @@ def test_overlap_is_heard_whoever_is_talking():
     bank = open_bank(DEMO_BANK)
 
     def overlap(recording):
-        return Heard.from_rows(identify(recording, bank).evidence.classified).overlap.mean()
+        return Heard.from_rows(identify(recording, bank).evidence.outputs["refined"]).overlap.mean()
 
     alone = [overlap(sentence(f"{name}/1")) for name in bank.names]
     assert max(alone) < min(overlap(demo_mix(f"{name}/1", "Hazel/2").recording) for name in bank.names)
@@ -129,7 +133,7 @@ def test_the_work_grows_with_the_speech_up_to_a_limit():
 
 
 def test_arrays_of_the_wrong_shape_are_refused(bank):
-    arrays = bank.refinement.to_arrays()
+    arrays = scorer_for(bank, "refined")[1].to_arrays()
     damaged = [{}, arrays | {"layer1": arrays["layer1"][1:]}, arrays | {"layer2": np.float32(1)}]
     for wrong, speakers in [(arrays, 40), *((wrong, 4) for wrong in damaged)]:
         with pytest.raises(ValueError, match="wrong shapes"):

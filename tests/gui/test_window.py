@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLa
 from msid_core import Parameters, Recording, analyse, identify, open_bank
 from msid_core.bank import enrolment
 from msid_core.explain.words import pair_label
+from msid_core.methods.training import needs_training
 from msid_gui.pages import TABS
 from msid_gui.places import DEMO_BANK, DEMO_SENTENCES
 from tests.sounds import FOUR, RATE, TALKERS, conversation, demo_mix, write
@@ -144,7 +145,7 @@ def test_the_refined_method_trains_in_the_background(launch, tmp_path, mixture_f
     enrolment.add_speech(tmp_path / "bank", {name: [DEMO_SENTENCES / name / "2.ogg"] for name in TALKERS})
     app = launch(mixture_file, tmp_path / "bank", train=True).finish_jobs()
     assert app.scoring.result.method == "refined"
-    assert open_bank(tmp_path / "bank").refinement is not None
+    assert not needs_training(open_bank(tmp_path / "bank"))
 
 
 def test_a_bad_file_or_bank_is_explained_and_changes_nothing(app, tmp_path):

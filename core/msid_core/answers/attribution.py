@@ -1,6 +1,5 @@
 """What the composite of a pair says about a stretch: which member is louder, and how well the two explain it."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np

@@ -2,12 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
-
-from msid_core.answers.credible import Ranking
-from msid_core.answers.evidence import Evidence
-from msid_core.arrays import Floats, Ints
-from msid_core.sound.frames import Frames
+from typing import Literal, TypeAlias
 
 Verdict: TypeAlias = Literal["two", "one", "partial", "unknown", "no speech"]
 Pair: TypeAlias = tuple[int, int]

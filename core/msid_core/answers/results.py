@@ -8,7 +8,7 @@ from msid_core.answers.evidence import Evidence
 from msid_core.answers.judgement import Judgement, PairScore, Verdict
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
-from msid_core.parameters import Method, Parameters
+from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.frames import Frames
 
 UNTRAINED_NOTE = "The refined method isn't trained for this bank yet, so the paper's method answered."
@@ -27,7 +27,7 @@ class StageOne:
     """The bank's speakers, in the order of every speaker axis."""
     parameters: Parameters
     """As asked for; `method` says which method answered."""
-    method: Method
+    method: MethodName
     stretch: Stretch
     evidence: Evidence
     ranking: Ranking

@@ -24,4 +24,6 @@ class Stretch:
         """The stretch between two times in seconds, on the channels with signal that it shares with `within`."""
         frames = recording.frames(within, start, stop)
         last = frames.start + len(frames.active) + 1
-        return cls(frames, recording.samples(frames.start / FRAMES_PER_SECOND, last / FRAMES_PER_SECOND), recording.rate)
+        return cls(
+            frames, recording.samples(frames.start / FRAMES_PER_SECOND, last / FRAMES_PER_SECOND), recording.rate
+        )

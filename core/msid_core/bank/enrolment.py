@@ -1,26 +1,23 @@
 """Adding voices to a bank."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 from pathlib import Path
 from typing import TypeAlias
 
 from msid_core.bank.bank import Bank, Speaker
-from msid_core.names import clean_name, natural_order
 from msid_core.bank.clips import on_one_level
 from msid_core.bank.index import check_size
 from msid_core.bank.model_files import gmm_bytes
-from msid_core.bank.store import OnChange, new_file_name
-from msid_core.bank.store import Edit, editing, open_or_empty
+from msid_core.bank.store import Edit, OnChange, editing, new_file_name
 from msid_core.errors import AudioError, BankError
 from msid_core.gmm.model import train_gmm
-from msid_core.parallel import Progress, batch, no_progress
-from msid_core.sound.activity import mean_level
+from msid_core.names import clean_name, natural_order
+from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.sound.audio import flac_bytes
+from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.sound.folders import find_audio, is_bank, is_hidden
-from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
 from msid_core.sound.recording import Recording
 
@@ -98,7 +95,7 @@ def add_speech(
 
 
 def with_speakers(before: Bank, now: Bank, changed: Mapping[str, Speaker | None]) -> Bank:
-    """The bank as it is `now`, with speakers added, replaced or (for None) removed, who must be as they were `before`."""
+    """The bank `now`, with speakers added, replaced or (for None) removed, if they are as they were `before`."""
     started_from, current = ({s.name: s.audio_files for s in bank.speakers} for bank in (before, now))
     for name in changed:
         if started_from.get(name) != current.get(name):
@@ -154,5 +151,3 @@ def _compressed(source: Source, recording: Recording) -> tuple[str, bytes]:
     if not isinstance(source, Recording) and (suffix := Path(source).suffix.lower()) in _KEPT_AS_THEY_ARE:
         return suffix, Path(source).read_bytes()
     return ".flac", flac_bytes(recording.samples(), recording.rate)
-
-

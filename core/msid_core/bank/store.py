@@ -14,7 +14,18 @@ from msid_core.bank.index import INDEX, OWN_FILE, check_size, is_bank, open_bank
 from msid_core.errors import BankError
 from msid_core.files import write_file
 
-__all__ = ["INDEX", "Change", "Edit", "OnChange", "copy_bank", "editing", "is_bank", "new_file_name", "open_bank", "open_or_empty"]
+__all__ = [
+    "INDEX",
+    "Change",
+    "Edit",
+    "OnChange",
+    "copy_bank",
+    "editing",
+    "is_bank",
+    "new_file_name",
+    "open_bank",
+    "open_or_empty",
+]
 
 _LOCK = ".lock"
 _STAGING_PREFIX = ".incoming-"
@@ -107,7 +118,8 @@ class Edit:
         write_index(self._staging / INDEX, bank)
         journal = _journal(self._path) | set(filter(_is_audio, staged | dropped))
         if journal:
-            write_file(self._path / _JOURNAL, "\n".join(journal).encode(), overwrite=True)
+            write_file(self._staging / _JOURNAL, "\n".join(journal).encode())
+            (self._staging / _JOURNAL).replace(self._path / _JOURNAL)
         for name in staged:
             # A file that is being restored may still be there, because it was in use and couldn't be deleted.
             if not (self._path / name).exists():
@@ -181,13 +193,13 @@ def _delete_unused(bank: Bank, journal: set[str]) -> None:
     """Removed voices, outdated models, and what a killed program left. A file in use waits for the next save."""
     used = bank.files
     for entry in bank.path.iterdir():
+        name = entry.name
         with suppress(OSError):
-            if entry.name.startswith(_STAGING_PREFIX) and entry.is_dir() and not entry.is_symlink():
+            if name.startswith(_STAGING_PREFIX) and entry.is_dir() and not entry.is_symlink():
                 _locked(entry, 0).acquire().lock.release()
                 shutil.rmtree(entry, ignore_errors=True)
-            elif entry.name not in used and (entry.name in journal or not _is_audio(entry.name)):
-                if OWN_FILE.fullmatch(entry.name):
-                    entry.unlink()
+            elif OWN_FILE.fullmatch(name) and name not in used and (name in journal or not _is_audio(name)):
+                entry.unlink()
     with suppress(OSError):
         if waiting := [name for name in journal - used if (bank.path / name).exists()]:
             (bank.path / _JOURNAL).write_text("\n".join(waiting))

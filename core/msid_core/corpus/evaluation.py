@@ -14,13 +14,14 @@ from msid_core.errors import AudioError
 from msid_core.explain.words import headline
 from msid_core.gmm.composite import compose_full
 from msid_core.methods.analysis import Analysis, analyse
-from msid_core.parallel import Progress, batch, no_progress
-from msid_core.parameters import Method, Parameters
+from msid_core.methods.table import answering_method
+from msid_core.parallel import Progress, map_in_background, no_progress
+from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.recording import Recording
 
 System: TypeAlias = Literal["conventional", "stage one", "two stages", "refined", "full composition"]
 SYSTEMS: tuple[System, ...] = get_args(System)
-SYSTEM_OF_METHOD: dict[Method, System] = {"paper": "two stages", "refined": "refined"}
+SYSTEM_OF_METHOD: dict[MethodName, System] = {"paper": "two stages", "refined": "refined"}
 
 Mark: TypeAlias = Literal["right", "best guess only", "wrong"]
 """The best guess may be right under a headline that isn't, such as "No enrolled voice"."""
@@ -67,7 +68,7 @@ def each_mixture(
         except AudioError as error:
             return error
 
-    for done, result in enumerate(batch(attempt, mixtures)):
+    for done, result in enumerate(map_in_background(attempt, mixtures)):
         progress((done + 1) / len(mixtures), f"{done + 1} of {len(mixtures)} mixtures")
         yield mixtures[done], result
 
@@ -85,7 +86,7 @@ def evaluate(
             "two stages": result.speakers,
         }
         verdicts: dict[System, Verdict] = {"two stages": result.verdict}
-        if bank.answering_method(parameters.method) == "refined":
+        if answering_method(bank, parameters.method) == "refined":
             result = analysis.identify(parameters)
             answers["refined"], verdicts["refined"] = result.speakers, result.verdict
         said = result.verdict, headline(result), result.confidence, verdicts, recording.notes

@@ -5,21 +5,19 @@ import textwrap
 import unicodedata
 import warnings
 from itertools import accumulate
-from msid_core.export.fonts import families_for
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 
 from msid_core.answers.results import Identification
 from msid_core.explain import pictures, words
 from msid_core.explain.palette import DISPLAY_RANGE_DB, NEUTRAL, Palette
 from msid_core.export.findings import Findings
+from msid_core.export.fonts import families_for
 from msid_core.sound.channels import CHANNELS, Band
-from msid_core.timelines.turns import talk_seconds
 
 _COLUMNS = 3000
 _NAME_WIDTH, _TITLE_WIDTH, _CAPTION_WIDTH = 22, 84, 170
@@ -139,7 +137,12 @@ def _draw_rankings(upper: Axes, lower: Axes, result: Identification, palette: Pa
         axes.margins(x=0.2)
 
     names = [candidate.speaker for candidate in result.candidates]
-    bars(upper, [_shortened(name) for name in names], [candidate.score for candidate in result.candidates], [palette[name] for name in names])
+    bars(
+        upper,
+        [_shortened(name) for name in names],
+        [candidate.score for candidate in result.candidates],
+        [palette[name] for name in names],
+    )
     upper.set(title="Stage one: candidates", xlabel="Posterior summed\nover credible frames")
     pairs = [result.names_of(pair) for pair in result.pairs]
     # A member of every pair is named once, in the title, which leaves room for the partners' names.

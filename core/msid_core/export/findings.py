@@ -1,21 +1,19 @@
 """All that is known about one recording, ready to print or export."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from msid_core.answers.results import UNTRAINED_NOTE, Identification
+from msid_core.answers.results import Identification
 from msid_core.bank.bank import Bank
 from msid_core.errors import FileError
 from msid_core.explain.palette import Palette
 from msid_core.methods.analysis import analyse
+from msid_core.methods.training import repair
 from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
-from msid_core.timelines.turns import Turn, talk_seconds, turns_in
-from msid_core.timelines.windows import timeline, timeline_of
 from msid_core.timelines.timeline import Timeline
-from msid_core.methods.training import repair
+from msid_core.timelines.windows import timeline, timeline_of
 
 
 @dataclass(frozen=True, eq=False)

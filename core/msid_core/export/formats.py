@@ -2,14 +2,13 @@
 
 import io
 import json
-import re
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from msid_core.export import labels
 from msid_core.errors import FileError
+from msid_core.export import labels
 from msid_core.export.findings import Findings
 from msid_core.files import write_file
 from msid_core.parameters import format_gains

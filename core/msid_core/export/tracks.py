@@ -142,10 +142,15 @@ class Tracks:
         stretch = Stretch.of(recording, bank.models.band, start - _CONTEXT_SECONDS, stop + _CONTEXT_SECONDS)
         frames = stretch.frames
         centres = (frames.start + 1 + np.arange(len(frames.active))) / FRAMES_PER_SECOND
-        frames = replace(frames, active=frames.active & (centres > start - _TAIL_SECONDS) & (centres < stop + _TAIL_SECONDS))
+        frames = replace(
+            frames, active=frames.active & (centres > start - _TAIL_SECONDS) & (centres < stop + _TAIL_SECONDS)
+        )
         if not frames.active.any():
             return None
-        stage, known = Analysis(bank, replace(stretch, frames=frames)).stage_one(self._parameters), bank.names.index(one)
+        stage, known = (
+            Analysis(bank, replace(stretch, frames=frames)).stage_one(self._parameters),
+            bank.names.index(one),
+        )
         if other in bank.names:
             pair = known, bank.names.index(other)
         else:
@@ -181,7 +186,9 @@ def track_paths(folder: Path, speakers: list[str | None]) -> list[Path]:
         plain = re.sub(r'[<>:"/\\|?*]|^\.', "_", name).encode()[:_MOST_NAME_BYTES].decode(errors="ignore")
         return re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", r"\1_", plain)
 
-    return [folder / f"{name}.wav" for name in distinct((stem(name or UNKNOWN_VOICE) for name in speakers), str.casefold)]
+    return [
+        folder / f"{name}.wav" for name in distinct((stem(name or UNKNOWN_VOICE) for name in speakers), str.casefold)
+    ]
 
 
 def _with_tails(spans: list[Span], silence: list[Span]) -> list[Span]:

@@ -1,7 +1,7 @@
 """All of a bank's GMMs, laid out for the search."""
 
 from collections.abc import Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np

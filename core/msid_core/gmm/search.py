@@ -11,7 +11,7 @@ import numpy as np
 
 from msid_core.arrays import Floats, Ints
 from msid_core.gmm.models import MIDDLE_DB, STEPS_PER_COST, STEPS_PER_DB, Tiles
-from msid_core.parallel import share
+from msid_core.parallel import split_across_cores
 from msid_core.simd import (
     LANES,
     MOST,
@@ -92,7 +92,7 @@ def search(
         jobs = count * part // parts, count * (part + 1) // parts
         _search(features, frames, fixed, tiles, padded, open_groups, np.float32(min(cap, _NO_CAP)), *jobs, costs, found)
 
-    share(search_part, count // _JOBS_PER_CORE)
+    split_across_cores(search_part, count // _JOBS_PER_CORE)
     return -0.5 * costs - np.float32((2 if fixed else 1) * np.log(len(gains))), found
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from msid_core.arrays import SILENCE_DB, Floats, Ints, to_db
-from msid_core.parallel import share
+from msid_core.parallel import split_across_cores
 from msid_core.simd import LANES, kernel, load, load_one, splat, store
 from msid_core.sound.channels import CENTRES_HZ, CHANNELS, ERB_HZ, FRAMES_PER_SECOND
 
@@ -98,7 +98,7 @@ class Filterbank:
 
         energies = np.zeros((len(edges), CHANNELS), np.float32)
         groups = -(-self._audible // LANES)
-        share(
+        split_across_cores(
             lambda part, parts: _hop_energies(
                 centred, edges, self._filters, self._state, energies, part, parts, groups
             ),

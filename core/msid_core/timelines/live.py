@@ -8,11 +8,11 @@ import numpy as np
 
 from msid_core.answers.evidence import Evidence
 from msid_core.answers.results import Identification
+from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Ints
 from msid_core.bank.bank import Bank
 from msid_core.methods.analysis import gather_evidence, stage_one, stage_two
 from msid_core.methods.table import scorer_for
-from msid_core.answers.stretch import Stretch
 from msid_core.parameters import Parameters
 from msid_core.sound.activity import MIN_ACTIVE_FRAMES
 from msid_core.sound.bandwidth import signal_band

@@ -13,7 +13,7 @@ from msid_core.answers.results import UNTRAINED_NOTE, Identification
 from msid_core.bank.bank import Bank
 from msid_core.methods.analysis import analyse
 from msid_core.methods.table import answering_method
-from msid_core.parallel import Progress, batch, no_progress
+from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline, Turn
@@ -75,7 +75,7 @@ def turns_by_window(
     edges = np.linspace(0, recording.seconds, math.ceil(recording.seconds / _WINDOW_SECONDS) + 1)
     windows = list(pairwise(edges.tolist()))
     for done, turns in enumerate(
-        batch(lambda span: turns_in(analyse(recording, bank, *span).identify(parameters)), windows)
+        map_in_background(lambda span: turns_in(analyse(recording, bank, *span).identify(parameters)), windows)
     ):
         progress((done + 1) / len(windows), "Finding who spoke when")
         yield turns

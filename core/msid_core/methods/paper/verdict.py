@@ -4,11 +4,8 @@ import math
 from dataclasses import replace
 
 from msid_core.answers.attribution import attribute
-from msid_core.answers.credible import Ranking
-from msid_core.answers.evidence import Evidence
-from msid_core.answers.judgement import Judgement, PairScore
+from msid_core.answers.judgement import NO_SPEECH, Judgement, PairScore
 from msid_core.answers.results import StageOne
-from msid_core.answers.judgement import NO_SPEECH
 from msid_core.arrays import logistic
 from msid_core.methods.voicing import NOT_A_VOICE, voicing
 

@@ -1,27 +1,24 @@
 """The trained refined method."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from collections.abc import Callable
-from msid_core.answers.results import StageOne
-from msid_core.answers.stretch import Stretch
-from msid_core.answers.judgement import Pair, best_first
 
 import numpy as np
 
 from msid_core.answers.attribution import attribute
-from msid_core.answers.credible import Ranking
 from msid_core.answers.evidence import Evidence
-from msid_core.answers.judgement import Judgement, PairScore
-from msid_core.arrays import Floats, Ints, softmax
+from msid_core.answers.judgement import Judgement, Pair, PairScore, best_first
+from msid_core.answers.results import StageOne
+from msid_core.answers.stretch import Stretch
+from msid_core.arrays import Floats, Ints
 from msid_core.methods.refined.inputs import band_masks, network_inputs
 from msid_core.methods.refined.network import HEADS, LOOKAHEAD, LOOKBEHIND, SPACING, Network, layer_shapes
 from msid_core.methods.refined.products import PANEL
 from msid_core.methods.refined.shares import Heard, Support
 from msid_core.methods.refined.verdicts import CUES, Calibration, Chances, Outcome, Reading, read
 from msid_core.methods.voicing import NOT_A_VOICE, voicing
-from msid_core.parallel import one_blas_thread, share
+from msid_core.parallel import one_blas_thread, split_across_cores
 from msid_core.sound.frames import Frames
 
 _SHARPENING, _GMM_WEIGHT = 2, 0.03
@@ -68,7 +65,7 @@ class Refinement:
                 logits[phase::SPACING] = self.network.forward(inputs[phase::SPACING])[0]
 
         with one_blas_thread():
-            share(classify_part, min(SPACING, len(rows) // 32))
+            split_across_cores(classify_part, min(SPACING, len(rows) // 32))
         return Heard.from_logits(logits[rows - start]).to_rows()
 
     def logits(self, evidence: Evidence) -> Floats:
