@@ -31,7 +31,7 @@ def natural_order(text: str) -> list[int | str]:
 
 def distinct(labels: Iterable[str], key: Callable[[str], str] = str) -> list[str]:
     """The labels, with _2, _3 and so on after any whose `key` an earlier one has."""
-    labels, result, used = list(labels), [], set()
+    labels, result, used = list(labels), [], set[str]()
     wanted = set(map(key, labels))
     for label in labels:
         numbered = (f"{label}_{number}" for number in count(2))

@@ -47,7 +47,7 @@ class Findings:
     @property
     def note(self) -> str | None:
         """What the user should be told of how this was found, such as that the fallback method answered."""
-        return self.timeline.note or (self.result and self.result.note)
+        return self.timeline.note or (self.result.note if self.result else None)
 
     def to_json(self) -> dict[str, Any]:
         warnings = {"warnings": list(self.recording.notes)} if self.recording.notes else {}

@@ -53,7 +53,7 @@ class _Transfer(NamedTuple):
     gains: str | None
     loses: str | None
     first_sample: int
-    count: int
+    length: int
     offset: int
 
 
@@ -108,7 +108,7 @@ class Tracks:
         gates = {name: _gate(spans, times) for name, spans in self._spans.items()}
         track: Floats = (mixture * gates[speaker] / np.maximum(sum(gates.values()), 1)).astype(np.float32)
         for each in self._transfers:
-            low, high = max(first, each.first_sample), min(first + len(track), each.first_sample + each.count)
+            low, high = max(first, each.first_sample), min(first + len(track), each.first_sample + each.length)
             if high > low and speaker in (each.gains, each.loses):
                 with self._lock:
                     self._file.seek(each.offset + (low - each.first_sample) * track.itemsize)

@@ -31,9 +31,9 @@ def was_fitted(bank: Bank, method: Method) -> bool:
 
 def lacks_files(bank: Bank, method: Method, *, quick: bool = False) -> bool:
     """Whether `fit` has anything to make."""
-    owned = [(recipe, speaker) for recipe in method.speaker_recipes for speaker in bank.speakers]
-    shared = [] if quick or not bank.speakers else [(recipe, bank) for recipe in method.bank_recipes]
-    return any(recipe.read(owner) is None for recipe, owner in (*owned, *shared))
+    shared = () if quick or not bank.speakers else method.bank_recipes
+    own = (recipe.read(speaker) for recipe in method.speaker_recipes for speaker in bank.speakers)
+    return None in (*own, *(recipe.read(bank) for recipe in shared))
 
 
 def usable_part(bank: Bank, method: Method) -> Bank:
@@ -73,8 +73,8 @@ def fit_and_keep(bank: Bank, method: Method, progress: Progress, *, quick: bool,
             pass
         else:
             return saved if (saved.names, saved.clip_files) == (bank.names, bank.clip_files) else fitted
-    for owner, clips in [(fitted, fitted.clip_files), *((s, s.audio_files) for s in fitted.speakers)]:
-        for each in owner.derived:
+    for derived, clips in [(fitted.derived, fitted.clip_files), *((s.derived, s.audio_files) for s in fitted.speakers)]:
+        for each in derived:
             if each.method == method.name and each.arrays is not None:
                 with suppress(FileError):
                     write_file(_cached(each, clips), arrays_bytes(each.arrays))

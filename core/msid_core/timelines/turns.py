@@ -36,9 +36,9 @@ def turns_in(result: Identification) -> list[Turn]:
     smooth = np.array([np.convolve(row, window)[_SMOOTHING_FRAMES // 2 :][: len(row)] for row in timed])
     speaking = frames.active & (smooth >= _SPEAKING_SHARE * smooth.sum(axis=0))
     found = (
-        Turn(speaker, *((frames.start + run + 0.5) / FRAMES_PER_SECOND).tolist(), result.confidence)
+        Turn(speaker, start, stop, result.confidence)
         for speaker, row in zip(shares, speaking, strict=True)
-        for run in runs(row)
+        for start, stop in ((frames.start + runs(row) + 0.5) / FRAMES_PER_SECOND).tolist()
     )
     return [turn for turn in merged(found) if turn.stop - turn.start >= _SHORTEST_SECONDS]
 

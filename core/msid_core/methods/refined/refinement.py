@@ -71,7 +71,8 @@ class Refinement:
     def logits(self, evidence: Evidence) -> Floats:
         """A share is not a chance: a voice with most of a frame is surely in it, hence the sharpening."""
         shares = _heard(evidence).shares[..., :-1].mean(axis=1)
-        return _SHARPENING * np.log(shares) + _GMM_WEIGHT * evidence.scores.log_likelihood
+        logits: Floats = _SHARPENING * np.log(shares) + _GMM_WEIGHT * evidence.scores.log_likelihood
+        return logits
 
     def answer(self, first: StageOne) -> tuple[list[PairScore], Judgement]:
         evidence = first.evidence
