@@ -16,6 +16,8 @@ _BLOCKS_PER_SECOND = 100
 # Sound arrives in bursts of about half the buffer, which bounds how often the picture can move.
 _BUFFER_SECONDS = 0.04
 _VANISHED_AFTER_SECONDS = 3.0
+# A permission prompt, or a Bluetooth headset changing its mode, can hold up the first block.
+_FIRST_BLOCK_SECONDS = 30.0
 
 
 class Microphone:
@@ -24,7 +26,8 @@ class Microphone:
         self.overflows = 0
         self.peak = 0.0
         """The largest magnitude in any channel of the last drain."""
-        self.waiting_since = self._last_block_at = time.monotonic()
+        self._last_block_at: float | None = None
+        self.waiting_since = time.monotonic()
         """When the oldest block of the last drain arrived."""
         self._blocks: deque[tuple[float, Floats]] = deque()
         # Two where there are two: some devices offer only stereo, and an interface's microphone may be on the second.
@@ -41,13 +44,20 @@ class Microphone:
                 blocksize=device.rate // _BLOCKS_PER_SECOND,
                 latency=_BUFFER_SECONDS,
                 callback=self._queue,
+                # WASAPI otherwise refuses any number of channels but the device's own.
+                extra_settings=sounddevice.WasapiSettings(auto_convert=True) if device.is_wasapi else None,
             )
-            self._stream.start()
+            try:
+                self._stream.start()
+            except sounddevice.PortAudioError:
+                self.close()
+                raise
         except (sounddevice.PortAudioError, AudioError) as error:
             raise DeviceError(
                 f"{device.name} could not be opened ({error}). If another program is using it, close that one; "
                 "or choose another device under Microphone."
             ) from error
+        self._started_at = time.monotonic()
 
     def _queue(self, block: Floats, count: int, clock: Any, status: Any) -> None:
         self.overflows += bool(status.input_overflow)
@@ -65,7 +75,14 @@ class Microphone:
 
     @property
     def has_vanished(self) -> bool:
-        return not self._stream.active or time.monotonic() - self._last_block_at > _VANISHED_AFTER_SECONDS
+        try:
+            if not self._stream.active:
+                return True
+        except portaudio.load().PortAudioError:
+            return True
+        if self._last_block_at is None:
+            return time.monotonic() - self._started_at > _FIRST_BLOCK_SECONDS
+        return time.monotonic() - max(self._last_block_at, self._started_at) > _VANISHED_AFTER_SECONDS
 
     def close(self) -> None:
         self._stream.close()

@@ -3,13 +3,17 @@
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
+from msid_core.arrays import Floats
 from msid_core.sound.recording import Recording
 from msid_gui.devices import portaudio
 from msid_gui.devices.portaudio import DeviceError
 
 _BLOCK_SECONDS = 0.04
 _BUFFER_SECONDS = 0.12
+_POLL_SECONDS = 0.005
+_VANISHED_AFTER_SECONDS = 3.0
 
 
 class Player:
@@ -46,13 +50,29 @@ class Player:
         try:
             rate = round(sounddevice.query_devices(kind="output")["default_samplerate"])
             with sounddevice.OutputStream(rate, channels=1, dtype="float32", latency=_BUFFER_SECONDS) as stream:
-                self._feed(stream.write, rate, stream.latency)
-                if self._stopping.is_set():
-                    stream.abort()
-        except sounddevice.PortAudioError as error:
+                try:
+                    self._feed(lambda samples: self._write(stream, samples), rate, stream.latency)
+                finally:
+                    # Otherwise leaving the block waits for the buffer to be played.
+                    if self._stopping.is_set():
+                        stream.abort()
+        except (sounddevice.PortAudioError, TimeoutError) as error:
             self.error = DeviceError(
                 f"Sound can't be played ({error}). Connect speakers, then choose Microphone ▸ Rescan."
             )
+
+    def _write(self, stream: Any, samples: Floats) -> None:
+        """Only as much as fits at a time: on macOS, a write that has to wait never returns if the device goes."""
+        last_taken_at = time.monotonic()
+        while len(samples) and not self._stopping.is_set():
+            if room := stream.write_available:
+                stream.write(samples[:room])
+                samples, last_taken_at = samples[room:], time.monotonic()
+            elif time.monotonic() - last_taken_at > _VANISHED_AFTER_SECONDS:
+                self._stopping.set()
+                raise TimeoutError("the device stopped taking sound")
+            else:
+                self._stopping.wait(_POLL_SECONDS)
 
     def _feed(self, write: Callable[..., object], rate: int, latency: float) -> None:
         import av  # Slow to import.

@@ -54,14 +54,17 @@ class Setting:
     def measure(self) -> str:
         return "Right as shown" if self.shown else "Strict score"
 
-    def is_right(self, analysis: Analysis, mixture: Mixture) -> bool:
-        names = analysis.bank.names
+    def answer(self, analysis: Analysis) -> tuple[str, ...]:
+        """The best guess."""
         if self.stages == 1:
-            return bool(mixture.is_right(analysis.stage_one(self.parameters).first_two, names))
-        result = analysis.identify(self.parameters)
-        if self.shown:
-            return bool(mixture.is_right_as_shown(result.heard, result.verdict, names))
-        return bool(mixture.is_right(result.speakers, names))
+            return analysis.stage_one(self.parameters).first_two
+        return analysis.identify(self.parameters).speakers
+
+    def is_right(self, analysis: Analysis, mixture: Mixture) -> bool:
+        if self.shown and self.stages == 2:
+            result = analysis.identify(self.parameters)
+            return bool(mixture.is_right_as_shown(result.heard, result.verdict, analysis.bank.names))
+        return bool(mixture.is_right(self.answer(analysis), analysis.bank.names))
 
 
 @dataclass(frozen=True, eq=False)
