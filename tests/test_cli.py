@@ -88,7 +88,7 @@ def test_identify_imports_nothing_slow_once_its_kernels_are_cached(msid, mixture
     command = [sys.executable, "-X", "importtime", "-m", "msid_gui", *arguments]
     run = subprocess.run(command, check=True, capture_output=True, encoding="utf-8")
     assert (run.stdout, " numba" in run.stderr) == (expected, True)
-    assert [slow for slow in ("scipy.linalg", "scipy.signal", "PySide6", "matplotlib") if slow in run.stderr] == []
+    assert [slow for slow in ("scipy.signal", "PySide6", "matplotlib") if slow in run.stderr] == []
 
 
 def test_the_window_is_imported_without_numba():

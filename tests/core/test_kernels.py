@@ -1,6 +1,8 @@
 """Each kernel against a plain NumPy version of its equation, and the filterbank against SciPy's."""
 
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ from msid_core.gmm.composite import compose_beside, compose_fast, compose_full
 from msid_core.gmm.likelihood import score_frames
 from msid_core.gmm.model import Gmm, train_gmm
 from msid_core.gmm.models import Models
-from msid_core.gmm.search import Terms
+from msid_core.gmm.terms import Terms
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import CENTRES_HZ, ERB_HZ, Band
 from msid_core.sound.cochleogram import Filterbank
@@ -211,3 +213,16 @@ def test_training_treats_channels_outside_a_recordings_band_as_missing():
     gmm = train_gmm([Frames(x, band, np.ones(600, bool), 0.0) for x, band in ((wide, Band()), (narrow, Band(0, 90)))])
     assert gmm.band == Band()
     assert gmm.weights @ gmm.means[:, 90:].mean(axis=1) == pytest.approx(-10, abs=0.5)
+
+
+def test_a_cached_kernel_follows_a_constant_that_another_module_changes(tmp_path):
+    (tmp_path / "user.py").write_text(
+        "from msid_core.simd.compiler import kernel\nfrom constants import STEP\n"
+        "@kernel\ndef step():\n    return STEP\n"
+        "print(step(), sum(step.stats.cache_hits.values()))"
+    )
+    printed = []
+    for step in (1, 1, 25):
+        (tmp_path / "constants.py").write_text(f"STEP = {step}")
+        printed.append(subprocess.check_output([sys.executable, tmp_path / "user.py"], text=True).split())
+    assert printed == [["1", "0"], ["1", "1"], ["25", "0"]]

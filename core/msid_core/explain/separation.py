@@ -10,7 +10,7 @@ from msid_core.arrays import Floats, softmax
 from msid_core.errors import AudioError
 from msid_core.explain.inspection import term_moments
 from msid_core.gmm.composite import compose_beside
-from msid_core.gmm.search import Terms
+from msid_core.gmm.terms import Terms
 from msid_core.parallel import Progress, no_progress
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, channel_at
 from msid_core.sound.recording import Recording

@@ -11,7 +11,7 @@ import numpy as np
 from msid_core.arrays import Floats, Ints
 from msid_core.gmm.likelihood import FrameScores
 from msid_core.gmm.models import Models, Tiles
-from msid_core.gmm.search import Terms, search
+from msid_core.gmm.terms import Terms
 from msid_core.sound.channels import Band
 
 
@@ -63,6 +63,8 @@ def compose_beside(
     features: Floats, frames: Ints, speakers: Ints, fixed: Terms, tiles: Tiles, cap: float, gains: Sequence[float]
 ) -> Composition:
     """Each of (n,) `fixed` terms with its best partner among the terms of (n,) `speakers`, in (n,) `frames`."""
+    from msid_core.gmm.search import search  # It imports numba.
+
     log_likelihood, found = search(features, frames, speakers, fixed, tiles, cap, gains)
     return Composition(
         log_likelihood, np.stack([fixed.component, found.component], 1), np.stack([fixed.gain, found.gain], 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from msid_core.arrays import Floats, Ints
 from msid_core.gmm.models import Models
-from msid_core.gmm.search import Start, search
+from msid_core.gmm.terms import Start
 from msid_core.sound.channels import Band
 
 
@@ -31,6 +31,8 @@ def score_frames(
 
     Here z = (x_d − μ_mkd − g) / σ_mkd. `features` is (frames, 128) dB relative to the level; d runs over the band.
     """
+    from msid_core.gmm.search import search  # It imports numba.
+
     shape = len(models), len(features)
     speakers, frames = np.indices(shape, np.int32).reshape(2, -1)
     log_likelihood, best = search(features, frames, speakers, None, models.on(band), cap, gains, start)

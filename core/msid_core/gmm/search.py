@@ -4,32 +4,27 @@ Every term is screened in 16-bit arithmetic that never overestimates a cost. Onl
 best are computed in floats, so the result is that of a plain search. A cost is −2 × a log likelihood.
 """
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
 from msid_core.arrays import Floats, Ints
 from msid_core.gmm.models import MIDDLE_DB, STEPS_PER_COST, STEPS_PER_DB, Tiles
+from msid_core.gmm.terms import Start, Terms
 from msid_core.parallel import split_across_cores
-from msid_core.simd import (
-    LANES,
-    MOST,
-    WORDS,
+from msid_core.simd import LANES, MOST, WORDS
+from msid_core.simd.compiler import kernel
+from msid_core.simd.lanes import lane, load, splat, where_less
+from msid_core.simd.words import (
     any_at_most,
     high_product,
-    kernel,
-    lane,
     less,
     lesser,
-    load,
     load_doubled,
     load_words,
     saturated_sum,
-    splat,
     splat_word,
     store_words,
-    where_less,
 )
 from msid_core.sound.channels import CHANNELS
 
@@ -42,22 +37,6 @@ _MOST_FIXED_COST = np.float32((MOST - CHANNELS) / STEPS_PER_COST)
 # A key holds a bound and its place among a tile's terms, so that one minimum finds both.
 _PLACES, _CHECKED = 128, 2**30
 _CHANNEL_NUMBERS = np.arange(CHANNELS, dtype=np.float32)
-
-
-class Terms(NamedTuple):
-    """One (speaker, component, gain in dB) for each job."""
-
-    speaker: Ints
-    component: Ints
-    gain: Floats
-
-
-class Start(NamedTuple):
-    """For each job of a search, a term that is no worse than any other at the `beaten` gains."""
-
-    component: Ints
-    gain: Floats
-    beaten: Collection[float] = ()
 
 
 def search(
@@ -242,7 +221,6 @@ def _fix(
     for channel in range(CHANNELS):
         z = (x[channel] - term[0, channel] - shift) * term[1, channel]
         kept[channel] = min(z * z, cap) + term[2, channel]
-    # With `sum`, loading this kernel would import scipy.linalg.
     for channel in range(low, high):
         total += kept[channel]
     # Scaled down if need be, so that taking all of it away can't overflow.

@@ -1,35 +1,41 @@
-"""Compiling kernels with numba, and loading them again quickly."""
+"""Compiling kernels with numba."""
 
+import inspect
 import zlib
 from collections.abc import Callable
 from functools import cache
+from numbers import Number
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
+import numpy as np
 from llvmlite.binding import get_host_cpu_features
 from numba import njit
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.extending import is_jitted
 
-_OPERATIONS = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-class _QuickCache(FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba's own first imports all that a compilation could need, scipy.linalg included."""
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
-
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        """Numba watches only a kernel's own file, and would miss a change to the vector operations."""
-        return *super()._index_key(sig, codegen), _OPERATIONS
+_OPERATIONS = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
-def compiled(function: Callable[..., Any]) -> Any:
-    dispatcher: Any = njit(nogil=True, error_model="numpy", fastmath={"contract"})(function)
-    dispatcher._cache = _QuickCache(function)
-    return dispatcher
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk, and release the GIL while running.
+
+    A kernel may read constants and call kernels that its module defines or imports by name (`from x import NAME`).
+    """
+    # Numba builds all of these into the machine code, but renews its cache only when the kernel's own file changes.
+    # Its cache files are named after the function, so a checksum in the name keeps stale code from being loaded.
+    built_in = [_OPERATIONS, Path(inspect.getfile(function)).read_bytes(), *map(_value, function.__globals__.values())]
+    function.__qualname__ += f"_{zlib.crc32(b'|'.join(built_in)):08x}"
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})(function))
+
+
+def _value(item: object) -> bytes:
+    if is_jitted(item):
+        return str(cast(Any, item).py_func.__qualname__).encode()
+    if isinstance(item, tuple):
+        return b",".join(map(_value, item))
+    return np.asarray(item).tobytes() if isinstance(item, Number | np.ndarray) else b""
 
 
 @cache

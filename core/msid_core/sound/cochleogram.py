@@ -2,66 +2,14 @@
 
 import numpy as np
 
-from msid_core.arrays import SILENCE_DB, Floats, Ints, to_db
+from msid_core.arrays import SILENCE_DB, Floats, to_db
 from msid_core.parallel import split_across_cores
-from msid_core.simd import LANES, kernel, load, load_one, splat, store
+from msid_core.simd import LANES
 from msid_core.sound.channels import CENTRES_HZ, CHANNELS, ERB_HZ, FRAMES_PER_SECOND
 
 _DC_CUTOFF_HZ = 10.0
 _GAMMATONE_BANDWIDTH = 1.019
 _STATE_ROWS = 9
-# Keeps the filters clear of denormal numbers, which are very slow, during digital silence.
-_BIAS = 1e-9
-
-
-@kernel
-def _remove_dc(samples: Floats, step: float, mean: float, out: Floats) -> float:
-    """Subtract a running mean, and return its last value."""
-    for n in range(len(samples)):
-        difference = samples[n] - mean
-        out[n] = difference + _BIAS
-        mean += step * (difference + _BIAS * 1e-6)
-    return mean
-
-
-@kernel
-def _hop_energies(
-    samples: Floats,
-    edges: Ints,
-    filters: Floats,
-    state: Floats,
-    out: Floats,
-    first_group: int,
-    stride: int,
-    groups: int,
-) -> None:
-    """Four complex one-pole filters in cascade, y[n] = x[n] + p y[n−1]; `out` gets Σ|y|² between `edges`.
-
-    The samples after the last edge stay summed in `state`, so that a stream may be cut anywhere.
-    """
-    for group in range(first_group, groups, stride):
-        at = group * LANES
-        real, imag, gain = load(filters, at), load(filters, CHANNELS + at), load(filters, 2 * CHANNELS + at)
-        r1, i1 = load(state, at), load(state, CHANNELS + at)
-        r2, i2 = load(state, 2 * CHANNELS + at), load(state, 3 * CHANNELS + at)
-        r3, i3 = load(state, 4 * CHANNELS + at), load(state, 5 * CHANNELS + at)
-        r4, i4 = load(state, 6 * CHANNELS + at), load(state, 7 * CHANNELS + at)
-        energy = load(state, 8 * CHANNELS + at)
-        start = 0
-        for hop in range(len(edges) + 1):
-            stop = edges[hop] if hop < len(edges) else len(samples)
-            for n in range(start, stop):
-                r1, i1 = load_one(samples, n) * gain + real * r1 - imag * i1, real * i1 + imag * r1
-                r2, i2 = r1 + real * r2 - imag * i2, i1 + real * i2 + imag * r2
-                r3, i3 = r2 + real * r3 - imag * i3, i2 + real * i3 + imag * r3
-                r4, i4 = r3 + real * r4 - imag * i4, i3 + real * i4 + imag * r4
-                energy = energy + r4 * r4 + i4 * i4
-            if hop < len(edges):
-                store(out, hop * CHANNELS + at, energy)
-                energy = splat(0.0)
-            start = stop
-        for row, value in enumerate((r1, i1, r2, i2, r3, i3, r4, i4, energy)):
-            store(state, row * CHANNELS + at, value)
 
 
 class Filterbank:
@@ -85,11 +33,13 @@ class Filterbank:
 
     def push(self, samples: Floats) -> Floats:
         """(frames, 128) float32: mean power in dB of each 20 ms frame that these (samples,) complete."""
+        from msid_core.sound.gammatone import hop_energies, remove_dc  # It imports numba.
+
         samples = np.ascontiguousarray(samples, np.float32)
         if self._samples == 0 and len(samples):
             self._mean = float(samples[0])
         centred = np.empty_like(samples)
-        self._mean = _remove_dc(samples, 2 * np.pi * _DC_CUTOFF_HZ / self.rate, self._mean, centred)
+        self._mean = remove_dc(samples, 2 * np.pi * _DC_CUTOFF_HZ / self.rate, self._mean, centred)
 
         total = self._samples + len(samples)
         hops = total * FRAMES_PER_SECOND // self.rate
@@ -99,9 +49,7 @@ class Filterbank:
         energies = np.zeros((len(edges), CHANNELS), np.float32)
         groups = -(-self._audible // LANES)
         split_across_cores(
-            lambda part, parts: _hop_energies(
-                centred, edges, self._filters, self._state, energies, part, parts, groups
-            ),
+            lambda part, parts: hop_energies(centred, edges, self._filters, self._state, energies, part, parts, groups),
             min(groups, len(samples) // 8000),
         )
         energies = np.concatenate([self._last_hop, energies])

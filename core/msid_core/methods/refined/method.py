@@ -2,8 +2,7 @@
 
 from msid_core.bank.bank import Arrays, Bank
 from msid_core.bank.clips import stored_speech
-from msid_core.methods.interface import BankRecipe, Method
-from msid_core.methods.refined.refinement import Refinement
+from msid_core.methods.interface import BankRecipe, Method, Scorer
 from msid_core.parallel import Progress
 
 
@@ -13,7 +12,9 @@ def _fit(bank: Bank, progress: Progress, seed: int) -> Arrays:
     return train_refinement(stored_speech(bank), [s.gmm for s in bank.speakers], progress, seed=seed).to_arrays()
 
 
-def _load(bank: Bank) -> Refinement | None:
+def _load(bank: Bank) -> Scorer | None:
+    from msid_core.methods.refined.refinement import Refinement  # It imports numba.
+
     arrays = CLASSIFIER.read(bank)
     return None if arrays is None else Refinement.from_arrays(arrays, len(bank.speakers))
 

@@ -10,7 +10,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from msid_core.arrays import Floats
 from msid_core.methods.refined.inputs import INPUTS
 from msid_core.methods.refined.products import PANEL, product
-from msid_core.simd import LANES, kernel, load, splat, store
+from msid_core.simd import LANES
+from msid_core.simd.compiler import kernel
+from msid_core.simd.lanes import load, splat, store
 
 SPACING = 2
 """The network steps over every second frame, since neighbours share half their samples."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from msid_core.arrays import Floats
 from msid_core.methods.refined.products import PANEL, product
-from msid_core.simd import kernel
+from msid_core.simd.compiler import kernel
 
 _MOMENTUM, _SQUARES_KEPT, _COVARIANCE_KEPT = 0.9, 0.98, 0.95
 _WEIGHT_DECAY = 0.1

@@ -4,7 +4,9 @@ import numpy as np
 
 from msid_core.arrays import Floats
 from msid_core.parallel import one_blas_thread
-from msid_core.simd import LANES, aligned_empty, has_avx512, kernel, load, load_one, splat, store
+from msid_core.simd import LANES, aligned_empty
+from msid_core.simd.compiler import has_avx512, kernel
+from msid_core.simd.lanes import load, load_one, splat, store
 
 PANEL = 4 * LANES
 """The columns that the kernel computes at once."""

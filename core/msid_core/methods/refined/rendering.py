@@ -7,7 +7,7 @@ import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_power
 from msid_core.methods.refined.network import SPACING
-from msid_core.simd import kernel
+from msid_core.simd.compiler import kernel
 from msid_core.sound.channels import CHANNELS
 from msid_core.sound.cochleogram import cochleogram
 from msid_core.sound.frames import FLOOR_DB
