@@ -7,9 +7,9 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from msid_gui.views.parts import filled_on_show
+from msid_gui.views.parts import filled_on_show, menu_text
 
-_MENUS = ("&File", "&Sound", "&Bank", "&Method", "&Corpus", "&View", "&Help")
+_MENUS = ("&File", "&Edit", "&Sound", "&Timeline", "&Bank", "&Method", "&Corpus", "&View", "&Help")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +24,18 @@ class Command:
     """Its icon and label in the toolbar."""
     chooses_bank: bool = False
     """Also offered by the toolbar's Bank button."""
+    timeline_tool: str = ""
+    """Its label among the timeline's tools."""
+    in_menu: bool = True
+    detail: Callable[[], str] | None = None
+    """Words that follow its text and change, such as what Undo would undo."""
 
 
 @dataclass(frozen=True)
 class Submenu:
     text: str
     fill: Callable[[QMenu], object]
+    timeline_tool: str = ""
 
 
 CommandTable = dict[str, list[Command | Submenu | None]]
@@ -39,23 +45,29 @@ CommandTable = dict[str, list[Command | Submenu | None]]
 class Actions:
     def __init__(self, window: QMainWindow, *tables: CommandTable) -> None:
         self.by_command: dict[Command, QAction] = {}
+        self.timeline_tools: list[QAction] = []
         for title in sorted({title for table in tables for title in table}, key=_MENUS.index):
             menu = window.menuBar().addMenu(title)
             menu.aboutToShow.connect(self.refresh)
             for entry in (entry for table in tables for entry in table.get(title, ())):
                 if entry is None:
                     menu.addSeparator()
-                elif isinstance(entry, Submenu):
-                    filled_on_show(menu.addMenu(entry.text), entry.fill)
+                    continue
+                if isinstance(entry, Submenu):
+                    action = filled_on_show(menu.addMenu(entry.text), entry.fill).menuAction()
                 else:
                     action = QAction(entry.text, window, checkable=entry.checked is not None)
                     action.setShortcut(QKeySequence(entry.key))
                     action.setToolTip(f"{entry.text.rstrip('…')} ({entry.key})" if entry.key else entry.text)
                     action.triggered.connect(partial(self._run, entry))
-                    menu.addAction(action)
+                    if entry.in_menu:
+                        menu.addAction(action)
                     # The shortcuts must outlive the menu bar, which presentation mode hides.
                     window.addAction(action)
                     self.by_command[entry] = action
+                if entry.timeline_tool:
+                    action.setIconText(entry.timeline_tool)
+                    self.timeline_tools.append(action)
 
     def _run(self, command: Command, _: bool = False) -> None:
         try:
@@ -67,6 +79,8 @@ class Actions:
     def refresh(self) -> None:
         for command, action in self.by_command.items():
             action.setEnabled(bool(command.when()))
+            if command.detail:
+                action.setText(menu_text(command.text + command.detail()))
             if command.checked:
                 action.setChecked(command.checked())
 

@@ -7,6 +7,7 @@ from msid_gui.actions import Command, CommandTable, Submenu
 from msid_gui.flows.files import FileFlows
 from msid_gui.flows.menus import Menus
 from msid_gui.flows.voices import VoiceFlows
+from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.pages import TABS, Pages
 from msid_gui.panels import Panels
@@ -15,6 +16,7 @@ from msid_gui.panels import Panels
 def main_commands(
     models: AppModels,
     files: FileFlows,
+    workspaces: WorkspaceFlows,
     voices: VoiceFlows,
     menus: Menus,
     pages: Pages,
@@ -42,12 +44,13 @@ def main_commands(
             Submenu("Open recent", menus.recent_files),
             Command("Open the demo", files.show_demo),
             None,
-            Command("Save the recording…", files.save_sound, "Ctrl+S", when=has_recording),
+            Command("Save", files.save, "Ctrl+S", when=lambda: workspaces.can_save),
+            Command("Save the recording…", files.save_sound, when=has_recording),
             Submenu("Unsaved takes", menus.unsaved_takes),
             Command("Export a figure, scores or labels…", files.export, "Ctrl+E", when=lambda: timeline.findings),
             None,
-            Command("Open a workspace…", files.choose_workspace),
-            Command("Save the workspace…", files.save_workspace, "Ctrl+Shift+S", when=has_recording),
+            Command("Open a workspace…", workspaces.choose),
+            Command("Save the workspace…", workspaces.save_as, "Ctrl+Shift+S", when=lambda: workspaces.can_save),
             None,
             Command("Quit", quit_app, "Ctrl+Q"),
         ],
@@ -71,12 +74,11 @@ def main_commands(
             Command("Open a bank…", voices.open_bank, "Ctrl+B", chooses_bank=True),
             Submenu("Switch to", menus.banks),
             None,
-            Command("Add a speaker by microphone…", voices.add_by_microphone, "Ctrl+M"),
+            Command("Add a speaker by microphone…", voices.add_by_microphone, "Ctrl+Shift+M"),
             Command("Add a speaker from files…", voices.add_from_files),
             Command("Add a speaker from the selection…", voices.add_from_selection, when=lambda: source.selection),
             Command("Enrol a folder of speakers…", voices.enrol_folder, chooses_bank=True),
             None,
-            Command("Undo removing a speaker", banks.undo_removal, "Ctrl+Z", when=lambda: banks.removed),
             Command("Train the refined method", banks.train, when=lambda: banks.can_train),
         ],
         "&View": [

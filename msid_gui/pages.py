@@ -5,6 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
 
+from msid_gui.conversation.talk_table import TalkTable
+from msid_gui.conversation.timeline import TimelineView
 from msid_gui.flows.corpora import CorpusFlows
 from msid_gui.flows.files import FileFlows
 from msid_gui.model.app_models import AppModels
@@ -31,6 +33,7 @@ TABS = {
     "sources": "Sources",
     "evaluation": "Evaluation",
     "tuning": "Tuning",
+    "talk": "Talk time",
 }
 _CORPUS_TABS = ("evaluation", "tuning")
 
@@ -52,6 +55,7 @@ class Pages(QWidget):
             "sources": lambda: SourcesView(axis, theme),
             "evaluation": lambda: EvaluationView(scoring, models.corpus, theme, corpora.compose_fully),
             "tuning": lambda: TuningView(scoring, models.corpus, models.tuner, theme),
+            "talk": lambda: TalkTable(scoring, timeline),
             "inspector": lambda: Inspector(scoring, focus, explanations, theme),
         }
         self.built: dict[str, QWidget] = {}
@@ -72,8 +76,15 @@ class Pages(QWidget):
         self.splitter.addWidget(holder(left))
         self.splitter.addWidget(self.rankings)
         self.splitter.setSizes([660, 340])
-        parts = self.answer, self.notices, self.capture_bar, self.splitter, self.controls
-        self.setLayout(column(*parts, margin=8, grow=self.splitter))
+        self.timeline = TimelineView(axis, scoring, models.editor, models.reference, theme)
+        self._middle = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
+        self._middle.addWidget(self.timeline)
+        self._middle.addWidget(self.splitter)
+        self._middle.setSizes([500, 500])
+        parts = self.answer, self.notices, self.capture_bar, self._middle, self.controls
+        self.setLayout(column(*parts, margin=8, grow=self._middle))
+        for signal in (source.selection_changed, source.loaded):
+            signal.connect(self._draw)
 
         self.tabs.currentChanged.connect(lambda index: models.focus.show_tab(list(TABS)[index]))
         for signal in (models.focus.tab_changed, models.corpus.listed, models.source.changed):
@@ -101,6 +112,10 @@ class Pages(QWidget):
             "sources": models.source.mix is not None,
             **dict.fromkeys(_CORPUS_TABS, bool(models.corpus.mixtures)),
         }
+        is_conversation, source = models.timeline.is_conversation, models.source
+        offered["talk"] = is_conversation
+        self.timeline.setVisible((is_conversation or models.capture.mode == "live") and tab not in _CORPUS_TABS)
+        awaits_choice = source.recording and source.recording.is_long and not (source.selection or source.stream)
         self.tabs.blockSignals(True)
         for index, name in enumerate(TABS):
             # Qt forgets to lay the bar out if the last call changes nothing.
@@ -109,7 +124,7 @@ class Pages(QWidget):
         self.tabs.setCurrentIndex(list(TABS).index(tab))
         self.tabs.blockSignals(False)
         self._stack.setCurrentWidget(self.page(tab))
-        self.rankings.setVisible(tab not in _CORPUS_TABS)
+        self.rankings.setVisible(tab not in (*_CORPUS_TABS, "talk") and not awaits_choice)
         if self.is_inspecting or "inspector" in self.built:
             self.page("inspector").setVisible(self.is_inspecting and tab not in _CORPUS_TABS)
         for plots in self._stack.findChildren(TimePlots):

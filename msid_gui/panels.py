@@ -20,7 +20,7 @@ class Panels:
         self, window: QMainWindow, models: AppModels, theme: Theme, voices: VoiceFlows, corpora: CorpusFlows
     ) -> None:
         self._window, self._lesson_model, self.theme = window, models.lessons, theme
-        self.speakers = SpeakersPanel(models.scoring, models.timeline, voices)
+        self.speakers = SpeakersPanel(models.scoring, models.timeline, models.banks, voices)
         self.browser = Browser(models.source, models.scoring, models.corpus, theme)
         self.mixer = MixerPanel(models.mixer, corpora.add_mixer_files, corpora.add_mixer_folder)
         self.lessons = LessonsPanel(models.scoring, models.mixer, models.lessons)
@@ -65,7 +65,11 @@ class Panels:
         window = self._window
         if on:
             docks = [dock for name, dock in self.docks.items() if name != "Lessons" and dock.isVisible()]
-            self._hidden_for_presentation = [window.menuBar(), *window.findChildren(QToolBar), *docks]
+            self._hidden_for_presentation = [
+                window.menuBar(),
+                *window.findChildren(QToolBar, options=Qt.FindChildOption.FindDirectChildrenOnly),
+                *docks,
+            ]
         for widget in self._hidden_for_presentation:
             widget.setVisible(not on)
         self.theme.set_large(on)

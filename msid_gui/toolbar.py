@@ -37,7 +37,7 @@ class Toolbar(QToolBar):
         self.addWidget(gap)
 
         self._channel = self.addWidget(
-            self._menu_button("Channel", "Which channel of the file to analyse", menus.channels)
+            self._menu_button("Channel", "Which channel or sound track of the file to analyse", menus.channels)
         )
         microphone = self._menu_button("Microphone", "Choose the input device", menus.microphones)
 
@@ -58,7 +58,7 @@ class Toolbar(QToolBar):
         for widget in (microphone, self.bank, self.method):
             self.addWidget(widget)
         Redraw(self, self._draw_icons, theme.changed)
-        Redraw(self, self._draw, scoring.bank_changed, scoring.parameters_changed, source.changed)
+        Redraw(self, self._draw, scoring.bank_changed, scoring.parameters_changed, source.changed, source.loaded)
 
     def _menu_button(self, name: str, explanation: str, fill: Callable[[QMenu], object]) -> QToolButton:
         made = by_keyboard(described(QToolButton(), name, explanation))
@@ -77,4 +77,4 @@ class Toolbar(QToolBar):
         name = "none" if bank is None else "Demo (synthetic)" if bank.synthetic else short(bank.path.name, 24)
         self.bank.setText(menu_text(f"Bank: {name}  "))
         self.method.setCurrentIndex(METHOD_NAMES.index(self._scoring.parameters.method))
-        self._channel.setVisible(bool(recording and recording.channels > 1))
+        self._channel.setVisible(bool(recording and (recording.channels > 1 or recording.other_tracks)))

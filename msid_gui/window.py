@@ -6,19 +6,24 @@ from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from msid_core.corpus.labels import LABEL_SUFFIXES
 from msid_core.workspace import SUFFIX
 from msid_gui.actions import Actions
 from msid_gui.commands import main_commands
+from msid_gui.flows.conversations import ConversationFlows
 from msid_gui.flows.corpora import CorpusFlows
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
 from msid_gui.flows.menus import Menus
+from msid_gui.flows.quitting import may_quit
 from msid_gui.flows.voices import VoiceFlows
+from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.pages import Pages
 from msid_gui.panels import Panels
 from msid_gui.places import ASSETS, DEMO_BANK
 from msid_gui.theme import Theme
+from msid_gui.timeline_commands import timeline_commands
 from msid_gui.toolbar import Toolbar
 from msid_gui.tuning_commands import tuning_commands
 from msid_gui.views.help import show_shortcuts
@@ -29,14 +34,17 @@ from msid_gui.views.status import StatusBar
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
+        self._is_closed = False
         self.setAcceptDrops(True)
         self.setWindowTitle("msid")
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self.models = models = AppModels()
         self.theme = theme = Theme(models.preferences)
         self.dialogs = Dialogs(self, models.preferences)
-        self.files = FileFlows(models, self.dialogs)
+        self.workspaces = WorkspaceFlows(models, self.dialogs)
+        self.files = FileFlows(models, self.dialogs, self.workspaces)
         self.voices = VoiceFlows(self, models, theme, self.dialogs)
+        self.conversations = ConversationFlows(self, models, self.dialogs, self.voices)
         self.corpora = CorpusFlows(models, self.dialogs, self.files.open)
         self.menus = Menus(models, theme, self.dialogs, self.files)
 
@@ -49,9 +57,19 @@ class Window(QMainWindow):
             self,
             tuning_commands(models, self.corpora, self.menus, self.pages),
             main_commands(
-                models, self.files, self.voices, self.menus, self.pages, self.panels, self.close, self._show_shortcuts
+                models,
+                self.files,
+                self.workspaces,
+                self.voices,
+                self.menus,
+                self.pages,
+                self.panels,
+                self.close,
+                self._show_shortcuts,
             ),
+            timeline_commands(models, self.conversations, self.files, self.pages),
         )
+        self.pages.timeline.add_tools(self.commands.timeline_tools)
         self.toolbar = Toolbar(models.source, models.scoring, theme, self.commands, self.menus)
         self.addToolBar(self.toolbar)
         self._follow_models()
@@ -64,15 +82,11 @@ class Window(QMainWindow):
         self.pages.page("mixture").setFocus()
 
     def _follow_models(self) -> None:
-        models, source, scoring, timeline = self.models, self.models.source, self.models.scoring, self.models.timeline
+        models, source, scoring = self.models, self.models.source, self.models.scoring
         for signal in (
-            *(source.changed, source.selection_changed, scoring.result_changed, timeline.changed),
-            *(
-                models.capture.mode_changed,
-                models.playback.state_changed,
-                models.banks.undo_changed,
-                models.corpus.listed,
-            ),
+            *(source.changed, source.selection_changed, scoring.result_changed, scoring.parameters_changed),
+            *(models.capture.mode_changed, models.playback.state_changed, models.corpus.listed),
+            *(models.history.changed, models.editor.changed, models.reference.changed, models.jobs.changed),
         ):
             signal.connect(self.commands.refresh)
         for signal in (source.changed, source.grew):
@@ -88,6 +102,7 @@ class Window(QMainWindow):
         """With no arguments, the demo. A file alone opens against the bank last used."""
         if path is None and bank is None:
             self.files.show_demo()
+            self.workspaces.offer_to_continue()
         elif bank or (path and path.suffix.lower() != SUFFIX):
             self.models.banks.open(bank or next(iter(self.models.preferences.recent("banks")), DEMO_BANK))
         self.files.offer_takes()
@@ -108,13 +123,26 @@ class Window(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.files.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        if path.suffix.lower() in LABEL_SUFFIXES:
+            self.conversations.open_reference(path)
+        else:
+            self.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._is_closed and may_quit(self.models, self.workspaces, self.dialogs):
+            self.shut_down()
+        event.setAccepted(self._is_closed)
+
+    def shut_down(self) -> None:
+        """End at once, without asking."""
+        if self._is_closed:
+            return
+        self._is_closed = True
+        self.workspaces.keep_for_next_launch()
         self.panels.present(False)
         preferences = self.models.preferences
         preferences["geometry"], preferences["layout"] = self.saveGeometry(), self.saveState()
         preferences["splitter"] = self.pages.splitter.saveState()
         self.hide()
         self.models.close()
-        event.accept()

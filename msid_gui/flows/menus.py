@@ -43,15 +43,19 @@ class Menus:
             _entry(menu, "Discard all…", self._files.discard_takes)
 
     def channels(self, menu: QMenu) -> None:
-        if self._source.recording and self._source.recording.path:
-            count = self._source.recording.channels
-            options: dict[int | None, str] = {None: "All, combined"}
-            options |= {
-                index: ("Left", "Right")[index] if count == 2 else f"Channel {index + 1}" for index in range(count)
-            }
-            for channel, text in options.items():
+        source, recording = self._source, self._source.recording
+        if not (recording and recording.path):
+            return
+        count = recording.channels
+        options: dict[int | None, str] = {None: "All, combined"}
+        options |= {index: ("Left", "Right")[index] if count == 2 else f"Channel {index + 1}" for index in range(count)}
+        for channel, text in options.items():
+            _entry(menu, text, partial(self._files.reopen, channel, source.track), source.channel == channel, count > 1)
+        if recording.other_tracks:
+            menu.addSeparator()
+            for track in sorted([recording.track, *recording.other_tracks]):
                 _entry(
-                    menu, text, partial(self._files.choose_channel, channel), self._source.channel == channel, count > 1
+                    menu, f"Sound track {track + 1}", partial(self._files.reopen, None, track), track == recording.track
                 )
 
     def banks(self, menu: QMenu) -> None:

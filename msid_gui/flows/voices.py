@@ -1,12 +1,13 @@
 """Choosing banks, and adding, renaming and hearing speakers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from msid_core import limits
 from msid_core.errors import AudioError
+from msid_core.names import clean_name, one_spelling
 from msid_core.sound.recording import Recording
 from msid_gui.flows.dialogs import AUDIO, Dialogs
 from msid_gui.flows.enrolment_dialog import EnrolmentDialog
@@ -48,8 +49,20 @@ class VoiceFlows:
             text = "The demo bank knows only synthetic voices. To name these talkers, enrol them first."
             self._models.notices.post("demo", Notice(text, offers=offers))
 
-    def remove(self, name: str) -> None:
-        self._banks.remove(name)
+    def may_add_to(self, names: Sequence[str]) -> bool:
+        """Speech enrolled under a name that is taken joins that person's, so the user is asked first."""
+        taken = [name for name in map(one_spelling, names) if name in self._banks.names_in_use]
+        question = (
+            f"{self._banks.destination.name} already has {', '.join(taken)}. If this is someone else, cancel and "
+            "choose another name."
+        )
+        return not taken or bool(self._dialogs.ask("The name is taken", question, "Add to the same person"))
+
+    def _ask_name(self, suggestion: str = "") -> str | None:
+        while name := self._dialogs.text("Add a speaker", "Name", suggestion):
+            if self.may_add_to([suggestion := name]):
+                return name
+        return None
 
     def open_bank(self) -> None:
         if folder := self._dialogs.folder("Open a bank’s folder"):
@@ -67,41 +80,48 @@ class VoiceFlows:
             question = f"Add the speakers of {folder.name} to {bank.path.name}, or make a new bank?"
             answer = self._dialogs.ask("Enrol a folder", question, _INTO_OPEN, _INTO_NEW) or ""
         if answer == _INTO_OPEN:
-            self._banks.enrol_folder(folder, self._banks.destination)
+            if self.may_add_to([each.name for each in sorted(folder.iterdir()) if each.is_dir()]):
+                self._banks.enrol_folder(folder, self._banks.destination)
         elif answer and (path := self._dialogs.destination("Name the new bank", f"{folder.name}.bank")):
             self._banks.enrol_folder(folder, path)
 
     def add_by_microphone(self, name: str | None = None) -> None:
         self._models.playback.stop()
-        EnrolmentDialog(self._window, self._models, self._theme, name).open()
+        EnrolmentDialog(self._window, self._models, self._theme, name, self.may_add_to).open()
 
     def add_from_files(self, name: str | None = None) -> None:
         files = self._dialogs.files("Choose recordings of one person", AUDIO)
-        if files and (name := name or self._dialogs.text("Add a speaker", "Name", files[0].parent.name)):
+        if files and (name := name or self._ask_name(files[0].parent.name)):
             self._banks.add_speech(name, files)
 
     def add_from_selection(self, name: str | None = None) -> None:
         recording, selection = self._source.recording, self._source.selection
         if not (recording and selection) or selection[1] - selection[0] > 10 * limits.LONG_SECONDS:
             raise AudioError("First drag over a stretch, of up to ten minutes, where only this person speaks.")
-        if name := name or self._dialogs.text("Add a speaker", "Name"):
-            self._models.jobs.start(
-                "Reading the selection",
-                lambda task: Recording.from_samples(recording.samples(*selection), recording.rate),
-                lambda excerpt: self._banks.add_speech(name, [excerpt]),
+        if name := name or self._ask_name():
+            self._banks.enrol(
+                f"Enrolling {name}",
+                lambda skipped: {name: [Recording.from_samples(recording.samples(*selection), recording.rate)]},
             )
 
     def rename(self, name: str) -> None:
-        if new_name := self._dialogs.text("Rename", "New name", name):
+        if not (typed := self._dialogs.text("Rename", "New name", name)) or (new_name := clean_name(typed)) == name:
+            return
+        if new_name not in self._banks.names_in_use:
             self._banks.rename(name, new_name)
+        elif self._dialogs.ask("The name is taken", f"Are {name} and {new_name} one person?", "Merge them"):
+            self._banks.merge(name, new_name)
 
-    def hear(self, name: str) -> None:
+    def hear(self, name: str, clip: str | None = None) -> None:
+        """One clip whole, or else a sample of the first."""
         if not (bank := self._scoring.bank):
             return
-        path = bank.audio_paths(bank.speaker(name))[0]
+        path = bank.path / (clip or bank.speaker(name).audio_files[0])
 
         def load(task: Task) -> tuple[Recording, float, float]:
             recording = Recording.load(path)
+            if clip:
+                return recording, 0, recording.seconds
             start = max(0.0, float(recording.frames().times[0]) - 0.1)
             return recording, start, min(start + _SAMPLE_SECONDS, recording.seconds)
 

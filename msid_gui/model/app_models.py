@@ -5,16 +5,20 @@ from msid_gui.model.capture import Capture
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.derived import Explanations
 from msid_gui.model.focus import Focus
+from msid_gui.model.history import History
 from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.mixer import MixerModel
 from msid_gui.model.notices import Notices
 from msid_gui.model.playback import Playback
 from msid_gui.model.preferences import Preferences
+from msid_gui.model.reference import ReferenceModel
+from msid_gui.model.saves import Saves
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
-from msid_gui.model.tasks import JobQueue, Jobs
+from msid_gui.model.tasks import Jobs
 from msid_gui.model.timeline import TimelineModel
 from msid_gui.model.tuner import Tuner
+from msid_gui.model.turn_editor import TurnEditor
 
 
 class AppModels:
@@ -22,15 +26,21 @@ class AppModels:
         self.preferences = Preferences()
         self.notices = notices = Notices()
         self.jobs = jobs = Jobs(notices)
-        self.saves = JobQueue(jobs)
+        self.saves = Saves(jobs, notices)
+        self.history = History()
         self.source = source = SourceModel(jobs, notices)
         self.scoring = scoring = ScoringModel(source, jobs, notices)
-        self.timeline = TimelineModel(source, scoring, jobs)
+        self.timeline = TimelineModel(source, scoring, self.history, jobs)
         self.focus = Focus(source, scoring)
         self.explanations = Explanations(source, scoring, self.focus, notices)
-        self.banks = Banks(scoring, jobs, notices, self.preferences)
+        self.banks = Banks(scoring, self.timeline, self.history, jobs, notices, self.preferences)
         self.capture = Capture(source, scoring, self.timeline, notices, self.preferences)
         self.playback = Playback(source, jobs, notices)
+        self.playback.moved.connect(
+            lambda: self.focus.follow(self.playback.position if self.playback.is_playing else None)
+        )
+        self.editor = TurnEditor(source, scoring, self.timeline, self.focus, self.playback, notices)
+        self.reference = ReferenceModel(source, scoring, self.timeline, notices)
         self.mixer = MixerModel(source, scoring, notices)
         self.corpus = Corpus(source, scoring, jobs)
         self.tuner = Tuner(scoring, self.corpus, jobs, notices)
@@ -48,7 +58,7 @@ class AppModels:
         self.playback.stop()
         self.capture.stop()
         self.jobs.abandon_all()
-        for runner in (self.scoring.worker, self.mixer.worker, *(each.worker for each in self.explanations.all)):
-            runner.close()
+        for model in (self.scoring, self.mixer, self.reference, *self.explanations.all):
+            model.worker.close()
         self.jobs.close()
         self.preferences.save()

@@ -1,34 +1,56 @@
-"""Opening and editing banks, and training the refined method in the background."""
+"""Opening and changing banks, and training them in the background."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-
-from PySide6.QtCore import QObject, Signal
+from typing import Protocol, TypeAlias
 
 from msid_core.bank import changes, enrolment
 from msid_core.bank.bank import Bank
+from msid_core.bank.clips import Clip, list_clips
 from msid_core.bank.enrolment import Source
-from msid_core.bank.store import Change, open_bank
-from msid_core.methods import training
+from msid_core.bank.store import Change, open_bank, open_or_empty
+from msid_core.errors import MsidError
+from msid_core.methods import fitting, training
+from msid_core.names import clean_name
+from msid_core.parallel import Progress
+from msid_gui.model.history import History, Step
 from msid_gui.model.notices import Notice, Notices
 from msid_gui.model.preferences import Preferences
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tasks import JobQueue, Jobs, JobSlot, Task
+from msid_gui.model.timeline import Renaming, TimelineModel
 from msid_gui.places import user_file
 
 _OWN_BANK = "My voices"
 
+Voices: TypeAlias = Callable[[Callable[[str], None]], Mapping[str, Sequence[Source]]]
+"""Gathers each person's speech on another thread, and tells its argument what it leaves out."""
 
-class Banks(QObject):
-    undo_changed = Signal()
 
-    def __init__(self, scoring: ScoringModel, jobs: Jobs, notices: Notices, preferences: Preferences) -> None:
-        super().__init__()
-        self._scoring, self._notices = scoring, notices
-        self._preferences = preferences
-        self.removed: list[Change] = []
+class _Edit(Protocol):
+    def __call__(self, *, on_change: Callable[[Change], None]) -> Bank: ...
+
+
+class Banks:
+    def __init__(
+        self,
+        scoring: ScoringModel,
+        timeline: TimelineModel,
+        history: History,
+        jobs: Jobs,
+        notices: Notices,
+        preferences: Preferences,
+    ) -> None:
+        self._scoring, self._timeline, self._history = scoring, timeline, history
+        self._jobs, self._notices, self._preferences = jobs, notices, preferences
         self.queue, self._training = JobQueue(jobs), JobSlot(jobs)
+        self._changes: list[Task] = []
+        self._was_trained = False
+        """Such a bank can be trained again even if it is read-only."""
+        self._enrolling: dict[str, Task] = {}
+        history.changed.connect(lambda: notices.dismiss("undo"))
 
     @property
     def destination(self) -> Path:
@@ -36,85 +58,128 @@ class Banks(QObject):
         bank = self._scoring.bank
         return bank.path if bank and not bank.synthetic else user_file(_OWN_BANK)
 
-    def open(self, path: Path) -> None:
-        self._change(f"Opening {path.name}", lambda task: open_bank(path))
+    @property
+    def unsaved_changes(self) -> list[Task]:
+        return [task for task in self._changes if task in self.queue.tasks]
 
-    def create(self, path: Path) -> None:
-        self._change(f"Making {path.name}", lambda task: changes.create_bank(path))
+    @property
+    def names_in_use(self) -> set[str]:
+        """In the destination, or on their way there."""
+        bank = self._scoring.bank
+        names = (bank if bank and not bank.synthetic else open_or_empty(self.destination)).names
+        return {*names, *(name for name, task in self._enrolling.items() if task in self.queue.tasks)}
 
-    def enrol_folder(self, folder: Path, path: Path) -> None:
-        self._enrol(f"Enrolling {folder.name}", path, lambda: enrolment.find_voices(folder, path))
+    def open(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+        def load(task: Task) -> tuple[Bank, bool]:
+            bank = open_bank(path)
+            return _ready(bank), bool(bank.all_derived)
 
-    def add_speech(self, name: str, sources: Sequence[Source], then: Callable[[], object] = lambda: None) -> None:
-        self._enrol(f"Enrolling {name}", self.destination, lambda: {name: sources}, then)
-
-    def _enrol(
-        self,
-        title: str,
-        path: Path,
-        voices: Callable[[], Mapping[str, Sequence[Source]]],
-        then: Callable[[], object] = lambda: None,
-    ) -> None:
-        skipped: list[str] = []
-
-        def enrol(task: Task) -> Bank:
-            try:
-                return enrolment.add_speech(path, voices(), progress=task.progress, skipped=skipped.append)
-            finally:
-                task.deliver(self._notices.list_skipped, skipped)
-
-        self._change(title, enrol, then, retrains=True)
-
-    def rename(self, name: str, new_name: str) -> None:
-        path = self.destination
-        self._change(f"Renaming {name}", lambda task: changes.rename_speaker(path, name, new_name))
-
-    def remove(self, name: str) -> None:
-        path = self.destination
-
-        def remove(task: Task) -> Bank:
-            return changes.remove_speaker(path, name, on_change=lambda change: task.deliver(self._offer_undo, change))
-
-        self._change(f"Removing {name}", remove, retrains=True)
-
-    def _offer_undo(self, removed: Change) -> None:
-        self.removed.append(removed)
-        self.undo_changed.emit()
-        text = "The speaker and their audio were removed. This can be undone until msid closes."
-        self._notices.post("undo", Notice(text, offers={"Undo": self.undo_removal}))
-
-    def undo_removal(self) -> None:
-        removed = self.removed[-1]
-
-        def forget() -> None:
-            self.removed = [other for other in self.removed if other is not removed]
-            self._notices.dismiss("undo")
-            self.undo_changed.emit()
-
-        self._change("Restoring the speaker", lambda task: changes.revert(removed), forget, retrains=True)
-
-    def _change(
-        self,
-        title: str,
-        work: Callable[[Task], Bank],
-        then: Callable[[], object] = lambda: None,
-        *,
-        retrains: bool = False,
-    ) -> None:
-        if retrains:
-            self._training.abandon()
-
-        def prepared(task: Task) -> Bank:
-            bank = work(task)
-            if bank.speakers:
-                bank.models.on(bank.models.band)
-            return bank
-
-        def use(bank: Bank) -> None:
+        def use(loaded: tuple[Bank, bool]) -> None:
+            bank, self._was_trained = loaded
             self._use(bank)
             then()
 
-        self.queue.start(title, prepared, use)
+        self.queue.start(f"Opening {path.name}", load, use)
+
+    def create(self, path: Path) -> None:
+        self._change(f"Making {path.name}", lambda on_change: changes.create_bank(path))
+
+    def enrol_folder(self, folder: Path, path: Path) -> None:
+        self.enrol(f"Enrolling {folder.name}", partial(enrolment.find_voices, folder, path), path)
+
+    def add_speech(self, name: str, sources: Sequence[Source], then: Callable[[], object] = lambda: None) -> None:
+        self._enrolling[clean_name(name)] = self.enrol(f"Enrolling {name}", lambda skipped: {name: sources}, then=then)
+
+    def enrol(
+        self, title: str, voices: Voices, path: Path | None = None, then: Callable[[], object] = lambda: None
+    ) -> Task:
+        path = path or self.destination
+
+        def add(task: Task, on_change: Callable[[Change], None]) -> Bank:
+            skipped: list[str] = []
+            try:
+                found = voices(skipped.append)
+                return enrolment.add_speech(
+                    path, found, progress=task.progress, skipped=skipped.append, on_change=on_change
+                )
+            finally:
+                task.deliver(self._notices.list_skipped, skipped)
+
+        return self._start(title, add, self._history.record, then)
+
+    def rename(self, name: str, new_name: str) -> None:
+        self._change(f"Renaming {name}", partial(changes.rename_speaker, self.destination, name, new_name))
+
+    def merge(self, name: str, into: str) -> None:
+        self._change(f"Merging {name} into {into}", partial(changes.merge_speakers, self.destination, name, into))
+
+    def move_clip(self, name: str, clip: str, to_name: str) -> None:
+        self._change(f"Moving a clip to {to_name}", partial(changes.move_clip, self.destination, name, clip, to_name))
+
+    def remove(self, name: str) -> None:
+        edit = partial(changes.remove_speaker, self.destination, name)
+        self._change(f"Removing {name}", edit, partial(self._offer_undo, f"{name} and their audio were removed."))
+
+    def remove_clip(self, name: str, clip: str) -> None:
+        edit = partial(changes.remove_clip, self.destination, name, clip)
+        self._change(f"Removing a clip of {name}", edit, partial(self._offer_undo, f"A clip of {name} was removed."))
+
+    def list_clips(self, name: str, show: Callable[[Sequence[Clip]], object]) -> None:
+        if bank := self._scoring.bank:
+            self._jobs.start(f"Listing {name}’s clips", lambda task: list_clips(bank, name), show)
+
+    def _offer_undo(self, text: str) -> None:
+        offers = {"Undo": lambda: None if self.unsaved_changes else self._history.undo()}
+        self._notices.post("undo", Notice(f"{text} This can be undone until msid closes.", offers=offers))
+
+    def _change(self, title: str, edit: _Edit, then: Callable[[], object] = lambda: None) -> None:
+        self._start(title, lambda task, on_change: edit(on_change=on_change), self._history.record, then)
+
+    def _start(
+        self,
+        title: str,
+        edit: Callable[[Task, Callable[[Change], None]], Bank],
+        report: Callable[[Step], None],
+        then: Callable[[], object] = lambda: None,
+        undoing: Renaming | None = None,
+    ) -> Task:
+        """The bank in use goes on answering until the changed one can."""
+        made: list[Change] = []
+
+        def work(task: Task) -> Bank:
+            task.deliver(lambda _: self._training.abandon(), None)
+            try:
+                bank = edit(task, made.append)
+            except Exception:
+                task.deliver(lambda _: self.train(), None)
+                raise
+            # The change is saved, so from here on nothing may stop it from being shown and recorded.
+            with suppress(MsidError):
+                bank = self._fit_quickly(bank, lambda fraction, step: None)
+            return _ready(bank)
+
+        def done(bank: Bank) -> None:
+            for change in made:
+                report(self._step_back(change, self._timeline.rename(change.renamed, undoing)))
+            self._use(bank)
+            then()
+
+        self._changes = [*self.unsaved_changes, self.queue.start(title, work, done)]
+        return self._changes[-1]
+
+    def _fit_quickly(self, bank: Bank, progress: Progress) -> Bank:
+        return training.train(bank.path, progress=progress, quick=True)
+
+    def _step_back(self, change: Change, renaming: Renaming) -> Step:
+        def revert(report: Callable[[Step], None]) -> None:
+            self._start(
+                f"Taking back: {change.title}",
+                lambda task, on_change: changes.revert(change, on_change=on_change),
+                report,
+                undoing=renaming,
+            )
+
+        return Step(change.title, revert)
 
     def _use(self, bank: Bank) -> None:
         self._training.abandon()
@@ -126,18 +191,26 @@ class Banks(QObject):
     @property
     def can_train(self) -> bool:
         bank = self._scoring.bank
-        if bank is None or not training.needs_training(bank) or self._training.is_running:
+        if not bank or self._training.is_running or not training.needs_training(bank):
             return False
-        return bool(bank.speakers) and os.access(bank.path, os.W_OK)
+        return fitting.is_writable(bank) or self._was_trained
 
     def train(self) -> None:
+        """Each speaker's own files come first, so that the refined method answers early."""
         if not (self.can_train and (bank := self._scoring.bank)):
             return
 
-        def trained(newer: Bank) -> None:
-            if self._scoring.bank is bank:
-                self._scoring.set_bank(newer)
+        def work(task: Task) -> Bank:
+            if (fitted := self._fit_quickly(bank, task.progress)).files != bank.files:
+                task.deliver(self._scoring.set_bank, _ready(fitted))
+            return _ready(training.train(bank.path, progress=task.progress))
 
-        self._training.start(
-            "Training the refined method", lambda task: training.train(bank.path, progress=task.progress), trained
-        )
+        self._training.start("Training the refined method", work, self._scoring.set_bank)
+
+
+def _ready(bank: Bank) -> Bank:
+    """With nothing left to do that would hold up its first answer."""
+    bank = training.without_outdated(bank)
+    if bank.speakers:
+        bank.models.on(bank.models.band)
+    return bank

@@ -10,6 +10,7 @@ from msid_core import limits
 from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Stream
 from msid_core.timelines.live import LiveAnswer, Tracker
+from msid_core.timelines.timeline import Timeline
 from msid_gui.devices import portaudio, takes
 from msid_gui.devices.microphone import Microphone
 from msid_gui.model.notices import Notice, Notices
@@ -185,4 +186,4 @@ class Capture(QObject):
 
     def _show_live(self, live: LiveAnswer) -> None:
         self._scoring.show_live(live)
-        self._timeline.show(live.turns)
+        self._timeline.show_live(Timeline(live.turns))

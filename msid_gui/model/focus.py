@@ -3,11 +3,13 @@
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.sound.channels import FRAMES_PER_SECOND
-from msid_core.workspace import Span
+from msid_core.timelines.spans import Span
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 
 _SHORTEST_VISIBLE_SECONDS = 0.1
+_LONGEST_FITTED_SECONDS, _FIRST_VIEW_SECONDS = 120, 60
+_MARGIN = 0.1
 
 
 class Focus(QObject):
@@ -20,18 +22,22 @@ class Focus(QObject):
         super().__init__()
         self._source, self._scoring = source, scoring
         self.visible: Span = (0.0, 1.0)
+        self.magnified: Span | None = None
+        """A turn that the plots show closely while the timeline stays as it is."""
         self.pointer: float | None = None
         """Seconds."""
         self.speaker: str | None = None
         self.chosen_pair: tuple[int, int] | None = None
         self._fitted = True
+        self._cursor: float | None = None
         self.tab = "mixture"
         source.changed.connect(self._reset)
         source.grew.connect(self._follow_growth)
+        source.selection_changed.connect(lambda: None if source.selection else self.magnify(None))
         scoring.bank_changed.connect(self.clear_choice)
 
     @property
-    def _seconds(self) -> float:
+    def seconds(self) -> float:
         recording = self._source.recording
         return max(recording.seconds, recording.expected_seconds) if recording else 1.0
 
@@ -44,23 +50,50 @@ class Focus(QObject):
     def _reset(self) -> None:
         self.point_at(None)
         self.clear_choice()
-        self.fit()
+        self.magnified = None
+        self.look_at(0, self.seconds if self.seconds <= _LONGEST_FITTED_SECONDS else _FIRST_VIEW_SECONDS)
 
     def _follow_growth(self) -> None:
-        if self._fitted and self.visible != (0.0, self._seconds):
+        if self._fitted and self.visible != (0.0, self.seconds):
             self.fit()
 
     def look_at(self, start: float, stop: float) -> None:
-        width = min(max(stop - start, _SHORTEST_VISIBLE_SECONDS), self._seconds)
-        start = min(max(start, 0.0), self._seconds - width)
-        self.visible, self._fitted = (start, start + width), width == self._seconds
+        width = min(max(stop - start, _SHORTEST_VISIBLE_SECONDS), self.seconds)
+        start = min(max(start, 0.0), self.seconds - width)
+        self.visible, self._fitted = (start, start + width), width == self.seconds
         self.visible_changed.emit()
 
+    @property
+    def plotted(self) -> Span:
+        return self.magnified or self.visible
+
+    def magnify(self, span: Span | None) -> None:
+        if span:
+            margin = _MARGIN * (span[1] - span[0])
+            span = max(span[0] - margin, 0), min(span[1] + margin, self.seconds)
+        if span != self.magnified:
+            self.magnified = span
+            self.visible_changed.emit()
+
+    def reveal(self, start: float, stop: float) -> None:
+        """Bring a stretch into view, or its start if it doesn't fit, without zooming."""
+        first, last = self.visible
+        if start < first or stop > last:
+            start -= _MARGIN * (last - first)
+            self.look_at(start, start + last - first)
+
+    def follow(self, cursor: float | None) -> None:
+        """Turn the page when playback leaves the view, unless it was the user who scrolled away."""
+        before, self._cursor = self._cursor, cursor
+        if cursor is not None and (before is None or self.visible[0] <= before <= self.visible[1]):
+            self.reveal(cursor, cursor)
+
     def fit(self) -> None:
-        self.look_at(0, self._seconds)
+        self.magnified = None
+        self.look_at(0, self.seconds)
 
     def zoom(self, factor: float, around: float | None = None) -> None:
-        start, stop = self.visible
+        (start, stop), self.magnified = self.visible, None
         centre = sum(self._source.selection or self.visible) / 2 if around is None else around
         self.look_at(centre - (centre - start) / factor, centre + (stop - centre) / factor)
 
@@ -69,12 +102,12 @@ class Focus(QObject):
         self.look_at(start + widths * (stop - start), stop + widths * (stop - start))
 
     def point_at(self, seconds: float | None) -> None:
-        self.pointer = None if seconds is None else min(max(seconds, 0.0), self._seconds)
+        self.pointer = None if seconds is None else min(max(seconds, 0.0), self.seconds)
         self.pointer_moved.emit()
 
     def step_pointer(self, frames: int, select: bool) -> None:
         """Move by whole frames, or by more where a frame is under a pixel wide; `select` drags the selection along."""
-        start, stop = self.visible
+        start, stop = self.plotted
         before = (start + stop) / 2 if self.pointer is None else self.pointer
         after = before + frames * max(1 / FRAMES_PER_SECOND, (stop - start) / 500)
         if select:

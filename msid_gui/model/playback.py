@@ -18,7 +18,7 @@ class Playback(QObject):
     def __init__(self, source: SourceModel, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
         self._source, self._notices = source, notices
-        self.preparing = JobSlot(jobs)
+        self.preparing = JobSlot(jobs, is_urgent=True)
         """Loads or separates a sound that is about to be played."""
         self.loop = False
         self.start = 0.0

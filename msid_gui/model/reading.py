@@ -1,5 +1,7 @@
 """How an enrolment reading is going: speech so far, and what to change."""
 
+import math
+
 import numpy as np
 
 from msid_core.arrays import to_db
@@ -7,7 +9,8 @@ from msid_core.sound.activity import active_frames
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.stream import Recent
 
-ENOUGH_SECONDS = 22
+READING_SECONDS, ENOUGH_SECONDS = 15, 27
+"""Of speech. People sound different when they talk freely, so the rest is free speech."""
 SHORTEST_SECONDS = 3
 CLIPPING_LEVEL = 0.99
 
@@ -38,4 +41,7 @@ class Reading:
         elif to_db(magnitudes.max() ** 2) < _QUIET_PEAK_DB:
             self.advice = "Too quiet. Speak up, move closer, or turn the input level up."
         else:
-            self.advice = f"Still short: read on for about {ENOUGH_SECONDS - self.speech_seconds:.0f} s more."
+            verb, until = (
+                ("read", READING_SECONDS) if self.speech_seconds < READING_SECONDS else ("talk", ENOUGH_SECONDS)
+            )
+            self.advice = f"Still short: {verb} on for about {math.ceil(until - self.speech_seconds)} s more."

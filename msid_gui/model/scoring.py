@@ -1,6 +1,6 @@
 """The bank and parameters in use, and the answer that they give for the selected stretch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -37,6 +37,7 @@ class ScoringModel(QObject):
         self.result: Identification | None = None
         self.answer: Identification | None = None
         """The result to put into words: on live sound, one that doesn't flicker."""
+        self._coloured: Sequence[str] = ()
         self._analysis: Callable[[], Analysis] | None = None
         source.changed.connect(self._start_over)
         source.grew.connect(lambda: None if source.stream else self._prepare())
@@ -59,10 +60,29 @@ class ScoringModel(QObject):
         return None
 
     def set_bank(self, bank: Bank) -> None:
-        self.bank = bank
+        """Someone newly enrolled counts as present. In another bank, everyone does."""
+        before, self.bank, only = self.bank, bank, self.parameters.only
+        if only and before:
+            absent = set(before.names) - set(only)
+            only = tuple(name for name in bank.names if name not in absent) if before.path == bank.path else ()
+        earlier, self.parameters = self.parameters, self._for_bank(replace(self.parameters, only=only))
         self._start_over(self.bank_changed.emit)
+        if self.parameters != earlier:
+            self.parameters_changed.emit()
+
+    def _for_bank(self, parameters: Parameters) -> Parameters:
+        if not (parameters.only and self.bank):
+            return parameters
+        present = tuple(name for name in self.bank.names if name in parameters.only)
+        return replace(parameters, only=() if present == self.bank.names else present)
+
+    def keep_colours(self, names: Sequence[str]) -> None:
+        """These speakers keep their colours, whoever else becomes a candidate."""
+        self._coloured = names
+        self.palette.show(names)
 
     def set_parameters(self, parameters: Parameters) -> None:
+        parameters = self._for_bank(parameters)
         if parameters != self.parameters:
             self.parameters = parameters
             self._rescore()
@@ -128,7 +148,7 @@ class ScoringModel(QObject):
 
     def _show_stage_one(self, first: StageOne | None) -> None:
         self.stage_one = first
-        self.palette.show([candidate.speaker for candidate in first.candidates] if first else [])
+        self.palette.show([*self._coloured, *(candidate.speaker for candidate in (first.candidates if first else ()))])
         self.stage_one_changed.emit()
 
     def _show_result(self, result: Identification | None) -> None:

@@ -11,8 +11,8 @@ from msid_core.corpus.mixing import Mix
 from msid_core.corpus.truth import Mixture, mixture_from_name
 from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Recent
-from msid_core.workspace import Span
-from msid_gui.model.notices import Notices
+from msid_core.timelines.spans import Span
+from msid_gui.model.notices import Notice, Notices
 from msid_gui.model.tasks import Jobs, JobSlot, Task
 
 
@@ -21,15 +21,19 @@ class SourceModel(QObject):
     """Another recording, or a stream began or ended."""
     grew = Signal()
     """More of the same file or stream, or the same mixture at other levels."""
+    loaded = Signal()
+    """A file has been read to its end."""
     selection_changed = Signal()
 
     def __init__(self, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
-        self._notices, self.opening = notices, JobSlot(jobs)
+        self._notices, self.opening = notices, JobSlot(jobs, is_urgent=True)
         self.recording: Recording | None = None
         self.is_partly_loaded = False
         self.title = ""
         self.channel: int | None = None
+        self.track: int | None = None
+        """As the user chose them. None stands for all channels, and for the default track."""
         self.mixture: Mixture | None = None
         """The truth, which is shown and never scored with."""
         self.mix: Mix | None = None
@@ -42,6 +46,7 @@ class SourceModel(QObject):
         path: Path,
         *,
         channel: int | None = None,
+        track: int | None = None,
         mixture: Mixture | None = None,
         then: Callable[[], object] = lambda: None,
     ) -> None:
@@ -54,12 +59,12 @@ class SourceModel(QObject):
                 self.is_partly_loaded = is_partial
                 self.grew.emit()
             else:
-                self._replace(recording, recording.name, known, channel=channel, is_partial=is_partial)
+                self._replace(recording, recording.name, known, channel=channel, track=track, is_partial=is_partial)
 
-        def load(task: Task) -> None:
+        def load(task: Task) -> Recording:
             shown = None
             try:
-                for recording in Recording.load_gradually(path.absolute(), channel):
+                for recording in Recording.load_gradually(path.absolute(), channel, track):
                     task.progress(recording.seconds / max(recording.expected_seconds, recording.seconds), "")
                     if recording.is_long and task.update_is_due():
                         task.deliver(partial(show, is_partial=True), shown := recording)
@@ -68,10 +73,17 @@ class SourceModel(QObject):
                     task.deliver(lambda _: self.close(), None)
                 raise
             task.deliver(partial(show, is_partial=False), recording)
+            return recording
+
+        def finish(recording: Recording) -> None:
+            if recording.notes:
+                self._notices.post("file", Notice(f"{path.name}: {' '.join(recording.notes)}"))
+            then()
+            self.loaded.emit()
 
         if self.is_partly_loaded:
             self.close()
-        self.opening.start(f"Opening {path.name}", load, lambda _: then())
+        self.opening.start(f"Opening {path.name}", load, finish)
 
     def show(self, recording: Recording, title: str, mixture: Mixture | None = None, mix: Mix | None = None) -> None:
         """Sound that has no file."""
@@ -94,10 +106,12 @@ class SourceModel(QObject):
         *,
         mix: Mix | None = None,
         channel: int | None = None,
+        track: int | None = None,
         is_partial: bool = False,
     ) -> None:
         self.recording, self.title, self.mixture, self.mix, self.channel = recording, title, mixture, mix, channel
-        self.is_partly_loaded = is_partial
+        self.track, self.is_partly_loaded = track, is_partial
+        self._notices.dismiss("file")
         self._announce_change()
 
     def set_stream(self, stream: Recent | None) -> None:

@@ -29,6 +29,7 @@ class Task:
         self.started = time.monotonic()
         self.is_cancelled = False
         self.is_abandoned = False
+        self.has_failed = False
         self._post = post
         self._last_update = 0.0
 
@@ -93,6 +94,7 @@ class _Runner(QObject):
         except Cancelled:
             pass
         except Exception as error:
+            task.has_failed = True
             task.deliver(self._notices.report, error)
 
     def _end(self, task: Task) -> None:
@@ -111,8 +113,12 @@ class _Runner(QObject):
 
 
 def yield_to_interaction() -> None:
-    """Lower this thread's priority on Linux, where it is the thread's own and passes to the threads that it starts."""
     use_one_core()
+    _lower_priority()
+
+
+def _lower_priority() -> None:
+    """Only on Linux is a priority the thread's own. It passes to the threads that this one starts."""
     if sys.platform == "linux":
         os.nice(10)
 
@@ -140,7 +146,7 @@ class Jobs(_Runner):
 
     def __init__(self, notices: Notices) -> None:
         super().__init__(notices)
-        self.pools = [ThreadPoolExecutor(_MAX_JOBS, "msid-job")]
+        self._pools = [ThreadPoolExecutor(_MAX_JOBS, "msid-job", _lower_priority)]
 
     def start(
         self,
@@ -150,17 +156,22 @@ class Jobs(_Runner):
         pool: ThreadPoolExecutor | None = None,
     ) -> Task:
         """`work` runs on another thread, and `done` receives its value on the window's."""
-        return self._submit(pool or self.pools[0], title, lambda task: task.deliver(done, work(task)))[0]
+        return self._submit(pool or self._pools[0], title, lambda task: task.deliver(done, work(task)))[0]
+
+    def add_pool(self, threads: int) -> ThreadPoolExecutor:
+        self._pools.append(ThreadPoolExecutor(threads, "msid-job"))
+        return self._pools[-1]
 
     def close(self) -> None:
-        self._close(*self.pools)
+        self._close(*self._pools)
 
 
 class JobSlot:
-    """At most one job: starting another abandons the last."""
+    """At most one job: starting another abandons the last. An urgent one runs at the window's own priority."""
 
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: Jobs, *, is_urgent: bool = False) -> None:
         self._jobs = jobs
+        self._pool = jobs.add_pool(_MAX_JOBS) if is_urgent else None
         self._task: Task | None = None
 
     @property
@@ -169,7 +180,7 @@ class JobSlot:
 
     def start(self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> None:
         self.abandon()
-        self._task = self._jobs.start(title, work, done)
+        self._task = self._jobs.start(title, work, done, self._pool)
 
     def abandon(self) -> None:
         if self._task:
@@ -181,16 +192,16 @@ class JobQueue:
     """Jobs that run one after another, and never wait for those outside this queue."""
 
     def __init__(self, jobs: Jobs) -> None:
-        self._jobs, self._pool = jobs, ThreadPoolExecutor(1, "msid-queue")
+        self._jobs, self._pool = jobs, jobs.add_pool(1)
         self._started: list[Task] = []
-        jobs.pools.append(self._pool)
 
     @property
     def tasks(self) -> list[Task]:
         return [task for task in self._started if task in self._jobs.tasks]
 
-    def start(self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> None:
+    def start(self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> Task:
         self._started = [*self.tasks, self._jobs.start(title, work, done, self._pool)]
+        return self._started[-1]
 
 
 def debounce(parent: QObject, milliseconds: int, action: Callable[[], object]) -> QTimer:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from msid_core import limits
 from msid_core.answers.results import UNTRAINED_NOTE, Identification
 from msid_core.explain import words
-from msid_core.timelines.timeline import Timeline
 from msid_gui.model.capture import Capture
 from msid_gui.model.derived import Explanations
 from msid_gui.model.scoring import ScoringModel
@@ -155,7 +154,7 @@ class AnswerView(QWidget):
             return "Ready to listen", ["Press Live or Record and talk, or drop a recording here."]
         if self._source.recording.is_long and not self._source.selection:
             return "Who spoke when", [
-                words.timeline_summary(Timeline(self._timeline.turns), 4),
+                words.timeline_summary(self._timeline.value, 4),
                 "drag over a stretch to inspect it",
             ]
         if self._source.selection and self._source.selection[1] - self._source.selection[0] > limits.LONG_SECONDS:

@@ -10,6 +10,8 @@ from msid_gui.views.parts import column, described, flat_list
 _GESTURES = (
     ("Drag", "Select a stretch, and analyse just that"),
     ("Click", "Choose where playback starts"),
+    ("Click a turn", "Play it, and show its frames, candidates and pairs"),
+    ("Drag a turn", "Give it to another lane’s speaker, or move its edge"),
     ("Ctrl+wheel", "Zoom"),
     ("Shift+wheel, Ctrl+← →", "Pan"),
     ("← →", "Step through frames, in the plots"),

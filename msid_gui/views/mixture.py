@@ -27,7 +27,7 @@ _HIGHEST_GAMMA = 0.99
 class MixtureView(TimePlots):
     def __init__(self, axis: TimeAxis, scoring: ScoringModel, timeline: TimelineModel, theme: Theme) -> None:
         super().__init__(axis, theme)
-        self._scoring = scoring
+        self._scoring, self._timeline = scoring, timeline
         described(self, "Mixture plots")
         self.setToolTip("")
         self.waveform = self.add_row("Wave", 14, (-1, 1), []).add(self.shaded())
@@ -59,12 +59,7 @@ class MixtureView(TimePlots):
         sound = axis.source.changed, axis.source.grew, axis.focus.visible_changed
         Redraw(self, self._draw_sound, *sound)
         Redraw(self, self._draw_frames, scoring.stage_one_changed, axis.focus.choice_changed)
-        Redraw(
-            self,
-            lambda: self.turn_strip.show_turns(timeline.turns, scoring.palette),
-            timeline.changed,
-            scoring.stage_one_changed,
-        )
+        Redraw(self, self._draw_turns, timeline.changed, scoring.stage_one_changed)
         # With frames on show, the line moves when they do, which saves a repaint.
         Redraw(self, self._draw_gamma, scoring.stage_one_changed)
         Redraw(self, lambda: None if scoring.stage_one else self._draw_gamma(), scoring.parameters_changed)
@@ -86,6 +81,13 @@ class MixtureView(TimePlots):
     def _forget_level(self) -> None:
         self._level = None
 
+    def _draw_turns(self) -> None:
+        """A conversation and live sound have a timeline of their own, above the plots."""
+        is_clip = not (self._timeline.is_conversation or self._source.stream)
+        if is_clip != self.rows[1].plot.isVisible():
+            self.show_row(self.rows[1], is_clip)
+        self.turn_strip.show_turns(self._timeline.value.turns if is_clip else (), self._scoring.palette)
+
     def _draw_gamma(self) -> None:
         self.gamma_line.setValue(self._scoring.parameters.gamma)
 
@@ -103,7 +105,7 @@ class MixtureView(TimePlots):
             heard = max(pictures.display_level(image, Band.of_rate(rate)), _QUIETEST_STREAM_DB)
             level = self._level = heard if self._level is None else self._level + 0.1 * (heard - self._level)
         elif recording:
-            start, stop = (seconds * FRAMES_PER_SECOND for seconds in self._focus.visible)
+            start, stop = (seconds * FRAMES_PER_SECOND for seconds in self._focus.plotted)
             frames = math.floor(start) - 1, math.ceil(stop)
             image, outline, first, step = pictures.thinned(recording.cochleogram, recording.outline, *frames, _COLUMNS)
             rate = recording.rate

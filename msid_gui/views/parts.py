@@ -173,6 +173,10 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
+def text_colour_on(background: QColor) -> str:
+    return "black" if background.lightness() > 95 or background.green() > 140 else "white"
+
+
 def swatch(colour: str) -> QIcon:
     pixmap = QPixmap(20, 20)
     pixmap.fill(QColor(colour))

@@ -17,10 +17,11 @@ from msid_gui.views.parts import Redraw
 from msid_gui.views.plots import Picture, Plots, Ticks, set_ticks
 
 STREAM_SECONDS = 10
+NOTCH = 120
 
 _AXIS_CHARACTERS = 9
 _TIME_AXIS_LINES, _GAP_PIXELS = 2, 5
-_ZOOM_PER_NOTCH, _PAN_PER_NOTCH, _NOTCH = 1.25, 0.15, 120
+_ZOOM_PER_NOTCH, _PAN_PER_NOTCH = 1.25, 0.15
 
 
 class TimeAxis(NamedTuple):
@@ -29,6 +30,17 @@ class TimeAxis(NamedTuple):
     source: SourceModel
     focus: Focus
     playback: Playback
+
+
+def turn_wheel(focus: Focus, notches: float, keys: Qt.KeyboardModifier, is_sideways: bool, around: float) -> bool:
+    """Ctrl zooms around a time, and Shift pans. False if the wheel did neither."""
+    if keys & Qt.KeyboardModifier.ControlModifier:
+        focus.zoom(_ZOOM_PER_NOTCH**notches, around)
+    elif keys & Qt.KeyboardModifier.ShiftModifier or is_sideways:
+        focus.pan(-_PAN_PER_NOTCH * notches)
+    else:
+        return False
+    return True
 
 
 class _TimeBox(pg.ViewBox):
@@ -48,11 +60,11 @@ class _TimeBox(pg.ViewBox):
 
     def wheelEvent(self, event: Any, axis: object = None) -> None:
         event.accept()
-        notches = event.delta() / _NOTCH
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._focus.zoom(_ZOOM_PER_NOTCH**notches, self.mapSceneToView(event.scenePos()).x())
-        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier or event.orientation() == Qt.Orientation.Horizontal:
-            self._focus.pan(-_PAN_PER_NOTCH * notches)
+        is_sideways, around = (
+            event.orientation() == Qt.Orientation.Horizontal,
+            self.mapSceneToView(event.scenePos()).x(),
+        )
+        turn_wheel(self._focus, event.delta() / NOTCH, event.modifiers(), is_sideways, around)
 
 
 class TimeRow:
@@ -118,6 +130,10 @@ class TimePlots(Plots):
             row.cursor.setPen(colours.bad, width=2)
             row.pointer.setPen(colours.text, style=Qt.PenStyle.DotLine)
 
+    def show_row(self, row: TimeRow, is_shown: bool) -> None:
+        row.plot.setVisible(is_shown)
+        self._share_height()
+
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._share_height()
@@ -125,7 +141,7 @@ class TimePlots(Plots):
     def _share_height(self) -> None:
         """Qt's stretch factors would count the time axis as part of the last plot."""
         line = self.fontMetrics().height()
-        fixed = [0 if row.stretch else 2 * line for row in self.rows]
+        fixed = [0 if row.stretch or not row.plot.isVisible() else 2 * line for row in self.rows]
         spare = self.height() - sum(fixed) - _TIME_AXIS_LINES * line - _GAP_PIXELS * (len(self.rows) + 2)
         for row, height in zip(self.rows, fixed, strict=True):
             height += max(spare, 0) * row.stretch // sum(each.stretch for each in self.rows)
@@ -138,7 +154,7 @@ class TimePlots(Plots):
         stream = self._source.stream
         for row in self.rows:
             row.content.setX(-stream.seconds_so_far if stream else 0)
-            row.plot.setXRange(*((-STREAM_SECONDS, 0) if stream else self._focus.visible), padding=0)
+            row.plot.setXRange(*((-STREAM_SECONDS, 0) if stream else self._focus.plotted), padding=0)
 
     def _draw_marks(self) -> None:
         selection, streaming = self._source.selection, self._source.stream is not None

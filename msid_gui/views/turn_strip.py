@@ -1,5 +1,6 @@
-"""Who spoke when, as labelled blocks in two lanes."""
+"""Who spoke when, in a clip, as labelled blocks."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -7,8 +8,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from msid_core.explain.palette import Palette
-from msid_core.timelines.turns import Turn
-from msid_gui.views.parts import scaled_font
+from msid_core.timelines.timeline import Turn
+from msid_gui.views.parts import scaled_font, text_colour_on
 
 _LABEL_PIXELS = 24
 
@@ -16,17 +17,16 @@ _LABEL_PIXELS = 24
 class TurnStrip(pg.GraphicsObject):
     def __init__(self) -> None:
         super().__init__()
-        self.turns: list[Turn] = []
+        self.turns: Sequence[Turn] = ()
         self._blocks: list[tuple[QRectF, QColor, str]] = []
         self._bounds = QRectF()
 
-    def show_turns(self, turns: list[Turn], palette: Palette) -> None:
+    def show_turns(self, turns: Sequence[Turn], palette: Palette) -> None:
         self.turns, blocks = turns, []
-        ends, owners = [0.0, 0.0], ["", ""]
+        lanes = list(dict.fromkeys(turn.label for turn in turns))
+        height = 1 / max(len(lanes), 2)
         for turn in turns:
-            lane = min((0, 1), key=lambda each: (ends[each] > turn.start, owners[each] != turn.label, ends[each]))
-            ends[lane], owners[lane] = turn.stop, turn.label
-            box = QRectF(turn.start, 0.52 - lane / 2, turn.stop - turn.start, 0.46)
+            box = QRectF(turn.start, 1 - height * (lanes.index(turn.label) + 0.96), turn.seconds, 0.92 * height)
             blocks.append((box, QColor(palette[turn.speaker]), turn.label))
         if blocks != self._blocks:
             self.prepareGeometryChange()
@@ -46,5 +46,5 @@ class TurnStrip(pg.GraphicsObject):
                 block.setWidth(max(block.width(), 1))
                 painter.fillRect(block, colour)
                 if block.width() > _LABEL_PIXELS:
-                    painter.setPen(QColor("black" if colour.lightness() > 95 or colour.green() > 140 else "white"))
+                    painter.setPen(QColor(text_colour_on(colour)))
                     painter.drawText(block.adjusted(4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)

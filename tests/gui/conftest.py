@@ -2,12 +2,18 @@ import gc
 import logging
 import sys
 import threading
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+from msid_core import Recording
+from msid_core.timelines.timeline import Turn
+from msid_gui.places import DEMO_SENTENCES
 from msid_gui.window import Window
 from tests.gui.driver import Driver
 from tests.gui.virtual_mic import VirtualMicrophone
+from tests.sounds import RATE, write
 
 
 @pytest.fixture
@@ -19,6 +25,7 @@ def launch(qtbot, monkeypatch, caplog):
         window = Window()
         if not train:
             window.models.banks.train = lambda: None
+            window.models.banks._fit_quickly = lambda bank, progress: bank
         monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: window.models.notices.report(error))
         window.show()
         window.activateWindow()
@@ -30,7 +37,7 @@ def launch(qtbot, monkeypatch, caplog):
     gc.disable()
     yield open_window
     for driver in drivers:
-        driver.window.close()
+        driver.window.shut_down()
         driver.window.deleteLater()
     qtbot.wait(1)
     gc.collect()
@@ -44,6 +51,21 @@ def launch(qtbot, monkeypatch, caplog):
 @pytest.fixture
 def app(launch):
     return launch()
+
+
+@pytest.fixture(scope="session")
+def talk(tmp_path_factory):
+    """Alder and Hazel take three turns each."""
+    pieces, truth = [], []
+    for number in (1, 2, 3):
+        for name in ("Alder", "Hazel"):
+            sentence = Recording.load(DEMO_SENTENCES / name / f"{number}.ogg")
+            start = sum(map(len, pieces)) / RATE + 0.8
+            pieces += [np.zeros(round(0.8 * RATE), np.float32), sentence.samples()]
+            truth.append(Turn(name, start, start + sentence.seconds))
+    return SimpleNamespace(
+        path=write(tmp_path_factory.mktemp("talk") / "talk.wav", np.concatenate(pieces)), truth=truth
+    )
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """Works the window as a person would, and reads what it shows."""
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QAbstractButton, QLabel
+from contextlib import contextmanager
+
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMenu
 
 
 class Driver:
@@ -9,6 +11,7 @@ class Driver:
         self.window, self.qtbot = window, qtbot
         self.models, self.pages, self.panels = window.models, window.pages, window.panels
         self.source, self.scoring, self.timeline = window.models.source, window.models.scoring, window.models.timeline
+        self._settles = True
         self.controls, self.rankings = window.pages.controls, window.pages.rankings
 
     def until(self, condition, seconds=90):
@@ -28,6 +31,48 @@ class Driver:
         assert action.isEnabled()
         action.trigger()
         return self.settle()
+
+    def key(self, key, *modifiers):
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
+        self.qtbot.keyClick(self.window.focusWidget() or self.window, key, *modifiers)
+        return self.settle() if self._settles else self
+
+    def pick(self, submenu, text):
+        (menu,) = (each for each in self.window.findChildren(QMenu) if each.title() == submenu)
+        menu.aboutToShow.emit()
+        next(each for each in menu.actions() if each.text().split("\t")[0] == text).trigger()
+        return self.settle()
+
+    @contextmanager
+    def meet(self, *steps, settle=True):
+        """Work each real modal dialog that opens in this block with the next of `steps`; see people.py."""
+        waiting, met, failures = list(steps), [], []
+
+        def take_step(dialog):
+            try:
+                waiting.pop(0)(dialog)
+            except Exception as error:
+                failures.append(error)
+                dialog.reject()
+
+        def look():
+            if (dialog := QApplication.activeModalWidget()) and dialog not in met:
+                met.append(dialog)
+                # A step can open another dialog, which this timer must be free to notice.
+                QTimer.singleShot(0, lambda: take_step(dialog))
+
+        timer, self._settles = QTimer(interval=2), settle
+        timer.timeout.connect(look)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.stop()
+            self._settles = True
+        assert (failures, waiting) == ([], [])
+        if settle:
+            self.settle()
 
     def reply(self, **answers):
         """What the user will choose in each kind of dialog."""

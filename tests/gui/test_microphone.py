@@ -38,7 +38,7 @@ def test_four_people_enrol_by_voice_then_two_are_named(microphone, launch, voice
     app.command("Identify live").until(lambda: app.headline == "No speech")
     microphone.say(np.tile(TOGETHER, 3), RATE)
     app.until(lambda: app.source.stream.seconds_so_far > app.models.capture.window_seconds)
-    app.until(lambda: app.names == TALKERS and app.timeline.turns and len(app.scoring.result.evidence) > 220)
+    app.until(lambda: app.names == TALKERS and app.timeline.value and len(app.scoring.result.evidence) > 220)
     app.scoring.change(gamma=0.5)
     app.until(lambda: app.scoring.result.parameters.gamma == 0.5).command("Freeze the live sound")
     assert (app.names, app.models.capture.mode, app.source.recording.seconds) == (TALKERS, None, 2.5)

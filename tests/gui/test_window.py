@@ -175,7 +175,7 @@ def test_the_full_composition_runs_as_a_job(launch, small_bank, mixture_file):
 def test_a_channel_can_be_chosen(launch, tmp_path):
     app = launch(write(tmp_path / "stereo.wav", np.stack([demo_mix().target, demo_mix().masker], 1)), DEMO_BANK)
     assert app.names == TALKERS
-    app.window.files.choose_channel(1)
+    app.window.files.reopen(1, None)
     assert app.settle().headline == "Hazel alone"
 
 
@@ -183,7 +183,7 @@ def test_a_long_recording_gets_a_timeline_and_a_selection_an_answer(launch, tmp_
     samples, spans = conversation(4)
     app = launch(write(tmp_path / "long.wav", samples), DEMO_BANK).finish_jobs()
     assert app.headline == "Who spoke when"
-    assert {"Alder", "Hazel"} <= {turn.speaker for turn in app.pages.page("mixture").turn_strip.turns}
+    assert {"Alder", "Hazel"} <= {turn.speaker for turn in app.models.editor.lanes}
     app.source.select(tuple(spans["Hazel"]))
     assert app.settle().headline == "Hazel alone"
     app.command("Zoom in")

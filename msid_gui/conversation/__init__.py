@@ -1,0 +1,1 @@
+"""Widgets for a conversation: a lane for each person, an overview, and figures."""

@@ -1,0 +1,58 @@
+"""Times as pixels, and turns as blocks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter
+
+from msid_core.arrays import Floats
+from msid_core.explain.words import clock
+
+LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`start` to `stop` seconds, across `width` pixels from `left`."""
+
+    start: float
+    stop: float
+    left: float
+    width: float
+
+    @property
+    def pixels_per_second(self) -> float:
+        return max(self.width, 1) / max(self.stop - self.start, 1e-3)
+
+    def x(self, seconds: float) -> float:
+        return self.left + (seconds - self.start) * self.pixels_per_second
+
+    def seconds(self, x: float) -> float:
+        return self.start + (x - self.left) / self.pixels_per_second
+
+    def box(self, start: float, stop: float, row: QRectF) -> QRectF:
+        """At least a pixel wide, and cut just outside the view."""
+        left, right = max(self.x(start), self.left - 2), min(self.x(stop), self.left + self.width + 2)
+        return QRectF(left, row.top(), max(right - left, 1), row.height())
+
+    def fill(self, painter: QPainter, spans: Floats, row: QRectF, brush: QColor | QBrush) -> None:
+        """Ordered (spans, 2) seconds. Those that share a pixel are drawn as one, so an hour costs little."""
+        spans = spans[(spans[:, 1] > self.start) & (spans[:, 0] < self.stop)].clip(self.start, self.stop)
+        if not len(spans):
+            return
+        lefts, rights = np.rint(self.left + (spans - self.start) * self.pixels_per_second).T
+        rights = np.maximum(rights, lefts + 1)
+        breaks = lefts[1:] > rights[:-1]
+        for left, right in zip(lefts[np.r_[True, breaks]].tolist(), rights[np.r_[breaks, True]].tolist(), strict=True):
+            painter.fillRect(QRectF(left, row.top(), right - left, row.height()), brush)
+
+
+def write(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
+    painter.setPen(QColor(colour))
+    painter.drawText(box, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())))
+
+
+def clock_tenths(seconds: float) -> str:
+    whole, tenths = divmod(round(10 * seconds), 10)
+    return f"{clock(whole)}.{tenths}"

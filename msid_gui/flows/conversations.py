@@ -1,0 +1,120 @@
+"""Working with a recorded conversation: naming its voices, learning from corrections, and reference labels."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from msid_core.corpus.labelled import solo_speech
+from msid_core.corpus.labels import LABEL_SUFFIXES, read_labels
+from msid_core.errors import BankError, FileError
+from msid_core.export.tracks import save_tracks, track_paths
+from msid_core.names import clean_name
+from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline, Turn
+from msid_gui.flows.dialogs import Dialogs
+from msid_gui.flows.voices import VoiceFlows
+from msid_gui.model.app_models import AppModels
+from msid_gui.model.notices import Notice
+from msid_gui.model.tasks import Task
+from msid_gui.views.parts import menu_text, swatch
+
+_LABELS = "Labels (" + " ".join(f"*{suffix}" for suffix in (*LABEL_SUFFIXES, ".TextGrid")) + ")"
+_LATE_LABEL_SECONDS = 1.0
+
+
+class ConversationFlows:
+    def __init__(self, window: QWidget, models: AppModels, dialogs: Dialogs, voices: VoiceFlows) -> None:
+        self._window, self._models, self._dialogs, self._voices = window, models, dialogs, voices
+        self._source, self._scoring, self._timeline = models.source, models.scoring, models.timeline
+        self._learnt: dict[Turn, set[str]] = {}
+        """The clips that hold each corrected turn, so that it isn't learnt twice while they are in the bank."""
+        for signal in (models.jobs.changed, models.timeline.changed):
+            signal.connect(self._offer_to_finish)
+
+    def _offer_to_finish(self) -> None:
+        if self._timeline.is_stopped:
+            text = "The timeline is unfinished, or was made with earlier settings."
+            self._models.notices.post("unfinished", Notice(text, offers={"Finish it": self._timeline.update}))
+        else:
+            self._models.notices.dismiss("unfinished")
+
+    def fill_speakers(self, menu: QMenu) -> None:
+        editor, bank = self._models.editor, self._scoring.bank
+        numbers = {lane.speaker: str(number) for number, lane in enumerate(editor.lanes[:9], start=1)}
+        for speaker in dict.fromkeys([*(lane.speaker for lane in editor.lanes), *(bank.names if bank else ()), None]):
+            text = f"{menu_text(speaker or UNKNOWN_VOICE)}\t{numbers.get(speaker, '')}"
+            menu.addAction(swatch(self._scoring.palette[speaker]), text, partial(editor.give_to, speaker))
+        menu.addSeparator()
+        menu.addAction("Someone new…", self._give_to_someone_new)
+
+    def _give_to_someone_new(self) -> None:
+        if name := self._dialogs.text("Someone new", "Name"):
+            self._models.editor.give_to(clean_name(name))
+
+    def learn(self) -> None:
+        """Add the corrected turns to their speakers' voices. The rest of the timeline is then made again."""
+        value, files = self._timeline.value, self._scoring.bank.files if self._scoring.bank else set()
+        new = {t for t in value.corrections if t.speaker and not (t in self._learnt and self._learnt[t] <= files)}
+        if not new:
+            raise BankError("There is no corrected turn with a name that hasn’t been learnt already.")
+
+        def remember() -> None:
+            bank = self._scoring.bank
+            for speaker in bank.speakers if bank else ():
+                if clips := set(speaker.audio_files) - files:
+                    self._learnt |= {turn: clips for turn in new if turn.speaker == speaker.name}
+
+        # The other turns stay, unnamed, so that what overlaps them isn't taken for one voice.
+        labels = Timeline([turn if turn in new else replace(turn, speaker=None) for turn in value])
+        self._enrol("Learning from the corrections", labels, remember)
+
+    def _enrol(self, title: str, labels: Timeline, then: Callable[[], object] = lambda: None) -> None:
+        if recording := self._source.recording:
+            self._models.banks.enrol(title, partial(solo_speech, recording, labels), then=then)
+
+    def save_tracks(self) -> None:
+        if not (
+            (folder := self._dialogs.folder("Choose a folder for the tracks")) and (inputs := self._scoring.inputs)
+        ):
+            return
+        taken = [path.name for path in track_paths(folder, list(self._timeline.value.by_speaker)) if path.exists()]
+        if taken and not self._dialogs.ask(
+            "Save the tracks", f"{folder.name} already has {', '.join(taken)}.", "Replace"
+        ):
+            return
+        complete = self._timeline.completion()
+
+        def write(task: Task) -> str:
+            paths = save_tracks(*inputs, complete(task), folder, overwrite=bool(taken), progress=task.progress)
+            return ", ".join(path.name for path in paths)
+
+        self._models.saves.write(folder, write)
+
+    def choose_reference(self) -> None:
+        if path := self._dialogs.file("Open reference labels", _LABELS):
+            self.open_reference(path)
+
+    def open_reference(self, path: Path) -> None:
+        recording, bank = self._source.recording, self._scoring.bank
+        if not (recording and self._timeline.is_conversation) or self._source.is_partly_loaded:
+            raise FileError(f"Open the conversation first, and then its labels, {path.name}.")
+
+        def show(labels: Timeline) -> None:
+            end = max((turn.stop for turn in labels), default=0)
+            if end > recording.seconds + _LATE_LABEL_SECONDS:
+                raise FileError(
+                    f"{path.name} runs to {end:.1f} s, but {recording.name} ends at {recording.seconds:.1f} s."
+                )
+            if recording is self._source.recording:
+                self._timeline.set_reference(labels)
+
+        names, stem = bank.names if bank else (), Path(recording.name).stem
+        self._models.jobs.start(
+            f"Reading {path.name}", lambda task: read_labels(path, names=names, recording=stem), show
+        )
+
+    def enrol_from_reference(self) -> None:
+        if (labels := self._timeline.annotations.reference) and self._voices.may_add_to(list(labels.talk_seconds)):
+            self._enrol("Enrolling from the labels", labels)
