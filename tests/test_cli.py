@@ -1,12 +1,17 @@
 import csv
+import io
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
-from msid_core import Recording, identify, open_bank
+from msid_core import Parameters, Recording, identify, open_bank
+from msid_core.corpus.labelled import score_timeline
 from msid_core.methods.training import needs_training
 from msid_gui.cli import main
 from msid_gui.places import DEMO_BANK
@@ -62,15 +67,94 @@ def test_identify_gives_a_long_file_a_timeline(msid, tmp_path):
     assert (status, set(found["speakers"][:2]), found["timeline"][0]["speaker"]) == (0, {"Alder", "Hazel"}, "Alder")
 
 
-def test_evaluate_prints_the_table_and_both_scores(msid, corpus_folder, small_bank):
-    status, out, _ = msid("evaluate", corpus_folder, "--bank", small_bank.path, "--method", "paper")
-    assert status == 0
-    assert all(word in out for word in ("−9 dB", "ST", "SG", "DG", "Paper score", "Strict score", "Conventional"))
-    found = json.loads(
-        msid("evaluate", corpus_folder, "--bank", small_bank.path, "--gains=off", "--full", 1, "--json")[1]
-    )
-    assert (found["method"], found["paper_score"]["total"], found["strict_score"]["total"]) == ("paper", 8, 6)
+def test_evaluate_scores_the_answers_that_identify_gives(msid, corpus_folder, demo_bank):
+    options = "--bank", DEMO_BANK, "--gains=off", "--lambda", "2.5", "--unknown-bias", "3"
+    parameters = Parameters(gains=(0,), lambda_=2.5, unknown_bias=3)
+    found = json.loads(msid("evaluate", corpus_folder, *options, "--json")[1])
+    status, out, _ = msid("evaluate", corpus_folder, *options)
+    for system, method in (("two stages", "paper"), ("refined", "refined")):
+        expected = Counter()
+        for path in corpus_folder.rglob("*.wav"):
+            truth, result = (
+                set(re.findall("[A-Z][a-z]+", path.stem)),
+                identify(path, demo_bank, parameters, method=method),
+            )
+            right, two = truth <= set(result.speakers), len(truth) == 2
+            expected.update(paper=right, strict=right and two, shown=right and two and result.verdict == "two")
+        scores = found["systems"][system]
+        assert {name: scores[f"{name}_score"]["right"] for name in expected} == expected
+        assert [scores[f"{name}_score"]["total"] for name in expected] == [8, 6, 6]
+        assert (
+            f"As shown {100 * expected['shown'] / 6:.1f}% ({expected['shown']}/6" in out.split(system.capitalize())[1]
+        )
+    assert (status, found["method"], found["shown_score"]) == (0, "refined", scores["shown_score"])
+    assert found["systems"]["stage one"]["strict_score"]["right"] < 6
+
+
+def test_evaluate_falls_back_to_the_papers_method_and_samples_the_full_composition(msid, corpus_folder, small_bank):
+    _, out, errors = msid("evaluate", corpus_folder, "--bank", small_bank.path, "--gains=off", "--full", 1, "--json")
+    found = json.loads(out)
+    assert (found["method"], "isn't trained" in errors, "refined" in found["systems"]) == ("paper", True, False)
     assert found["systems"]["full composition"]["paper_score"]["total"] == 1
+
+
+def test_evaluate_saves_tables_charts_and_rows_and_survives_any_file(msid, corpus_folder, small_bank, tmp_path):
+    folder = shutil.copytree(corpus_folder, tmp_path / "set")
+    (folder / "notes.pdf").write_text("no")
+    (folder / (os.fsdecode(b"caf\xe9.wav") if sys.platform == "linux" else "cafe.wav")).write_text("no")
+    evaluate = "evaluate", folder, "--bank", small_bank.path, "--method", "paper"
+    status, _, errors = msid(*evaluate, "--per-file", "-o", tmp_path / "rows.csv")
+    with (tmp_path / "rows.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert (status, "Skipped" in errors and "notes.pdf" in errors) == (1, True)
+    assert [bool(row["first"]) for row in rows] == [True] * 8 + [False]
+    for name, content in (("a.tex", b"As shown"), ("a.PDF", b"%PDF")):
+        msid(*evaluate, "-o", tmp_path / name)
+        assert content in (tmp_path / name).read_bytes()
+    assert "already exists" in msid(*evaluate, "-o", tmp_path / "a.tex")[2]
+    assert "must end in" in msid(*evaluate, "--per-file", "-o", tmp_path / "a.png")[2]
+
+
+def test_wildcards_are_expanded_and_output_is_utf8_under_a_windows_code_page(mixture_file, tmp_path, monkeypatch):
+    for name in ("[1] Иван.wav", "[1] b.wav", "other.wav"):
+        shutil.copy(mixture_file, tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["identify", "[1]*.wav", "--bank", str(DEMO_BANK), "--method", "paper"]) == 0
+    assert [line.split(":")[0] for line in out.buffer.getvalue().decode().splitlines()] == ["[1] b.wav", "[1] Иван.wav"]
+
+
+def test_a_file_that_is_cut_short_is_answered_with_a_warning(msid, mixture_file, tmp_path):
+    (tmp_path / "a.wav").write_bytes(mixture_file.read_bytes()[:-9000])
+    status, out, errors = msid("identify", tmp_path / "a.wav", "--bank", DEMO_BANK, "--json")
+    assert (status, "cut short" in errors, "cut short" in json.loads(out)["warnings"][0]) == (0, True, True)
+
+
+def test_a_labelled_conversation_is_enrolled_scored_and_separated(msid, tmp_path):
+    samples, spans = conversation(1)
+    talk, labels, bank = write(tmp_path / "talks" / "a.wav", samples), tmp_path / "talks" / "a.txt", tmp_path / "bank"
+    labels.write_text("".join(f"{start}\t{stop}\t{name}\n" for name, (start, stop) in spans.items()))
+    options = "--bank", bank, "--method", "paper"
+    assert (msid("enroll", talk, "--labels", labels, *options)[0], open_bank(bank).names) == (0, ("Alder", "Hazel"))
+
+    write(tmp_path / "talks" / "unlabelled.wav", samples)
+    status, out, errors = msid("score", talk.parent, "--reference", talk.parent, *options, "--json")
+    expected = score_timeline(talk, labels, open_bank(bank), Parameters(method="paper"))
+    assert (status, "unlabelled.wav" in errors) == (0, True)
+    assert json.loads(out).items() >= {key: getattr(expected, key) for key in ("error", "missed", "false")}.items()
+    assert f"error {expected.error:.1f}%" in msid("score", talk, "--reference", labels, *options)[1]
+
+    assert msid("separate", write(talk, conversation(4)[0]), *options, "--no-strangers", "-o", tmp_path / "out")[0] == 0
+    alder = Recording.load(tmp_path / "out" / "a-1-Alder.wav")
+    assert alder.seconds == pytest.approx(Recording.load(talk).seconds)
+    assert alder.samples(*spans["Alder"]).std() > 5 * alder.samples(*spans["Hazel"]).std()
+
+
+def test_who_is_present_can_be_given(msid, mixture_file):
+    options = "--only", "Alder", "Hazel", "--no-strangers", "--no-overlap", "--second-talker-bias", "-1"
+    found = json.loads(msid("identify", mixture_file, "--bank", DEMO_BANK, *options, "--json")[1])
+    asked = Parameters(only=("Alder", "Hazel"), strangers=False, overlap=False, second_talker_bias=-1)
+    assert Parameters.from_json(found["parameters"]) == asked
 
 
 def test_separate_and_plot_replace_nothing_unasked(msid, mixture_file, tmp_path):
@@ -115,6 +199,8 @@ def test_reproduce_writes_the_papers_tables(msid, voices, corpus_folder, tmp_pat
         (("identify", "a.wav", "--bank", DEMO_BANK, "--gamma", "2"), 2, "below 1"),
         (("identify", "a.wav", "--bank", DEMO_BANK, "--lambda", "x"), 2, "not a number"),
         (("enroll", "nowhere", "--bank", "bank"), 1, "not a folder"),
+        (("enroll", __file__, "--bank", "bank"), 1, "give --labels"),
+        (("score", __file__, "--reference", "none.rttm", "--bank", DEMO_BANK), 1, "doesn't exist"),
         (("evaluate", "nowhere", "--bank", DEMO_BANK), 1, "doesn't exist"),
     ],
 )

@@ -1,6 +1,5 @@
 """The `msid` command."""
 
-import gc
 import io
 import os
 import sys
@@ -10,17 +9,14 @@ from msid_core.errors import MsidError
 from msid_gui.cli.arguments import parse
 
 _INTERRUPTED = 130
-_OBJECTS_PER_COLLECTION = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # A redirected stream on Windows can't encode λ or most names.
-            stream.reconfigure(errors="backslashreplace")
+            # Windows gives a redirected stream a code page without λ, − or most names.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = parse(sys.argv[1:] if argv is None else argv)
-    # Importing numba and Qt makes many lasting objects, which frequent collections would walk again and again.
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         # Imported late, so that --help loads neither NumPy nor Qt, and the commands don't load Qt.
         if arguments.command is None:

@@ -1,5 +1,7 @@
 """The command line's grammar."""
 
+import glob
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,15 +13,17 @@ from msid_core.parameters import METHOD_NAMES, Parameters, parse_gains, parse_nu
 Value = TypeVar("Value")
 
 _SUMMARIES = {
-    "enroll": "add each subfolder of DIR to a bank as a speaker",
+    "enroll": "add each subfolder of DIR to a bank as a speaker, or the talkers of a labelled FILE",
     "identify": "say who is speaking in each FILE",
     "evaluate": "score a folder of mixtures against their truth",
+    "score": "score who spoke when in a FILE or folder against reference labels",
     "plot": "draw a FILE's analysis as a figure, or export its scores or labels",
     "separate": "save each talker of a FILE alone",
     "mix": "write an SSC-style test set from clean speech",
     "reproduce": "measure the paper's Tables 1 and 3 to 6 on a corpus",
     "librispeech": "download real voices, enrol them and make test mixtures",
 }
+_ANSWERING = ("identify", "evaluate", "score", "plot", "separate")
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -29,10 +33,20 @@ def parse(argv: Sequence[str]) -> Namespace:
     arguments = parser.parse_intermixed_args(argv[1:])
     if "gamma" in arguments:
         try:
-            arguments.parameters = Parameters(**{name: getattr(arguments, name) for name in vars(Parameters())})
+            given = {name: getattr(arguments, name) for name in vars(Parameters()) if name in arguments}
+            arguments.parameters = Parameters(**given)
         except ParameterError as error:
             parser.error(str(error))
+    if "files" in arguments:
+        arguments.files = [file for pattern in arguments.files for file in _expanded(pattern)]
     return arguments
+
+
+def _expanded(pattern: str) -> list[str]:
+    """Windows shells leave `*` and `?` to the program, and give square brackets no meaning."""
+    if os.path.lexists(pattern):
+        return [pattern]
+    return sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]  # noqa: PTH207
 
 
 def _window_parser() -> ArgumentParser:
@@ -58,39 +72,49 @@ def _command_parser(command: str) -> ArgumentParser:
     )
     parser.set_defaults(command=command)
     add = parser.add_argument
-    if command in ("enroll", "mix", "reproduce"):
+    if command == "enroll":
+        add(
+            "voices",
+            type=Path,
+            metavar="DIR|FILE",
+            help="a subfolder of clean speech for each speaker, or see --labels",
+        )
+    if command in ("mix", "reproduce"):
         add("voices", type=Path, metavar="DIR", help="clean speech, with a subfolder for each speaker")
     if command in ("evaluate", "reproduce"):
         add("mixtures", type=Path, metavar="MIXTURES", help="a folder of mixtures, or a CSV manifest")
-    if command in ("plot", "separate"):
+    if command in ("score", "plot", "separate"):
         add("file", type=Path, metavar="FILE")
-    if command in ("enroll", "identify", "evaluate", "plot", "separate"):
+    if command in ("enroll", *_ANSWERING):
         add("--bank", type=Path, required=True, help="the speaker bank's folder")
         add("--method", choices=METHOD_NAMES, default=Parameters.method, help="default: %(default)s")
-    if command in ("identify", "evaluate", "plot", "separate"):
-        add("--lambda", dest="lambda_", type=_typed(parse_number), default=Parameters.lambda_, metavar="CAP",
-            help="the cap on each channel's squared z, or inf (default: %(default)s)")  # fmt: skip
-        add("--gamma", type=_typed(parse_number), default=Parameters.gamma,
-            help="the posterior above which a frame is credible (default: %(default)s)")  # fmt: skip
-        add("--gains", type=_typed(parse_gains), default=Parameters.gains,
-            help="gains in dB, or off (default: --gains=6,3,0,-3,-6,-9)")  # fmt: skip
-    if command in ("identify", "plot", "separate"):
+    if command in _ANSWERING:
+        _add_parameters(parser)
+    if command in ("enroll", "identify", "score", "plot", "separate"):
         add("--channel", type=int, help="use only this channel, counting from 1")
+        add("--track", type=int, help="use this sound track, counting from 1 (default: the file's own choice)")
     if command in ("evaluate", "mix", "reproduce"):
         add("--talkers", type=Path, metavar="CSV", help="a table with the columns talker and sex")
-    if command in ("identify", "evaluate"):
+    if command in ("identify", "evaluate", "score"):
         add("--json", action="store_true", help="print JSON, one object a line")
     if command in ("plot", "separate", "mix", "reproduce", "librispeech"):
-        kinds = ".png .svg .pdf .csv .json .npz .TextGrid .txt or .rttm"
+        kinds = ".png .svg .pdf .csv .turns.csv .talkers.csv .json .npz .TextGrid .txt or .rttm"
         add("-o", "--output", type=Path, required=True, help=f"a {kinds} file" if command == "plot" else "a folder")
-    if command in ("plot", "separate", "reproduce"):
+    if command in ("evaluate", "plot", "separate", "reproduce"):
         add("--overwrite", action="store_true", help="replace files that exist")
 
-    if command == "identify":
+    if command == "enroll":
+        add("--labels", type=Path, help="an RTTM, TextGrid or Audacity label file that says who speaks when in FILE")
+    elif command == "score":
+        add("--reference", type=Path, required=True, metavar="LABELS",
+            help="an RTTM, TextGrid or Audacity label file, or a folder of them")  # fmt: skip
+    elif command == "identify":
         add("files", nargs="+", metavar="FILE")
         add("--full", action="store_true", help="the paper's method with the full composition (slow)")
     elif command == "evaluate":
         add("--full", type=int, default=0, metavar="COUNT", help="also run the full composition on this many files")
+        add("-o", "--output", type=Path, help="save a table (.csv .md .tex) or a chart (.svg .pdf .png)")
+        add("--per-file", action="store_true", help="a row for each file instead of the summary")
     elif command == "separate":
         add("--speakers", nargs=2, metavar="NAME", help="the two talkers (default: those identified)")
     elif command == "mix":
@@ -100,6 +124,23 @@ def _command_parser(command: str) -> ArgumentParser:
     elif command == "librispeech":
         add("--yes", action="store_true", help="download without asking")
     return parser
+
+
+def _add_parameters(parser: ArgumentParser) -> None:
+    add, number = parser.add_argument_group("parameters").add_argument, _typed(parse_number)
+    add("--only", nargs="+", action="extend", default=[], metavar="NAME", help="those of the bank who are present")
+    add("--no-strangers", dest="strangers", action="store_false", help="nobody else can be speaking")
+    add("--no-overlap", dest="overlap", action="store_false", help="turns of one talker at a time")
+    add("--second-talker-bias", type=number, default=0.0, metavar="LOG_ODDS",
+        help="above 0, the refined method hears a second talker more readily")  # fmt: skip
+    add("--unknown-bias", type=number, default=0.0, metavar="LOG_ODDS",
+        help="above 0, the refined method hears a stranger more readily")  # fmt: skip
+    add("--lambda", dest="lambda_", type=number, default=Parameters.lambda_, metavar="CAP",
+        help="the cap on each channel's squared z, or inf (default: %(default)s)")  # fmt: skip
+    add("--gamma", type=number, default=Parameters.gamma,
+        help="the posterior above which a frame is credible (default: %(default)s)")  # fmt: skip
+    add("--gains", type=_typed(parse_gains), default=Parameters.gains,
+        help="gains in dB, or off (default: --gains=6,3,0,-3,-6,-9)")  # fmt: skip
 
 
 def _typed(read: Callable[[str], Value]) -> Callable[[str], Value]:

@@ -1,10 +1,10 @@
 """What each command does. Each returns its exit status."""
 
 import json
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +13,19 @@ from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import find_voices
 from msid_core.bank.store import open_bank
 from msid_core.corpus import evaluation, librispeech
+from msid_core.corpus.comparison import TimelineScore
+from msid_core.corpus.labelled import enrol_from_labels, pair_with_labels, score_files
 from msid_core.corpus.mixing import write_test_set
 from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import find_sexes, list_mixtures
-from msid_core.errors import AudioError, FileError
+from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.explain import words
-from msid_core.explain.separation import separate
+from msid_core.export.charts import CHART_FORMATS, accuracy_chart, save_chart
 from msid_core.export.findings import Findings
 from msid_core.export.formats import export
+from msid_core.export.sheets import SHEET_FORMATS, per_file_sheet, save_sheet, summary_sheet
+from msid_core.export.talkers import save_talkers
 from msid_core.files import refuse_existing
-from msid_core.methods.analysis import analyse
 from msid_core.methods.table import answering_method
 from msid_core.methods.training import enrol
 from msid_core.parallel import part_of
@@ -32,24 +35,35 @@ from msid_gui.cli.progress import ProgressBar
 
 def _bank(arguments: Namespace) -> Bank:
     bank = open_bank(arguments.bank)
-    if answering_method(bank, arguments.method) != arguments.method:
-        print(UNTRAINED_NOTE, file=sys.stderr)
+    with ProgressBar() as bar:
+        if answering_method(bank, arguments.method, bar) != arguments.method:
+            bar.say(UNTRAINED_NOTE)
     return bank
 
 
-def _load(path: str | Path, arguments: Namespace) -> Recording:
-    return Recording.load(path, channel=None if arguments.channel is None else arguments.channel - 1)
+def _load(path: str | Path, arguments: Namespace, bar: ProgressBar) -> Recording:
+    channel, track = (None if number is None else number - 1 for number in (arguments.channel, arguments.track))
+    recording = Recording.load(path, channel=channel, track=track)
+    for note in recording.notes:
+        bar.say(f"{path}: {note}")
+    if recording.other_tracks and track is None:
+        bar.say("Choose another with --track.")
+    return recording
 
 
 def _enroll(arguments: Namespace) -> int:
     with ProgressBar() as bar:
-        bank = enrol(
-            arguments.voices,
-            arguments.bank,
-            method=arguments.method,
-            progress=bar,
-            skipped=lambda why: bar.say(f"Skipped {why}"),
-        )
+        options = {"method": arguments.method, "progress": bar, "skipped": bar.skipped}
+        if arguments.labels:
+            bank = enrol_from_labels(
+                _load(arguments.voices, arguments, bar), arguments.labels, arguments.bank, **options
+            )
+        elif arguments.voices.is_file():
+            raise FileError(f"{arguments.voices} is one file; give --labels to say who speaks when in it")
+        elif (arguments.channel, arguments.track) != (None, None):
+            raise ParameterError("--channel and --track apply only to one FILE with --labels")
+        else:
+            bank = enrol(arguments.voices, arguments.bank, **options)
     print(f"{bank.path} holds {len(bank.speakers)} speaker(s), scored from {bank.models.band}.")
     return 0
 
@@ -61,7 +75,8 @@ def _identify(arguments: Namespace) -> int:
             progress = part_of(bar, done / len(arguments.files), (done + 1) / len(arguments.files))
             progress(0, "Identifying")
             try:
-                findings = Findings.of(_load(file, arguments), bank, arguments.parameters, arguments.full, progress)
+                recording = _load(file, arguments, bar)
+                findings = Findings.of(recording, bank, arguments.parameters, arguments.full, progress)
             except AudioError as error:
                 status = 1
                 bar.say(f"msid: {error}")
@@ -84,9 +99,15 @@ def _in_words(file: str, findings: Findings) -> str:
 
 
 def _evaluate(arguments: Namespace) -> int:
+    if output := arguments.output:
+        kinds = [*SHEET_FORMATS, *([] if arguments.per_file else CHART_FORMATS)]
+        if output.suffix.lower() not in kinds:
+            raise FileError(f"{output}: the name must end in one of {', '.join(kinds)}")
+        if not arguments.overwrite:
+            refuse_existing(output)
     bank, parameters = _bank(arguments), arguments.parameters
-    mixtures = list_mixtures(arguments.mixtures, arguments.talkers)
     with ProgressBar() as bar:
+        mixtures = list_mixtures(arguments.mixtures, arguments.talkers, bar.skipped)
         outcomes = list(evaluation.evaluate(mixtures, bank, parameters, bar))
     if arguments.full > 0:
         seconds = evaluation.full_seconds_estimate(outcomes, arguments.full, bank, parameters)
@@ -95,52 +116,83 @@ def _evaluate(arguments: Namespace) -> int:
             outcomes = evaluation.evaluate_fully(outcomes, arguments.full, bank, parameters, bar)
 
     scores = Scores.of(outcomes, bank.names)
-    tables, problems = scores.tables, scores.problems
-    for problem in problems:
+    for problem in scores.problems:
         print(problem, file=sys.stderr)
-    if not tables:
+    if not (scores.tables or arguments.per_file):
         raise FileError(f"No file in {arguments.mixtures} could be scored")
     method = answering_method(bank, parameters.method)
+    title = f"{arguments.mixtures.absolute().name}: {len(mixtures)} files, {replace(parameters, method=method)}"
+    sheet = per_file_sheet(outcomes, bank.names, title) if arguments.per_file else summary_sheet(scores, title)
+    if output and output.suffix.lower() in CHART_FORMATS:
+        save_chart(accuracy_chart(scores, title), output, overwrite=arguments.overwrite)
+    elif output:
+        save_sheet(sheet, output, overwrite=arguments.overwrite)
+
     if arguments.json:
-        systems: dict[str, Any] = {system: table.to_json() for system, table in tables.items()}
-        asked = systems[evaluation.SYSTEM_OF_METHOD[method]]
-        context = {"method": method, "parameters": parameters.to_json(), "files": len(mixtures)}
-        print(json.dumps({**context, **asked, "systems": systems, "problems": problems}))
+        systems: dict[str, Any] = {system: table.to_json() for system, table in scores.tables.items()}
+        found = {"method": method, "parameters": parameters.to_json(), "files": len(mixtures)}
+        found |= systems.get(evaluation.SYSTEM_OF_METHOD[method], {}) | {
+            "systems": systems,
+            "problems": scores.problems,
+        }
+        rows = {"per_file": [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]}
+        print(json.dumps(found | rows if arguments.per_file else found))
+    elif arguments.per_file and not output:
+        print(*map("\t".join, sheet.texts()), sep="\n")
     else:
-        print("Each cell: percent right (right/files, 95% interval)")
-        print(*(f"\n{system.capitalize()}\n{table}" for system, table in tables.items()), sep="\n")
+        print("Each cell: percent of best guesses right (right/files, 95% interval)")
+        print(*(f"\n{system.capitalize()}\n{table}" for system, table in scores.tables.items()), sep="\n")
     return int(any(outcome.error for outcome in outcomes))
 
 
-def _plot(arguments: Namespace) -> int:
+def _score(arguments: Namespace) -> int:
+    bank, parameters, files = _bank(arguments), arguments.parameters, []
     with ProgressBar() as bar:
-        findings = Findings.of(_load(arguments.file, arguments), _bank(arguments), arguments.parameters, progress=bar)
-    export(findings, arguments.output, overwrite=arguments.overwrite)
+        pairs = pair_with_labels(arguments.file, arguments.reference, bar.skipped)
+        for file in score_files(pairs, bank, parameters, bar, lambda path: _load(path, arguments, bar)):
+            files.append(file)
+            if file.error:
+                bar.say(f"msid: {file.error}")
+            elif file.strangers:
+                bar.say(f"{file.path}: not in the bank, so scored as one unknown voice: {', '.join(file.strangers)}")
+    if not (scores := {file.path: file.score for file in files if file.score}):
+        return 1
+    pooled = TimelineScore.pooled(scores.values())
+    if arguments.json:
+        context = {"method": answering_method(bank, parameters.method), "parameters": parameters.to_json()}
+        print(json.dumps({**pooled.to_json(), **context, "files": [file.to_json() for file in files]}))
+    else:
+        print(*(f"{path}: {score}" for path, score in scores.items()), sep="\n")
+        if len(scores) > 1:
+            print(f"All {len(scores)} files: {pooled}")
+    return int(len(scores) < len(files))
+
+
+def _plot(arguments: Namespace) -> int:
+    bank = _bank(arguments)
+    with ProgressBar() as bar:
+        findings = Findings.of(_load(arguments.file, arguments, bar), bank, arguments.parameters, progress=bar)
+    note = export(findings, arguments.output, overwrite=arguments.overwrite)
+    if note and note != UNTRAINED_NOTE:
+        print(note, file=sys.stderr)
     return 0
 
 
 def _separate(arguments: Namespace) -> int:
-    bank, recording = _bank(arguments), _load(arguments.file, arguments)
-    chosen = [bank.speakers.index(bank.speaker(name)) for name in arguments.speakers or ()]
+    bank = _bank(arguments)
     with ProgressBar() as bar:
-        result = analyse(recording, bank).identify(arguments.parameters)
-        talkers = separate(recording, result, (chosen[0], chosen[1]) if chosen else None, bar)
-    # Numbered, since two names may differ only in characters that a file's name can't hold.
-    safe = [re.sub(r"[^\w .-]", "_", name)[:40] for name in talkers]
-    paths = [arguments.output / f"{arguments.file.stem}-{number}-{name}.wav" for number, name in enumerate(safe, 1)]
-    if not arguments.overwrite:
-        refuse_existing(*paths)
-    for path, samples in zip(paths, talkers.values(), strict=True):
-        Recording.from_samples(samples, recording.rate).save(path, overwrite=True)
-        print(path)
+        recording, options = _load(arguments.file, arguments, bar), {"overwrite": arguments.overwrite, "progress": bar}
+        paths = save_talkers(recording, bank, arguments.parameters, arguments.output, arguments.speakers, **options)
+    print(*paths, sep="\n")
     return 0
 
 
 def _mix(arguments: Namespace) -> int:
-    voices, sexes = find_voices(arguments.voices), find_sexes(arguments.voices, arguments.talkers)
+    sexes = find_sexes(arguments.voices, arguments.talkers)
     options = {name: getattr(arguments, name) for name in ("per_cell", "seconds", "seed")}
     with ProgressBar() as bar:
-        count = write_test_set(voices, sexes, arguments.output, progress=bar, skipped=bar.say, **options)
+        voices = find_voices(arguments.voices, skipped=bar.skipped)
+        count = write_test_set(voices, sexes, arguments.output, progress=bar, skipped=bar.skipped, **options)
     print(f"Wrote {count} mixtures to {arguments.output}.")
     return 0
 
@@ -151,7 +203,7 @@ def _reproduce(arguments: Namespace) -> int:
     folders = arguments.voices, arguments.mixtures, arguments.output
     with ProgressBar() as bar:
         report = reproduce_paper(
-            *folders, talkers=arguments.talkers, overwrite=arguments.overwrite, progress=bar, skipped=bar.say
+            *folders, talkers=arguments.talkers, overwrite=arguments.overwrite, progress=bar, skipped=bar.skipped
         )
     print(report)
     return 0
@@ -172,6 +224,7 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "enroll": _enroll,
     "identify": _identify,
     "evaluate": _evaluate,
+    "score": _score,
     "plot": _plot,
     "separate": _separate,
     "mix": _mix,

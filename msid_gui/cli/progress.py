@@ -36,6 +36,9 @@ class ProgressBar:
         self.clear()
         print(message, file=sys.stderr)
 
+    def skipped(self, message: str) -> None:
+        self.say(f"Skipped {message}")
+
     def __enter__(self) -> "ProgressBar":
         return self
 

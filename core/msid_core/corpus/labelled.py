@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -93,6 +94,10 @@ class ScoredFile:
     """The labels that aren't in the bank, and so count as one unknown voice."""
     warnings: tuple[str, ...] = ()
     error: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.score.to_json() if self.score else {"problem": self.error}
+        return {"file": str(self.path), **found, "strangers": list(self.strangers), "warnings": list(self.warnings)}
 
 
 def score_timeline(

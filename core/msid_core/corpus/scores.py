@@ -167,8 +167,9 @@ def confusion_map(cases: Confusions, most: int) -> tuple[list[int], Ints]:
 
 
 def problems(outcomes: Sequence[Outcome], names: tuple[str, ...]) -> list[str]:
-    """Why some files aren't in the scores."""
+    """Why some files aren't in the scores, and which are damaged."""
     lines = [outcome.error for outcome in outcomes if outcome.error]
+    lines += [f"{outcome.mixture.path}: {warning}" for outcome in outcomes for warning in outcome.warnings]
     if missing := sorted({talker for outcome in outcomes for talker in outcome.mixture.missing(names)}):
         count = sum(bool(outcome.mixture.missing(names)) for outcome in outcomes)
         lines.append(f"Not scored: {count} file(s) with a talker who isn't in the bank ({', '.join(missing)}).")
