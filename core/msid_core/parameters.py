@@ -115,14 +115,14 @@ def parse_number(text: str) -> float:
 
 
 def parse_gains(text: str) -> tuple[float, ...]:
-    """`off`, or a list. Commas are decimal marks only when semicolons or spaces already part the numbers."""
+    """`off`, or a list. Commas are decimal marks only when semicolons or spaces separate the numbers."""
     plain = re.sub(r"\s*db", "", text.strip().strip("{}[]()").lower()).strip()
     if plain == "off":
         return (0.0,)
     if re.fullmatch(r"\D?\d+,[257]?5", plain):
         raise ParameterError(f"“{text}” could be one gain or two; write a decimal point, or a space after the comma")
-    parted = re.search(r"[;\s]", plain)
-    items = re.split(r"[;\s]+|,(?!\d)" if parted else ",", plain)
+    separated = re.search(r"[;\s]", plain)
+    items = re.split(r"[;\s]+|,(?!\d)" if separated else ",", plain)
     return tuple(parse_number(item) for item in items if item)
 
 

@@ -1,6 +1,7 @@
 """Named sets of parameters."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -28,10 +29,10 @@ def read_presets(path: Path) -> dict[str, Parameters]:
 
 
 def change_preset(path: Path, name: str, parameters: Parameters | None) -> None:
-    """Save a preset, or delete it with `None`."""
+    """Save a preset, or delete it with `None`. Who is present is left out, since a preset serves any bank."""
     if not name.strip() or name in BUILT_IN:
         raise FileError("A preset needs a name of its own")
     with FileLock(path.with_suffix(".lock")):
         presets = {**read_presets(path), name: parameters}
-        kept = {key: value.to_json() for key, value in presets.items() if value}
+        kept = {key: replace(value, only=()).to_json() for key, value in presets.items() if value}
         write_document(path, "presets", FORMAT_VERSION, {"presets": kept})

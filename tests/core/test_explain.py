@@ -106,7 +106,23 @@ def test_silence_exports_and_nothing_is_replaced_unasked(small_bank, tmp_path, s
         export(silent, path)
     assert path.read_text() == "mine"
     export(silent, path, overwrite=True)
-    assert path.read_bytes() != b"mine"
+    starts = {
+        ".png": b"\x89PNG",
+        ".svg": b"<?xml",
+        ".pdf": b"%PDF",
+        ".json": b"{",
+        ".npz": b"PK",
+        ".TextGrid": b'File type = "ooTextFile"',
+    }
+    if suffix.endswith(".csv"):
+        (header,) = csv.reader(path.read_text("utf-8-sig").splitlines())
+        assert "speaker" in header
+    elif suffix in starts:
+        assert path.read_bytes().startswith(starts[suffix])
+    else:
+        assert path.read_bytes() == b""
+    if suffix == ".json":
+        assert json.loads(path.read_text())["verdict"] == "no speech"
 
 
 @pytest.mark.parametrize("lesson", read_lessons(LESSONS, DEMO_SENTENCES), ids=lambda lesson: lesson.title)

@@ -16,6 +16,14 @@ UNTRAINED_NOTE = "The refined method isn't trained for this bank yet, so the pap
 
 @dataclass(frozen=True)
 class Candidate:
+    """One of stage one's best speakers.
+
+    Attributes:
+        speaker: Their name.
+        score: Their posterior, summed over their credible frames.
+        credible_frames: How many of those there are.
+    """
+
     speaker: str
     score: float
     credible_frames: int
@@ -23,6 +31,8 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class StageOne:
+    """The credible frames and candidates of a stretch, before any pair is scored."""
+
     names: tuple[str, ...]
     """The bank's speakers, in the order of every speaker axis."""
     parameters: Parameters
@@ -64,12 +74,12 @@ class StageOne:
 
     @property
     def log_likelihoods(self) -> Floats:
-        """(active, speakers)."""
+        """(active, speakers): each frame under each speaker's GMM."""
         return self.evidence.scores.log_likelihood
 
     @property
     def posteriors(self) -> Floats:
-        """(active, speakers)."""
+        """(active, speakers): who is likely in each frame. Rows sum to 1."""
         return self.ranking.posteriors
 
     @property
@@ -84,11 +94,22 @@ class StageOne:
 
 @dataclass(frozen=True, eq=False)
 class Identification(StageOne):
+    """The answer for a stretch, with all that it rests on. Get one from `identify`.
+
+    Attributes:
+        names: The bank's speakers, in the order of every speaker axis.
+        parameters: The settings that were asked for.
+        method: The method that answered. It is "paper" for a bank that isn't trained.
+        pairs: Stage two's `PairScore`s, best first.
+        ranking: `ranking.credible_for` is (active,): the speaker for whom each frame is credible, or −1.
+        evidence: `evidence.features` is (active, 128) dB relative to `frames.level`, and
+            `evidence.pair_likelihoods([(0, 1)])` is (pairs, active) composite log likelihoods.
+        full: Whether the pairs come from the full composition.
+    """
+
     pairs: list[PairScore]
-    """Best first."""
     judgement: Judgement
     full: bool = False
-    """Whether the pairs come from the full composition."""
 
     @classmethod
     def of(cls, first: StageOne, pairs: list[PairScore], judgement: Judgement, full: bool = False) -> "Identification":
@@ -107,14 +128,17 @@ class Identification(StageOne):
 
     @property
     def verdict(self) -> Verdict:
+        """One of "two", "one", "partial" (a member and a stranger), "unknown" and "no speech"."""
         return self.judgement.verdict
 
     @property
     def confidence(self) -> float:
+        """The estimated chance, from 0 to 1, that the verdict and its names are right."""
         return self.judgement.confidence
 
     @property
     def level_difference_db(self) -> float | None:
+        """How much louder the first of two talkers is than the second."""
         return self.judgement.level_difference_db
 
     @property
@@ -128,6 +152,7 @@ class Identification(StageOne):
         return not set(self.speakers) <= set(self.first_two)
 
     def to_json(self) -> dict[str, Any]:
+        """What `msid identify --json` prints."""
         pairs = [
             {
                 "speakers": list(self.names_of(pair)),

@@ -11,7 +11,7 @@ DISPLAY_RANGE_DB = (-36.0, 12.0)
 
 
 class Palette:
-    """There are ten colours and there may be more speakers. A speaker keeps theirs for as long as they are on show."""
+    """Assigns ten colours among any number of speakers. A speaker keeps theirs while they are displayed."""
 
     def __init__(self, names: Sequence[str] = ()) -> None:
         self._colours = dict(zip(names, COLOURS, strict=False)) if len(names) <= len(COLOURS) else {}

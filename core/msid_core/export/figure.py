@@ -1,13 +1,9 @@
 """The window's main view as a figure for print. It needs no display."""
 
-import io
 import textwrap
 import unicodedata
-import warnings
 from itertools import accumulate
-from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -16,7 +12,7 @@ from msid_core.answers.results import Identification
 from msid_core.explain import pictures, words
 from msid_core.explain.palette import DISPLAY_RANGE_DB, NEUTRAL, Palette
 from msid_core.export.findings import Findings
-from msid_core.export.fonts import families_for
+from msid_core.export.style import render
 from msid_core.sound.channels import CHANNELS, Band
 
 _COLUMNS = 3000
@@ -26,22 +22,7 @@ _NAME_WIDTH, _TITLE_WIDTH, _CAPTION_WIDTH = 22, 84, 170
 
 def figure_bytes(findings: Findings, kind: str) -> bytes:
     names = findings.bank.names if findings.result else findings.timeline.talk_seconds
-    style: Any = {
-        "font.family": families_for(_caption(findings) + "".join(names)),
-        "font.size": 9,
-        "text.parse_math": False,
-        "svg.fonttype": "none",
-        "pdf.fonttype": 42,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.titlelocation": "left",
-        "axes.titlesize": 10,
-    }
-    content = io.BytesIO()
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        _draw(findings).savefig(content, format=kind, dpi=300, metadata={"Title": _caption(findings)})
-    return content.getvalue()
+    return render(lambda: _draw(findings), kind, _caption(findings), "".join(names))
 
 
 def _caption(findings: Findings) -> str:

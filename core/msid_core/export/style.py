@@ -7,19 +7,14 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 
-# Names may be in any script, and matplotlib's own font has only a few.
-_WIDE_FONTS = ("Noto Sans", "Segoe UI", "Nirmala UI", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode", "PingFang")
+from msid_core.export.fonts import families_for
 
 
 def render(draw: Callable[[], Figure], kind: str, title: str, names: str = "") -> bytes:
     """A figure as "png", "svg" or "pdf". `names` is the users' text in it, for which fonts are found."""
-    fonts = sorted(
-        {font.name for font in fontManager.ttflist if font.name.startswith(_WIDE_FONTS) and font.weight == 400}
-    )
     style: Any = {
-        "font.family": ["DejaVu Sans", *([] if names.isascii() else fonts)],
+        "font.family": families_for(title + names),
         "font.size": 9,
         "text.parse_math": False,
         "svg.fonttype": "none",

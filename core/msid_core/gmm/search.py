@@ -2,6 +2,7 @@
 
 Every term is screened in 16-bit arithmetic that never overestimates a cost. Only the terms that could still be the
 best are computed in floats, so the result is that of a plain search. A cost is −2 × a log likelihood.
+The proof is under "The 16-bit screen" in docs/method.md.
 """
 
 from collections.abc import Sequence

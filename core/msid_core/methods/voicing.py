@@ -1,4 +1,4 @@
-"""Whether a stretch sounds like anybody's voice. Speaker models can't tell: noise fits them as well as an “s” does."""
+"""Whether a stretch sounds like anybody's voice. The GMMs can't tell, since noise resembles a fricative."""
 
 from typing import NamedTuple
 

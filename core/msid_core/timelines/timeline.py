@@ -40,6 +40,7 @@ class Turn:
 
     @property
     def seconds(self) -> float:
+        """Its length."""
         return self.stop - self.start
 
     def to_json(self) -> dict[str, Any]:
@@ -204,6 +205,7 @@ class Timeline(Sequence[Turn]):
         return replace(self, turns=turns, edited_spans=tuple(union([*self.edited_spans, *spans])))
 
     def to_json(self) -> dict[str, Any]:
+        """Everything in it, as plain values."""
         return {
             "seconds": self.seconds,
             "method": self.method,

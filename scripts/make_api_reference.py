@@ -1,0 +1,87 @@
+"""Write docs/api.md from the docstrings of the names that msid_core exports."""
+
+import inspect
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msid_core
+
+PAGE = Path(__file__).parent.parent / "docs" / "api.md"
+
+_INTRODUCTION = """# API reference
+
+Everything here is imported from `msid_core`; other names may change. [Commands](commands.md#python) has a worked
+example. This page is written from the docstrings by `python -m scripts.make_api_reference`.
+
+Times are in seconds and levels in dB. Shapes name their axes: *frames* are 10 ms apart, *active* frames are those that
+were scored, and *speakers* follow the bank's order. Paths may be `str` or `Path`. Banks, recordings, results and timelines
+can be pickled. A `progress` callback may block to pause its job, or raise to cancel it.
+"""
+_SECTIONS = {
+    "Identifying": ("api", "parameters", "methods.analysis", "answers"),
+    "Banks": ("methods.training", "bank"),
+    "Timelines": ("timelines",),
+    "Reference labels": ("corpus",),
+    "Separation": ("explain", "export"),
+    "Sound": ("sound",),
+    "Errors": ("errors",),
+}
+
+
+def reference() -> str:
+    parts, exported = [_INTRODUCTION], {name: getattr(msid_core, name) for name in msid_core.__all__}
+    for title, modules in _SECTIONS.items():
+        parts.append(f"## {title}\n")
+        for module in modules:
+            names = [name for name, value in exported.items() if value.__module__.startswith(f"msid_core.{module}")]
+            parts += [_entry(name, exported[name]) for name in sorted(names, key=lambda name: name[0].isupper())]
+    return "\n".join(parts)
+
+
+def _entry(name: str, value: Any) -> str:
+    text = inspect.getdoc(value) or ""
+    is_called = not inspect.isclass(value) or "Args:" in text or name in ("Parameters", "Timeline", "Turn")
+    lines = [f"### {name}\n", *([f"`{name}{_arguments(value)}`\n"] if is_called else []), _markdown(text)]
+    own = [base for base in getattr(value, "__mro__", ()) if base.__module__.startswith("msid_core")]
+    rows = [
+        f"| `{key}{'' if isinstance(member, property | cached_property) else _arguments(getattr(value, key))}` "
+        f"| {' '.join(inspect.cleandoc(doc).split(chr(10) * 2)[0].split())} |"
+        for base in own
+        for key, member in vars(base).items()
+        if not key.startswith("_") and _is_member(member) and (doc := member.__doc__)
+    ]
+    return "\n".join([*lines, *(["| Member | Meaning |", "|---|---|", *rows, ""] if rows else [])])
+
+
+def _is_member(value: Any) -> bool:
+    return inspect.isfunction(value) or isinstance(value, property | cached_property | classmethod)
+
+
+def _arguments(function: Any) -> str:
+    """The signature without types or `self`."""
+    signature = inspect.signature(function)
+    plain = [each.replace(annotation=each.empty) for each in signature.parameters.values() if each.name != "self"]
+    text = str(signature.replace(parameters=plain, return_annotation=signature.empty))
+    return re.sub(r"<function (\w+) at \w+>", r"\1", text)
+
+
+def _markdown(docstring: str) -> str:
+    """A docstring's sections as lists, and its example as a block."""
+    prose, *sections = re.split(r"(?m)^(Args|Attributes|Returns|Raises|Example):\n", docstring)
+    parts = [prose.strip()]
+    for heading, body in zip(sections[::2], sections[1::2], strict=True):
+        body = inspect.cleandoc("\n" + body)
+        if heading == "Example":
+            parts.append(f"```pycon\n{body}\n```")
+        elif heading == "Returns":
+            parts.append(f"**Returns:** {body}")
+        else:
+            label = "- Raises" if heading == "Raises" else "-"
+            parts.append(re.sub(r"(?m)^(\S[^:]*):", rf"{label} `\1`:", body).replace("\n    ", "\n  "))
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), "utf-8")

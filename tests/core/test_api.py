@@ -1,0 +1,35 @@
+"""The public names, and the default method's accuracy on real speech."""
+
+import inspect
+import itertools
+
+import pytest
+
+import msid_core
+from msid_core.corpus.mixing import mix
+from scripts.make_api_reference import PAGE
+
+
+@pytest.mark.parametrize("name", msid_core.__all__)
+def test_every_public_name_is_documented(name):
+    assert not (inspect.getdoc(getattr(msid_core, name)) or f"{name}(").startswith(f"{name}(")
+    assert f"### {name}\n" in PAGE.read_text("utf-8"), "run python -m scripts.make_api_reference"
+
+
+def test_the_default_method_stays_accurate_on_real_speech(shared, tmp_path):
+    speech = shared / "speech" / "librispeech"
+    names = sorted(folder.name for folder in (speech / "same-chapter").iterdir())[:4]
+    msid_core.add_speech(tmp_path, {name: sorted((speech / "enrol" / name).iterdir())[::4][:5] for name in names})
+    bank = msid_core.train(tmp_path)
+    clips = {
+        name: [msid_core.Recording.load(path) for path in sorted((speech / "same-chapter" / name).iterdir())[:5]]
+        for name in names
+    }
+    pairs = [
+        set(msid_core.identify(mix(target, masker, 3).recording, bank).heard) == {one, other}
+        for one, other in itertools.permutations(names, 2)
+        for target, masker in zip(clips[one], clips[other], strict=False)
+    ]
+    alone = [msid_core.identify(clip, bank).heard == (name,) for name in names for clip in clips[name]]
+    assert len(pairs) == 60 and sum(pairs) >= 48
+    assert len(alone) == 20 and sum(alone) >= 17

@@ -1,0 +1,194 @@
+"""The interface of methods, tried with a small one in the refined method's place."""
+
+import multiprocessing
+import os
+import pickle
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+
+import msid_core
+from msid_core import ParameterError, Parameters, Recording, identify, open_bank
+from msid_core.methods import fitting, training
+from msid_core.methods.analysis import leader_pairs
+from msid_core.methods.interface import BankRecipe, SpeakerRecipe
+from msid_core.methods.paper.method import PaperScorer
+from msid_core.methods.table import METHODS
+from msid_core.parameters import METHOD_NAMES
+from tests.sounds import RATE, TALKERS, demo_mix, sentence
+
+
+class SampleReader(PaperScorer):
+    def prepare(self, stretch):
+        hop = stretch.rate / 100
+        return stretch.samples[np.rint(stretch.frames.rows * hop).astype(int), None]
+
+
+@pytest.fixture
+def install(monkeypatch):
+    """Returns a function that puts the method in the table, and returns the count of what it fits from then on."""
+
+    def install(speaker_version=1, bank_version=1):
+        fitted = Counter()
+
+        def fit_speaker(clips):
+            fitted["speaker"] += 1
+            return {"seconds": np.array([sum(clip.seconds for clip in clips)])}
+
+        def fit_bank(bank, progress, seed):
+            fitted["bank"] += 1
+            progress(0.5, "Fitting")
+            return {"seconds": np.concatenate([own.read(speaker)["seconds"] for speaker in bank.speakers])}
+
+        def load(bank):
+            if (arrays := shared.read(bank)) and len(arrays.get("seconds", ())) != len(bank.speakers):
+                raise ValueError("wrong shape")
+            return SampleReader() if all(map(own.read, bank.speakers)) else None
+
+        own = SpeakerRecipe("refined", "profile", speaker_version, fit_speaker)
+        shared = BankRecipe("refined", "whole", bank_version, fit_bank)
+        method = replace(METHODS["refined"], load=load, speaker_recipes=(own,), bank_recipes=(shared,))
+        monkeypatch.setitem(METHODS, "refined", method)
+        return fitted
+
+    return install
+
+
+def answer(path, **options):
+    return identify(demo_mix().recording, open_bank(path), **options)
+
+
+def test_the_table_lists_every_method():
+    assert tuple(METHODS) == METHOD_NAMES
+
+
+def test_an_untrained_bank_stays_untrained(install, bank_path):
+    fitted = install()
+    assert (answer(bank_path).method, fitted) == ("paper", {})
+    assert training.needs_training(open_bank(bank_path))
+
+
+def test_each_speakers_file_outlasts_changes_to_the_others(install, bank_path):
+    fitted = install()
+    msid_core.train(bank_path, quick=True)
+    assert (answer(bank_path).method, fitted) == ("refined", {"speaker": 4})
+    assert not training.needs_training(msid_core.train(bank_path))
+    assert not training.needs_training(msid_core.rename_speaker(bank_path, "Alder", "A"))
+    assert fitted == {"speaker": 4, "bank": 1}
+    msid_core.remove_speaker(bank_path, "A")
+    msid_core.add_speech(bank_path, {"Elm": [sentence("Elm/1")]})
+    assert (answer(bank_path).method, fitted) == ("refined", {"speaker": 5, "bank": 1})
+    assert len(list(bank_path.glob("refined-*"))) == 4
+    assert training.needs_training(open_bank(bank_path))
+
+
+@pytest.mark.parametrize(
+    ("fault", "remade"),
+    [("missing", {"bank": 1}), ("cut", {"bank": 1}), ("old", {"bank": 1}), ("misshapen", {"speaker": 4, "bank": 1})],
+)
+def test_a_bad_file_is_made_again_once_on_first_need(install, bank_path, fault, remade):
+    install()
+    file = bank_path / msid_core.train(bank_path).derived[0].file
+    damage = {"missing": file.unlink, "cut": lambda: file.write_bytes(b"PK"), "misshapen": lambda: np.savez(file, x=1)}
+    damage.get(fault, lambda: None)()
+    fitted, steps = install(bank_version=1 + (fault == "old")), []
+    assert (answer(bank_path, method="paper").method, fitted) == ("paper", {})
+    identify(demo_mix().recording, training.without_outdated(open_bank(bank_path)))
+    assert fitted == {}
+    assert answer(bank_path, progress=lambda fraction, step: steps.append(step)).method == "refined"
+    assert (answer(bank_path).method, fitted, steps[-1]) == ("refined", remade, "Fitting")
+    assert {path.name for path in bank_path.glob("*-*")} == open_bank(bank_path).files
+
+
+def test_a_read_only_banks_files_go_to_the_cache(install, bank_path, monkeypatch):
+    install()
+    msid_core.train(bank_path)
+    before, fitted = {path: path.read_bytes() for path in bank_path.iterdir()}, install(2, 2)
+    monkeypatch.setattr(fitting, "is_writable", lambda bank: False)
+    with ThreadPoolExecutor(3) as pool:
+        results = list(pool.map(partial(identify, bank=open_bank(bank_path)), [demo_mix().recording] * 3))
+    assert {result.method for result in (*results, answer(bank_path))} == {"refined"}
+    assert fitted == {"speaker": 4, "bank": 1}
+    assert {path: path.read_bytes() for path in bank_path.iterdir()} == before
+
+
+def test_without_its_clips_an_outdated_bank_answers_by_the_paper(install, bank_path):
+    install()
+    next(bank_path.glob(msid_core.train(bank_path).speakers[0].audio_files[0])).unlink()
+    install(2, 2)
+    result = answer(bank_path)
+    assert (result.method, set(result.speakers), bool(result.note)) == ("paper", TALKERS, True)
+
+
+def test_a_missing_gmm_is_trained_again(bank_path, small_bank):
+    (file := bank_path / small_bank.speakers[0].model_file).unlink()
+    np.testing.assert_allclose(open_bank(bank_path).speakers[0].gmm.means, small_bank.speakers[0].gmm.means, atol=0.01)
+    assert file.exists()
+
+
+def test_a_method_reads_the_samples_under_its_frames(install, bank_path):
+    install()
+    recording = demo_mix().recording
+    result = msid_core.analyse(recording, msid_core.train(bank_path), 0.6, 1.8).identify(Parameters())
+    starts = np.rint(result.frames.rows * RATE / 100).astype(int) + round(0.6 * RATE)
+    np.testing.assert_array_equal(result.evidence.outputs["refined"][:, 0], recording.samples()[starts])
+
+
+def test_only_those_present_are_named(demo_bank):
+    present = ("Alder", "Birch", "Hazel")
+    result = identify(demo_mix().recording, demo_bank, method="paper", only=present)
+    assert {candidate.speaker for candidate in result.candidates} == set(result.conventional) == set(present)
+    assert {name for pair in result.pairs for name in result.names_of(pair)} == set(present)
+    np.testing.assert_allclose(result.posteriors[:, list(map(demo_bank.index, present))].sum(axis=1), 1, rtol=1e-4)
+    with pytest.raises(ParameterError, match="Nobody"):
+        identify(demo_mix().recording, demo_bank, only="Nobody")
+
+
+def test_without_strangers_a_voice_gets_a_name_and_a_noise_does_not(small_bank):
+    stranger = demo_mix("Iris/1", "Maple/3").recording
+    noise = np.random.default_rng(0).normal(size=2 * RATE) * np.abs(np.sin(np.arange(2 * RATE) / RATE * 9)) ** 3
+    for sound, verdicts in ((stranger, {"one", "two"}), (Recording.from_samples(noise, RATE), {"no speech"})):
+        assert identify(sound, small_bank, method="paper").heard == ()
+        assert identify(sound, small_bank, method="paper", strangers=False).verdict in verdicts
+
+
+@pytest.mark.parametrize("method", METHOD_NAMES)
+def test_any_pair_is_scored_on_the_results_own_scale(demo_bank, method):
+    result = identify(demo_mix().recording, demo_bank, method=method)
+    outsiders = tuple(result.ranking.order[-2:].tolist())
+    best, worst = msid_core.score_pairs(demo_bank, result, [result.pairs[0].members, outsiders])
+    assert (best, worst.members) == (result.pairs[0], outsiders)
+    assert worst.log_likelihood == pytest.approx(result.evidence.compose_pair(outsiders).log_likelihood.sum(), rel=1e-5)
+    shown = leader_pairs(demo_bank, result)
+    assert shown[0] == best and worst.score < best.score
+    assert {frozenset(pair.members) for pair in shown} >= set(map(frozenset, result.ranking.leader_with_each))
+
+
+def test_banks_and_results_can_be_pickled(demo_bank):
+    result = identify(demo_mix().recording, demo_bank)
+    bank, copy = pickle.loads(pickle.dumps((demo_bank, result)))
+    assert copy.to_json() == identify(demo_mix().recording, bank).to_json() == result.to_json()
+    np.testing.assert_array_equal(*(each.evidence.pair_likelihoods([(0, 1)]) for each in (copy, result)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_process_pool_gives_the_same_answers(small_bank, mixture_file):
+    work = partial(identify, bank=small_bank, method="paper")
+    expected = work(mixture_file).to_json()
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert [result.to_json() for result in pool.map_async(work, [mixture_file] * 2).get(60)] == [expected] * 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives each thread a priority")
+def test_the_callers_priority_is_left_alone(tmp_path):
+    seen = []
+    (tmp_path / "bad.wav").write_text("not audio")
+    voices = {"Elm": [tmp_path / "bad.wav", sentence("Elm/1")]}
+    msid_core.add_speech(tmp_path / "bank", voices, skipped=lambda message: seen.append(os.nice(0)))
+    assert seen == [os.nice(0)]
