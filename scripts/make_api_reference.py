@@ -16,8 +16,8 @@ Everything here is imported from `msid_core`; other names may change. [Commands]
 example. This page is written from the docstrings by `python -m scripts.make_api_reference`.
 
 Times are in seconds and levels in dB. Shapes name their axes: *frames* are 10 ms apart, *active* frames are those that
-were scored, and *speakers* follow the bank's order. Paths may be `str` or `Path`. Banks, recordings, results and timelines
-can be pickled. A `progress` callback may block to pause its job, or raise to cancel it.
+were scored, and *speakers* follow the bank's order. Paths may be `str` or `Path`. Banks, recordings, results and
+timelines can be pickled. A `progress` callback may block to pause its job, or raise to cancel it.
 """
 _SECTIONS = {
     "Identifying": ("api", "parameters", "methods.analysis", "answers"),
@@ -31,7 +31,7 @@ _SECTIONS = {
 
 
 def reference() -> str:
-    parts, exported = [_INTRODUCTION], {name: getattr(msid_core, name) for name in msid_core.__all__}
+    parts, exported = [_INTRODUCTION], {name: getattr(msid_core, name) for name in dir(msid_core)}
     for title, modules in _SECTIONS.items():
         parts.append(f"## {title}\n")
         for module in modules:
