@@ -14,7 +14,7 @@ from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import add_speech, find_voices
 from msid_core.bank.store import is_bank
 from msid_core.methods.training import train
-from msid_core.sound.audio import find_audio
+from msid_core.sound.folders import find_audio
 
 Item = TypeVar("Item")
 

@@ -1,4 +1,4 @@
-"""Set msid up in .venv and run it. This needs only Python 3.11 or later, on any system.
+"""Set msid up in .venv and run it. This needs only Python 3.11 or later.
 
 python scripts/start.py [ARGUMENT...]         the window, or any msid command
 python scripts/start.py test [ARGUMENT...]    the tests
@@ -7,6 +7,7 @@ python scripts/start.py test [ARGUMENT...]    the tests
 import ctypes
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,14 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 PINS = ROOT / "scripts" / "constraints.txt"
+
+# Building any of these from source needs compilers and would fail slowly.
+COMPILED = "av,llvmlite,matplotlib,numba,numpy,onnxruntime,PySide6-Essentials,scipy,shiboken6"
+SUPPORTED = (
+    "Python 3.11 to 3.14 on Windows (x64), on Linux (x64 or ARM, such as Debian 12 or Ubuntu 22.04 and later) and on "
+    "macOS 14 or later with Apple silicon; and Python 3.11 to 3.13 on Intel Macs with macOS 13 or later"
+)
+_IDENTITY = "import platform, sys; print(ascii((sys.base_prefix, sys.version, platform.machine())))"
 
 # What Qt's X11 plug-in and sounddevice load, with the Debian or Ubuntu package of each.
 LIBRARIES = {
@@ -67,15 +76,37 @@ def install_packages(packages: list[str]) -> None:
     subprocess.run([*apt, "install", "-y", *packages], check=True)
 
 
+def identity() -> str:
+    return ascii((sys.base_prefix, sys.version, platform.machine()))
+
+
+def environment_fits() -> bool:
+    """Whether .venv runs this same interpreter. Packages that were compiled for another would fail to load."""
+    try:
+        return subprocess.check_output([PYTHON, "-c", _IDENTITY], text=True).strip() == identity()
+    except (OSError, subprocess.CalledProcessError):
+        return False
+
+
 def install_project(extras: str) -> None:
-    """pip runs again only when the dependencies or the checkout's place have changed."""
-    recipe = (ROOT / "pyproject.toml").read_bytes() + PINS.read_bytes() + os.fsencode(ROOT) + extras.encode()
+    """pip runs again only when the dependencies, the interpreter or the checkout's place have changed."""
+    recipe = (ROOT / "pyproject.toml").read_bytes() + PINS.read_bytes() + os.fsencode(f"{ROOT}{extras}{identity()}")
     stamp = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
-    if not stamp.exists():
-        print(f"Installing into {ENVIRONMENT}; the first time takes a few minutes.", flush=True)
-        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-c", PINS, "-e", f".{extras}"], cwd=ROOT, check=True)
-        stamp.touch()
+    if stamp.exists() and PYTHON.exists():
+        return
+    print(f"Installing into {ENVIRONMENT}; the first time takes a few minutes.", flush=True)
+    if not (environment_fits() and any(ENVIRONMENT.glob("*/pip*"))):
+        subprocess.run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], check=True)
+    install: list[str | Path] = [PYTHON, "-m", "pip", "install", "-q", "--only-binary", COMPILED, "-e", f".{extras}"]
+    if subprocess.run([*install, "-c", PINS], cwd=ROOT, check=False).returncode:
+        print("The tested versions could not be installed. Trying the newest that fit this system.", flush=True)
+        if subprocess.run(install, cwd=ROOT, check=False).returncode:
+            sys.exit(
+                f"Set-up failed; the cause is printed above. If it isn't the network or the disk, a package that msid "
+                f"needs isn't made for Python {platform.python_version()} on {platform.platform()}.\n"
+                f"msid supports {SUPPORTED}."
+            )
+    stamp.touch()
 
 
 def main(arguments: list[str]) -> int:

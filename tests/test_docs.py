@@ -14,6 +14,7 @@ from msid_core.corpus.truth import read_manifest, read_sexes
 from msid_gui import app
 from msid_gui.cli import main
 from msid_gui.places import DEMO_SENTENCES
+from tests.sounds import conversation, write
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -30,6 +31,9 @@ def test_every_msid_command_and_code_sample_runs(tmp_path, monkeypatch, mixture_
         shutil.move(tmp_path / "held-out" / name / f"{enrolled}.ogg", tmp_path / "speakers" / name)
         shutil.copy(DEMO_SENTENCES / name / ("3.ogg" if name == "Hazel" else "1.ogg"), tmp_path / "speakers" / name)
     shutil.copy(mixture_file, tmp_path)
+    samples, spans = conversation(1)
+    write(tmp_path / "talk.wav", samples)
+    (tmp_path / "talk.txt").write_text("".join(f"{start}\t{stop}\t{name}\n" for name, (start, stop) in spans.items()))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.stdin", io.StringIO("no\n"))
 
@@ -37,7 +41,7 @@ def test_every_msid_command_and_code_sample_runs(tmp_path, monkeypatch, mixture_
         window = app.Window()
         window.start(path, bank)
         qtbot.waitUntil(lambda: window.models.scoring.result is not None, timeout=90_000)
-        window.close()
+        window.shut_down()
         QTimer.singleShot(0, window.deleteLater)
         qtbot.wait(5)
         return 0
