@@ -11,6 +11,7 @@ from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.pages import TABS, Pages
 from msid_gui.panels import Panels
+from msid_gui.views.help import show_guide, show_version
 
 
 def main_commands(
@@ -35,6 +36,7 @@ def main_commands(
             panels.present(False)
         source.select(None)
         focus.clear_choice()
+        pages.unfold(False)
         playback.start_at(0)
 
     # fmt: off
@@ -99,7 +101,9 @@ def main_commands(
                     checked=lambda: panels.theme.is_large),
         ],
         "&Help": [
+            Command("User guide", partial(show_guide, pages)),
             Command("Shortcuts", show_shortcuts, "F1"),
+            Command("About msid", partial(show_version, pages)),
         ],
     }
     # fmt: on

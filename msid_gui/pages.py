@@ -36,6 +36,7 @@ TABS = {
     "talk": "Talk time",
 }
 _CORPUS_TABS = ("evaluation", "tuning")
+_TIMELINE_AND_PLOTS = [580, 420]
 
 
 class Pages(QWidget):
@@ -76,18 +77,21 @@ class Pages(QWidget):
         self.splitter.addWidget(holder(left))
         self.splitter.addWidget(self.rankings)
         self.splitter.setSizes([660, 340])
-        self.timeline = TimelineView(axis, scoring, models.editor, models.reference, theme)
+        self.timeline = TimelineView(axis, scoring, timeline, models.editor, models.reference, theme)
         self._middle = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         self._middle.addWidget(self.timeline)
         self._middle.addWidget(self.splitter)
-        self._middle.setSizes([500, 500])
+        self._middle.setSizes(_TIMELINE_AND_PLOTS)
         parts = self.answer, self.notices, self.capture_bar, self._middle, self.controls
         self.setLayout(column(*parts, margin=8, grow=self._middle))
-        for signal in (source.selection_changed, source.loaded):
-            signal.connect(self._draw)
+        self._wants_plots = False
+        source.changed.connect(lambda: self.unfold(False))
+        source.selection_changed.connect(lambda: self.unfold(self._wants_plots or bool(source.selection)))
+        source.loaded.connect(self._draw)
+        self.tabs.tabBarClicked.connect(lambda: self.unfold(True))
 
         self.tabs.currentChanged.connect(lambda index: models.focus.show_tab(list(TABS)[index]))
-        for signal in (models.focus.tab_changed, models.corpus.listed, models.source.changed):
+        for signal in (models.focus.tab_changed, models.corpus.listed):
             signal.connect(self._draw)
         self._draw()
 
@@ -100,6 +104,11 @@ class Pages(QWidget):
                 self._upper.addWidget(self.built[name])
                 self._upper.setSizes([600, 400])
         return self.built[name]
+
+    def unfold(self, on: bool) -> None:
+        """A long recording's timeline has all the space until the user asks for more."""
+        self._wants_plots = on
+        self._draw()
 
     def inspect(self, on: bool) -> None:
         self.is_inspecting = on
@@ -116,6 +125,14 @@ class Pages(QWidget):
         offered["talk"] = is_conversation
         self.timeline.setVisible((is_conversation or models.capture.mode == "live") and tab not in _CORPUS_TABS)
         awaits_choice = source.recording and source.recording.is_long and not (source.selection or source.stream)
+        is_folded = bool(awaits_choice and tab == "mixture" and not (self._wants_plots or self.is_inspecting))
+        if is_folded != self._upper.isHidden():
+            if is_folded and self._upper.isAncestorOf(self.window().focusWidget() or self):
+                self.timeline.lanes.setFocus()
+            self._upper.setHidden(is_folded)
+            self.rankings.setHidden(is_folded)
+            self._middle.setStretchFactor(0, int(is_folded))
+            self._middle.setSizes([self.maximumHeight(), 1] if is_folded else _TIMELINE_AND_PLOTS)
         self.tabs.blockSignals(True)
         for index, name in enumerate(TABS):
             # Qt forgets to lay the bar out if the last call changes nothing.

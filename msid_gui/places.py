@@ -9,6 +9,8 @@ from platformdirs import user_data_path
 ASSETS = Path(str(files("msid_assets")))
 DEMO_BANK = ASSETS / "demo" / "bank"
 DEMO_SENTENCES = ASSETS / "demo" / "sentences"
+# A wheel has the manual among its assets, and a checkout has it beside them.
+DOCS = ASSETS / "docs" if (ASSETS / "docs").is_dir() else ASSETS.resolve().parent / "docs"
 LESSONS = ASSETS / "lessons"
 
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter
 
 from msid_core.arrays import Floats
-from msid_core.explain.words import clock
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 
@@ -51,8 +50,3 @@ class Scale:
 def write(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
     painter.setPen(QColor(colour))
     painter.drawText(box, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())))
-
-
-def clock_tenths(seconds: float) -> str:
-    whole, tenths = divmod(round(10 * seconds), 10)
-    return f"{clock(whole)}.{tenths}"

@@ -7,11 +7,10 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from msid_core.timelines.timeline import SHORTEST_EDIT_SECONDS, Turn
-from msid_gui.conversation.drawing import clock_tenths
 from msid_gui.conversation.lanes import Lanes
 from msid_gui.model.turn_editor import Lane
 from msid_gui.views.parts import tooltip
-from msid_gui.views.time_plots import NOTCH, turn_wheel
+from msid_gui.views.time_plots import NOTCH, clock_to, turn_wheel
 
 _GRIP_PIXELS = 4
 _STEP_PIXELS = 4
@@ -117,7 +116,7 @@ class EditableLanes(Lanes):
         text = lane.label if lane and point.x() < self.scale.left else ""
         if turn := self._hit(point).turn:
             origin = "set by hand" if turn.edited else f"{min(turn.confidence, 0.99):.0%} confidence"
-            text = f"{turn.label}, {clock_tenths(turn.start)} to {clock_tenths(turn.stop)}, {origin}"
+            text = f"{turn.label}, {clock_to(turn.start)} to {clock_to(turn.stop)}, {origin}"
         elif point.y() > self.rows.overlap.bottom():
             text = self._reference.describe(seconds)
         QToolTip.showText(event.globalPos(), text and tooltip(text), self)

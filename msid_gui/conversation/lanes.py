@@ -19,7 +19,7 @@ from msid_gui.views.time_plots import TimeAxis
 LIVE_SECONDS = 30
 
 _HEADER_LINES = 8
-_LOWEST_LANE_LINES, _THIN_ROW_LINES, _REFERENCE_LINES = 1.3, 1.1, 1.8
+_LOWEST_LANE_LINES, _THIN_ROW_LINES, _REFERENCE_LINES = 1.15, 1.05, 1.5
 _MAX_DETAILED_TURNS = 120
 _LABEL_PIXELS = 30
 _PAD = 6
@@ -152,5 +152,5 @@ class Lanes(QWidget):
 
 
 def _inset(row: QRectF) -> QRectF:
-    margin = round(min(row.height() / 6, _PAD))
+    margin = round(row.height() / 7)
     return row.adjusted(0, margin, 0, -margin - 1)

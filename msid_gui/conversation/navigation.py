@@ -7,14 +7,14 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from msid_core.explain.words import clock
-from msid_gui.conversation.drawing import Scale, clock_tenths, write
+from msid_gui.conversation.drawing import Scale, write
 from msid_gui.conversation.lanes import Lanes
 from msid_gui.model.focus import Focus
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.turn_editor import TurnEditor
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import Redraw, described
-from msid_gui.views.time_plots import TimeAxis
+from msid_gui.views.time_plots import TimeAxis, clock_to
 
 _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
 _TICK_LINES = 4.5
@@ -33,7 +33,7 @@ class _Strip(QWidget):
 
 class Ruler(_Strip):
     def __init__(self, lanes: Lanes, axis: TimeAxis, theme: Theme) -> None:
-        super().__init__(1.3)
+        super().__init__(1.15)
         self._lanes, self._theme = lanes, theme
         self._source, self._focus, self._playback = source, focus, playback = axis
         Redraw(self, self.update, focus.visible_changed, playback.moved, source.grew, theme.changed)
@@ -42,7 +42,7 @@ class Ruler(_Strip):
     def readout(self) -> str:
         if self._source.stream:
             return "Time (min:s)"
-        return f"{clock_tenths(self._playback.position or 0)} of {clock(self._focus.seconds)}"
+        return f"{clock_to(self._playback.position or 0)} of {clock(self._focus.seconds)}"
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, scale, room = self._theme.colours, self._lanes.scale, _TICK_LINES * self.fontMetrics().height()
@@ -50,7 +50,7 @@ class Ruler(_Strip):
         with QPainter(self) as painter:
             write(painter, QRectF(0, 0, scale.left, self.height()), self.readout, colours.text)
             for index in range(max(0, math.ceil(scale.start / step)), math.floor(scale.stop / step) + 1):
-                x, text = round(scale.x(index * step)), (clock_tenths if step < 1 else clock)(index * step)
+                x, text = round(scale.x(index * step)), clock_to(index * step, int(step < 1))
                 painter.fillRect(QRectF(x, 0, 1, self.height() * 0.6), QColor(colours.muted))
                 if x + 4 + self.fontMetrics().horizontalAdvance(text) <= self.width():
                     write(painter, QRectF(x + 4, 0, room, self.height()), text, colours.muted)
@@ -58,7 +58,7 @@ class Ruler(_Strip):
 
 class Overview(_Strip):
     def __init__(self, scoring: ScoringModel, editor: TurnEditor, focus: Focus, theme: Theme) -> None:
-        super().__init__(1.4)
+        super().__init__(1.1)
         described(self, "Overview", "The whole recording. Click or drag to look at another part.")
         self._scoring, self._editor, self._focus, self._theme = scoring, editor, focus, theme
         self._picture = QPixmap()

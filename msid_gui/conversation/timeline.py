@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QToolBar, QToolButton, QWidge
 
 from msid_gui.conversation.gestures import EditableLanes
 from msid_gui.conversation.navigation import Overview, Ruler, time_scrollbar
+from msid_gui.conversation.speaking_now import SpeakingNow
 from msid_gui.model.reference import ReferenceModel
 from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.timeline import TimelineModel
 from msid_gui.model.turn_editor import TurnEditor
 from msid_gui.theme import Theme
 from msid_gui.views.parts import Line, Redraw, column, described
@@ -18,7 +20,13 @@ from msid_gui.views.time_plots import TimeAxis
 
 class TimelineView(QWidget):
     def __init__(
-        self, axis: TimeAxis, scoring: ScoringModel, editor: TurnEditor, reference: ReferenceModel, theme: Theme
+        self,
+        axis: TimeAxis,
+        scoring: ScoringModel,
+        timeline: TimelineModel,
+        editor: TurnEditor,
+        reference: ReferenceModel,
+        theme: Theme,
     ) -> None:
         super().__init__()
         self._source, self._reference = axis.source, reference
@@ -30,10 +38,14 @@ class TimelineView(QWidget):
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setMinimumHeight(30)
         scroller.setWidget(self.lanes)
         self.ruler, self.overview = Ruler(self.lanes, axis, theme), Overview(scoring, editor, axis.focus, theme)
         self.scrollbar, self.score = time_scrollbar(axis.focus), Line()
-        layout = column(self._tools, scroller, self.ruler, self.overview, self.scrollbar, self.score, grow=scroller)
+        self.now = SpeakingNow(scoring, timeline, editor, theme)
+        layout = column(
+            self.now, self._tools, scroller, self.ruler, self.overview, self.scrollbar, self.score, grow=scroller
+        )
         layout.setSpacing(1)
         self.setLayout(layout)
         Redraw(self, self._draw, axis.source.changed, reference.changed)
@@ -49,5 +61,6 @@ class TimelineView(QWidget):
     def _draw(self) -> None:
         for widget in (self._tools, self.overview, self.scrollbar):
             widget.setVisible(not self._source.stream)
+        self.now.setVisible(self._source.stream is not None)
         self.score.setText(self._reference.summary)
         self.score.setVisible(bool(self._reference.lanes))

@@ -186,4 +186,4 @@ class Capture(QObject):
 
     def _show_live(self, live: LiveAnswer) -> None:
         self._scoring.show_live(live)
-        self._timeline.show_live(Timeline(live.turns))
+        self._timeline.show_live(Timeline(live.turns), live.steady.heard)

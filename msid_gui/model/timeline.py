@@ -1,6 +1,6 @@
 """Who spoke when in the sound in use: the computed turns, with the user's corrections laid over them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -50,6 +50,7 @@ class TimelineModel(QObject):
         self.value = self._computed = Timeline()
         self.is_current = True
         """False until the whole recording has been analysed with the present bank and parameters."""
+        self.speaking_now: Collection[str | None] = ()
         self.annotations = Annotations()
         self.set_aside: dict[Path, Annotations] = {}
         """Those of recordings that were open earlier. They come back with the recording."""
@@ -126,8 +127,8 @@ class TimelineModel(QObject):
         self._show(self._computed.rename(renamed))
         return record
 
-    def show_live(self, live: Timeline) -> None:
-        self.value = live
+    def show_live(self, live: Timeline, speaking_now: Collection[str | None]) -> None:
+        self.value, self.speaking_now = live, speaking_now
         self.changed.emit()
 
     def update(self, delay_ms: int = 0) -> None:
@@ -160,7 +161,7 @@ class TimelineModel(QObject):
             if before and before.path and (self.annotations.edits.edited_spans or self.annotations.reference):
                 self.set_aside[before.path] = self.annotations
             self.annotations = self.set_aside.pop(now.path, Annotations()) if now and now.path else Annotations()
-        self._recording = now
+        self._recording, self.speaking_now = now, ()
         self._start_over()
 
     def _follow_bank(self) -> None:

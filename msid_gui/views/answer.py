@@ -1,8 +1,6 @@
 """The answer in words."""
 
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from msid_core import limits
 from msid_core.answers.results import UNTRAINED_NOTE, Identification
@@ -12,59 +10,11 @@ from msid_gui.model.derived import Explanations
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 from msid_gui.model.timeline import TimelineModel
-from msid_gui.theme import Theme, faded
-from msid_gui.views.parts import Line, Redraw, column, described, scaled_font, tooltip
+from msid_gui.theme import Theme
+from msid_gui.views.headline import Headline
+from msid_gui.views.parts import Line, Redraw, column, described, tooltip
 
-_HEADLINE_SCALE = 1.9
 _UNSURE_BELOW = 0.5
-_MIDDLE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
-
-
-class Headline(QWidget):
-    """Large text with a dot in each named speaker's colour, followed by small marks."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.text = ""
-        self.dots: list[str] = []
-        self.marks: list[tuple[str, str]] = []
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, round(self.fontMetrics().height() * _HEADLINE_SCALE * 1.1))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(scaled_font(_HEADLINE_SCALE, bold=True))
-            x, dot = 0, self.height() * 2 // 5
-            for index, part in enumerate(self.text.split(" + ", 1)):
-                x = self._write(painter, x, " + " if index else "")
-                if index < len(self.dots):
-                    self._blob(painter, QRect(x + 1, (self.height() - dot) // 2, dot, dot), QColor(self.dots[index]))
-                    x += dot * 3 // 2
-                x = self._write(painter, x, part)
-            painter.setFont(self.font())
-            x, height = x + dot, self.fontMetrics().height() + 6
-            for text, colour in self.marks:
-                box = QRect(
-                    x, (self.height() - height) // 2, self.fontMetrics().horizontalAdvance(text) + height, height
-                )
-                self._blob(painter, box, faded(colour, 36))
-                painter.setPen(QColor(colour))
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-                x = box.right() + 8
-
-    def _write(self, painter: QPainter, x: int, text: str) -> int:
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() * 2 // 3)
-        painter.setPen(self.palette().windowText().color())
-        painter.drawText(self.rect().adjusted(x, 0, 0, 0), _MIDDLE_LEFT, text)
-        return x + painter.fontMetrics().horizontalAdvance(text)
-
-    def _blob(self, painter: QPainter, box: QRect, colour: QColor) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour)
-        painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
 
 
 class AnswerView(QWidget):
@@ -97,7 +47,7 @@ class AnswerView(QWidget):
 
     def _draw(self) -> None:
         answer = self._scoring.answer
-        self.headline.dots = [self._scoring.palette[name] for name in answer.heard] if answer else []
+        self.headline.dots = {name: self._scoring.palette[name] for name in answer.heard} if answer else {}
         self.headline.marks = self._marks(answer) if answer else []
         self.headline.text, details = (
             (words.headline(answer), self._details(answer)) if answer else self._without_answer()
@@ -155,7 +105,7 @@ class AnswerView(QWidget):
         if self._source.recording.is_long and not self._source.selection:
             return "Who spoke when", [
                 words.timeline_summary(self._timeline.value, 4),
-                "drag over a stretch to inspect it",
+                "click a turn to hear and inspect it",
             ]
         if self._source.selection and self._source.selection[1] - self._source.selection[0] > limits.LONG_SECONDS:
             return "Select a shorter stretch", ["One answer covers at most a minute."]

@@ -1,5 +1,6 @@
 """Plots stacked on one time axis, with the selection, cursor, pointer and zoom that they share."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +9,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from msid_core.explain import pictures
+from msid_core.explain.words import clock
+from msid_core.parameters import format_number
 from msid_core.sound.channels import CHANNELS, Band
 from msid_gui.model.focus import Focus
 from msid_gui.model.playback import Playback
@@ -30,6 +33,11 @@ class TimeAxis(NamedTuple):
     source: SourceModel
     focus: Focus
     playback: Playback
+
+
+def clock_to(seconds: float, decimals: int = 1) -> str:
+    whole, part = divmod(round(seconds * 10**decimals), 10**decimals)
+    return f"{clock(whole)}.{part:0{decimals}}" if decimals else clock(whole)
 
 
 def turn_wheel(focus: Focus, notches: float, keys: Qt.KeyboardModifier, is_sideways: bool, around: float) -> bool:
@@ -60,19 +68,17 @@ class _TimeBox(pg.ViewBox):
 
     def wheelEvent(self, event: Any, axis: object = None) -> None:
         event.accept()
-        is_sideways, around = (
-            event.orientation() == Qt.Orientation.Horizontal,
-            self.mapSceneToView(event.scenePos()).x(),
-        )
+        is_sideways = event.orientation() == Qt.Orientation.Horizontal
+        around = self.mapSceneToView(event.scenePos()).x()
         turn_wheel(self._focus, event.delta() / NOTCH, event.modifiers(), is_sideways, around)
 
 
 class TimeRow:
     """One plot. Its items are placed in seconds of the sound, and scroll together while a stream runs."""
 
-    def __init__(self, plot: Any, stretch: int) -> None:
+    def __init__(self, plot: Any, stretch: int, ticks: Ticks) -> None:
         """A `stretch` of 0 gives two lines of text."""
-        self.plot, self.stretch = plot, stretch
+        self.plot, self.stretch, self.ticks = plot, stretch, ticks
         self.content = pg.ItemGroup()
         self.selection = pg.LinearRegionItem(movable=False)
         self.cursor, self.pointer = pg.InfiniteLine(), pg.InfiniteLine()
@@ -101,13 +107,20 @@ class TimePlots(Plots):
     def add_row(
         self, left: str, stretch: int, y_range: tuple[float, float], ticks: Ticks, *, is_last: bool = False
     ) -> TimeRow:
-        plot = self.add_plot(len(self.rows), left=left, bottom="Time (s)" if is_last else "", box=_TimeBox(self._axis))
+        plot = self.add_plot(len(self.rows), left=left, bottom="Time" if is_last else "", box=_TimeBox(self._axis))
         plot.showAxis("bottom", is_last)
         plot.getAxis("bottom").setStyle(maxTickLevel=1)
+        plot.getAxis("bottom").tickStrings = self._time_labels
         plot.setYRange(*y_range, padding=0)
         set_ticks(plot, "left", ticks)
-        self.rows = [*self.rows, TimeRow(plot, stretch)]
+        self.rows = [*self.rows, TimeRow(plot, stretch, ticks)]
         return self.rows[-1]
+
+    def _time_labels(self, times: Sequence[float], scale: float, spacing: float) -> list[str]:
+        """As on the timeline's axis, once a recording lasts minutes."""
+        if self._source.stream or self._focus.seconds <= 60:
+            return [f"{format_number(round(seconds, 3))} s" for seconds in times]
+        return [clock_to(seconds, 0 if spacing >= 1 else 1 if spacing >= 0.1 else 2) for seconds in times]
 
     def add_frequency_row(self, stretch: int, left: str = "Hz", *, is_last: bool = False) -> tuple[TimeRow, Picture]:
         row = self.add_row(left, stretch, (0, CHANNELS), pictures.FREQUENCY_TICKS, is_last=is_last)
@@ -147,6 +160,8 @@ class TimePlots(Plots):
             height += max(spare, 0) * row.stretch // sum(each.stretch for each in self.rows)
             axis = row.plot.getAxis("left")
             axis.label.setOpacity(axis.label.boundingRect().width() < height + line)
+            if row.ticks:
+                set_ticks(row.plot, "left", row.ticks[:: math.ceil(len(row.ticks) * line / max(height, line))])
             row.plot.setFixedHeight(height + (_TIME_AXIS_LINES * line if row is self.rows[-1] else 0))
 
     def _draw_range(self) -> None:

@@ -6,6 +6,18 @@ from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMenu
 
 
+class SilentPlayer:
+    """Stays wherever the test puts it."""
+
+    error, is_playing = None, True
+
+    def __init__(self, recording, start, stop, loop):
+        self.recording, self.position, self.span = recording, start, (start, stop)
+
+    def stop(self):
+        self.is_playing = False
+
+
 class Driver:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot

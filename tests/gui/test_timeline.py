@@ -12,23 +12,12 @@ from msid_core.timelines.timeline import Timeline, Turn
 from msid_gui.model import playback
 from msid_gui.model import timeline as timeline_model
 from msid_gui.places import DEMO_SENTENCES
+from tests.gui.driver import SilentPlayer
 from tests.gui.people import choose_file, click, enter
 from tests.sounds import FOUR
 
 Key, CTRL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 LEFT = Qt.MouseButton.LeftButton
-
-
-class SilentPlayer:
-    """Stays wherever the test puts it."""
-
-    error, is_playing = None, True
-
-    def __init__(self, recording, start, stop, loop):
-        self.recording, self.position, self.span = recording, start, (start, stop)
-
-    def stop(self):
-        self.is_playing = False
 
 
 @pytest.fixture(autouse=True)
@@ -77,13 +66,13 @@ def test_each_person_has_a_lane_and_a_click_plays_and_explains_a_turn(app, playe
         lanes.grab().toImage().pixelColor(point(app, "Hazel", turn.stop - 0.3)).name().upper()
         == (app.scoring.palette["Hazel"])
     )
-    visible, size = app.models.focus.visible, lanes.size()
+    visible, width = app.models.focus.visible, lanes.width()
     click_turn(app, turn)
     assert (players[-1].span, app.headline) == ((turn.start, turn.stop), "Hazel alone")
     assert app.rankings.isVisible() and app.rankings.candidates.bars[0].label == "Hazel"
     first, last = app.pages.page("mixture").rows[0].plot.viewRange()[0]
     assert first < turn.start < turn.stop < last < first + 1.5 * turn.seconds
-    assert (app.models.focus.visible, lanes.size()) == (visible, size)
+    assert (app.models.focus.visible, lanes.width()) == (visible, width)
 
 
 def test_keys_step_and_the_view_follows(app, players):
