@@ -43,8 +43,13 @@ class Scale:
         lefts, rights = np.rint(self.left + (spans - self.start) * self.pixels_per_second).T
         rights = np.maximum(rights, lefts + 1)
         breaks = lefts[1:] > rights[:-1]
-        for left, right in zip(lefts[np.r_[True, breaks]].tolist(), rights[np.r_[breaks, True]].tolist(), strict=True):
-            painter.fillRect(QRectF(left, row.top(), right - left, row.height()), brush)
+        lefts, rights, top, height = lefts[np.r_[True, breaks]], rights[np.r_[breaks, True]], row.top(), row.height()
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(brush)
+        painter.drawRects(
+            [QRectF(x, top, w, height) for x, w in zip(lefts.tolist(), (rights - lefts).tolist(), strict=True)]
+        )
+        painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def write(painter: QPainter, box: QRectF, text: str, colour: str) -> None:

@@ -17,7 +17,7 @@ from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.voices import VoiceFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
-from msid_gui.model.tasks import Task
+from msid_gui.model.tasks import Task, debounce
 from msid_gui.views.parts import menu_text, swatch
 
 _LABELS = "Labels (" + " ".join(f"*{suffix}" for suffix in (*LABEL_SUFFIXES, ".TextGrid")) + ")"
@@ -30,14 +30,18 @@ class ConversationFlows:
         self._source, self._scoring, self._timeline = models.source, models.scoring, models.timeline
         self._learnt: dict[Turn, set[str]] = {}
         """The clips that hold each corrected turn, so that it isn't learnt twice while they are in the bank."""
+        self._was_stopped = False
+        # Deferred, since a job is announced before whoever starts it holds it.
+        check = debounce(window, 0, self._offer_to_finish)
         for signal in (models.jobs.changed, models.timeline.changed):
-            signal.connect(self._offer_to_finish)
+            signal.connect(check.start)
 
     def _offer_to_finish(self) -> None:
-        if self._timeline.is_stopped:
+        was_stopped, self._was_stopped = self._was_stopped, self._timeline.is_stopped
+        if self._was_stopped and not was_stopped:
             text = "The timeline is unfinished, or was made with earlier settings."
             self._models.notices.post("unfinished", Notice(text, offers={"Finish it": self._timeline.update}))
-        else:
+        elif not self._was_stopped:
             self._models.notices.dismiss("unfinished")
 
     def fill_speakers(self, menu: QMenu) -> None:

@@ -167,7 +167,6 @@ class TurnEditor(QObject):
             self._timeline.correct("Delete a turn", self._timeline.value.delete(turn))
             self._playback.stop()
             self._playback.start_at(turn.start)
-            self._source.select(None)
 
     def split(self) -> None:
         """At the cursor. The later part is chosen."""

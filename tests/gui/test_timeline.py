@@ -216,7 +216,8 @@ def test_a_cancelled_timeline_says_so_and_is_finished_for_an_export(launch, talk
 
     monkeypatch.setattr(timeline_model, "growing_timeline", stalls)
     app = launch(talk.path, bank_path)
-    app.until(app.window.status.slots[0].isVisible).press("Cancel").finish_jobs()
+    assert app.until(app.window.status.slots[0].isVisible).notices == ""
+    app.press("Cancel").finish_jobs().until(lambda: app.notices)
     assert "unfinished" in app.notices and len(app.timeline.value) == 1
     with app.meet(choose_file(tmp_path / "all.rttm")):
         app.press("Export…")
