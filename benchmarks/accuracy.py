@@ -1,16 +1,61 @@
-"""Strict and paper scores of every system on the three sets."""
+"""Two-second mixtures and lone talkers, against the large banks."""
 
-from benchmarks.sets import Sets, row
-from msid_core.corpus.evaluation import evaluate
+from benchmarks.answers import SURE, answer_all, called, right, sureness
+from benchmarks.report import Report, percent
+from benchmarks.sets import Sets
+from msid_core import Parameters
+from msid_core.corpus.evaluation import Outcome, evaluate
 from msid_core.corpus.scores import Scores
-from msid_core.corpus.truth import list_mixtures
-from msid_core.parameters import Parameters
+from msid_core.corpus.truth import Mixture, list_mixtures
+
+_BANK_SIZES = {"studio": 34, "other-day": 34, "classroom": 12}
+_SYSTEMS = {
+    "refined": "Refined method",
+    "two stages": "The paper's method",
+    "stage one": "Its stage one",
+    "conventional": "Conventional ranking",
+}
+_LONE_TALKERS = {
+    "One member": "same-chapter",
+    "One member, on another day": "other-chapter",
+    "One stranger": "strangers",
+}
 
 
-def measure(sets: Sets) -> None:
-    row("Set", "System", "Strict score", "Paper score")
-    for name, size in (("studio", 34), ("other-day", 34), ("classroom", 12)):
+def measure(sets: Sets, report: Report) -> None:
+    outcomes, tables = {}, {}
+    for name, size in _BANK_SIZES.items():
         bank = sets.bank(size)
-        outcomes = list(evaluate(list_mixtures(sets.folder / name), bank, Parameters()))
-        for system, table in Scores.of(outcomes, bank.names).tables.items():
-            row(name, system, table.strict, table.paper)
+        outcomes[name] = list(evaluate(list_mixtures(sets.mixtures / name), bank, Parameters()))
+        tables[name] = {str(system): table for system, table in Scores.of(outcomes[name], bank.names).tables.items()}
+    report.table("System", "Score", *_BANK_SIZES)
+    for system, label in _SYSTEMS.items():
+        for score, title in (("shown", "As shown"), ("strict", "Strict score"), ("paper", "Paper score")):
+            if (tallies := [getattr(each[system], score) for each in tables.values()])[0].total:
+                report.row(label, title, *(tally.percent for tally in tallies))
+
+    report.table("Refined method", *_BANK_SIZES)
+    columns = [_verdicts(outcomes[name], sets.bank(size).names) for name, size in _BANK_SIZES.items()]
+    for label in columns[0]:
+        report.row(label, *(column[label] for column in columns))
+
+    bank = sets.bank()
+    report.table("Refined method, against `enrol`", "Files", "Right", "Called unknown", "Sure", "Right when sure")
+    others = {"Two strangers (`strangers`)": list_mixtures(sets.mixtures / "strangers")}
+    for label, folder in _LONE_TALKERS.items():
+        others[label] = [Mixture(clip, (clip.parent.name,)) for clip in sorted((sets.corpus / folder).glob("*/*"))]
+    for label, mixtures in others.items():
+        answers = answer_all(mixtures, bank)
+        report.row(label, len(answers), right(answers), called("unknown", answers), *sureness(answers))
+
+
+def _verdicts(outcomes: list[Outcome], names: tuple[str, ...]) -> dict[str, float]:
+    same_talker = [each for each in outcomes if each.mixture.condition == "ST"]
+    return {
+        "Same-talker files guessed as one talker twice": percent(
+            each.answer == each.mixture.talkers for each in same_talker
+        ),
+        "Called unknown": percent(each.verdict == "unknown" for each in outcomes),
+        "Sure": percent(each.confidence >= SURE for each in outcomes),
+        "Right when sure": percent(each.mark(names) == "right" for each in outcomes if each.confidence >= SURE),
+    }

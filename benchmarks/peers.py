@@ -1,26 +1,22 @@
-"""Side by side with the gammatone package, scikit-learn and a bare matrix product."""
+"""Side by side with the gammatone package and scikit-learn."""
 
-import subprocess
-import sys
-import tempfile
-import warnings
+import statistics
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import soundfile
 from gammatone.gtgram import gtgram
 from sklearn.mixture import GaussianMixture
 
-from benchmarks.sets import RATE, Sets, median_ms, row, seconds_for
-from msid_core.api import identify
+from benchmarks.report import Report, median_ms
+from benchmarks.sets import RATE, Sets
+from msid_core import Parameters, Recording, cochleogram, identify
 from msid_core.arrays import Floats
-from msid_core.bank.enrolment import find_voices
 from msid_core.gmm.model import Gmm
-from msid_core.methods.analysis import Analysis, analyse
-from msid_core.parameters import METHOD_NAMES, Parameters
-from msid_core.sound.cochleogram import cochleogram
-from msid_core.sound.recording import Recording
+from msid_core.parameters import METHOD_NAMES, MethodName
 
-_PEER_SPEAKERS = 2
+_ROUNDS = 3
 
 
 def _peer_features(samples: Floats) -> Floats:
@@ -28,70 +24,31 @@ def _peer_features(samples: Floats) -> Floats:
     return decibels
 
 
-def _peer_model(gmm: Gmm, kind: type) -> GaussianMixture:
+def _peer_model(gmm: Gmm) -> GaussianMixture:
     model = GaussianMixture(len(gmm.weights), covariance_type="diag")
-    model.weights_, model.means_ = gmm.weights.astype(kind), gmm.means.astype(kind)
-    model.precisions_cholesky_ = (gmm.variances**-0.5).astype(kind)
+    model.weights_, model.means_ = gmm.weights.astype(np.float32), gmm.means.astype(np.float32)
+    model.precisions_cholesky_ = (gmm.variances**-0.5).astype(np.float32)
     return model
 
 
-def measure(sets: Sets) -> None:
+def measure(sets: Sets, report: Report) -> None:
     bank, gains = sets.bank(), np.array(Parameters().gains)
-    sounds = [soundfile.read(path)[0] for path in sets.files("other-day", 23)]
-    row("", "Peer (ms)", "msid (ms)", "Times faster")
-    peer, ours = median_ms(_peer_features, sounds[:15]), median_ms(lambda x: cochleogram(x, RATE), sounds)
-    row("Cochleogram", peer, f"{ours:.2f}", peer / ours)
+    sounds = [soundfile.read(path)[0] for path in sets.files("other-day", 45)]
+    models = [_peer_model(speaker.gmm) for speaker in bank.speakers]
 
-    for kind in (np.float64, np.float32):
-        models = [_peer_model(gmm, kind) for gmm in bank.models.gmms]
+    def peer_stage_one(samples: Floats) -> object:
+        shifted = (_peer_features(samples) - gains[:, None, None]).reshape(-1, 128).astype(np.float32)
+        return [model.score_samples(shifted) for model in models]
 
-        def peer_stage_one(samples: Floats, models: list[GaussianMixture] = models) -> object:
-            shifted = (_peer_features(samples) - gains[:, None, None]).reshape(-1, 128).astype(models[0].means_.dtype)
-            return [model.score_samples(shifted) for model in models]
+    def answer(method: MethodName, samples: Floats) -> object:
+        return identify(Recording.from_samples(samples, RATE), bank, method=method)
 
-        peer = median_ms(peer_stage_one, sounds[:10])
-        for method in METHOD_NAMES:
-            ours = median_ms(lambda x, m=method: identify(Recording.from_samples(x, RATE), bank, method=m), sounds)  # type: ignore[misc]
-            row(f"Audio to answer, {method}; scikit-learn in {kind.__name__}", peer, ours, peer / ours)
-
-    stretches = [analyse(Recording.from_samples(samples, RATE), bank).stretch for samples in sounds]
-    ours = median_ms(lambda each: Analysis(bank, each).stage_one(Parameters(method="paper")), stretches)
-    components = sum(len(gmm.weights) for gmm in bank.models.gmms)
-    for label, depth in (("x and x² terms", 2), ("one term a channel", 1)):
-        left = np.ones((len(stretches[0].frames.rows) * len(gains), depth * len(stretches[0].frames.band)), np.float32)
-        right, out = np.ones((left.shape[1], components), np.float32), np.empty((len(left), components), np.float32)
-        product = median_ms(lambda both: np.matmul(both[0], both[1], out=both[2]), [(left, right, out)] * 30)
-        row(
-            f"Stage one against a {left.shape} × {right.shape} product ({label})",
-            product,
-            ours,
-            f"{product / ours:.2f}",
-        )
-
-    voices = find_voices(sets.folder / "enrol")
-
-    def peer_enrolment() -> None:
-        for files in list(voices.values())[:_PEER_SPEAKERS]:
-            features = np.concatenate([_peer_features(soundfile.read(path)[0]) for path in files])
-            GaussianMixture(256, covariance_type="diag", reg_covar=4, max_iter=3, random_state=0).fit(features)
-
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        command = [
-            sys.executable,
-            "-m",
-            "msid_gui",
-            "enroll",
-            str(sets.folder / "enrol"),
-            "--bank",
-            folder,
-            "--method=paper",
-        ]
-        ours = seconds_for(lambda: subprocess.run(command, check=True, capture_output=True))
-        sizes = [sum(path.stat().st_size for path in files) for files in voices.values()]
-        peer = seconds_for(peer_enrolment) * sum(sizes) / sum(sizes[:_PEER_SPEAKERS])
-    row(
-        f"Enrolment in seconds, with three EM passes each; the peer scaled from {_PEER_SPEAKERS} speakers",
-        peer,
-        ours,
-        peer / ours,
-    )
+    races: dict[str, tuple[Callable[[Floats], object], Callable[[Floats], object]]] = {
+        "Cochleogram": (_peer_features, partial(cochleogram, rate=RATE)),
+        **{f"Audio to answer, {method}": (peer_stage_one, partial(answer, method)) for method in METHOD_NAMES},
+    }
+    report.table("A 2 s mixture and 34 speakers", "Libraries (ms)", "msid (ms)", "Times as fast")
+    for label, (theirs, ours) in races.items():
+        rounds = [(median_ms(theirs, sounds[::4]), median_ms(ours, sounds)) for _ in range(_ROUNDS)]
+        peer, own = map(statistics.median, zip(*rounds, strict=True))
+        report.row(label, peer, own, peer / own)

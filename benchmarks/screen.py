@@ -27,11 +27,12 @@ class Screen(QObject):
             plots.viewport(): "plots",
             pages.rankings.candidates: "candidates",
             pages.rankings.pairs: "pairs",
+            pages.timeline.lanes: "lanes",
         }
         self._painted: set[str] = set()
         for widget in (self.window, *self._parts):
             widget.installEventFilter(self)
-        self.wait(lambda: self.scoring.result is not None and self.models.is_settled)
+        self.wait(lambda: (self.scoring.result or self.timeline.value) and self.models.is_settled)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint and isinstance(watched, QWidget) and watched in self._parts:
@@ -59,6 +60,14 @@ class Screen(QObject):
         timer.stop()
         if problem := self.models.notices.by_topic.get("error"):
             raise RuntimeError(problem.text)
+
+    def ms_to_repaint(self, part: str, act: Callable[[], object]) -> float:
+        frames: list[float] = []
+        self.on_frame = lambda painted: frames.append(time.perf_counter()) if part in painted else None
+        started = time.perf_counter()
+        act()
+        self.wait(lambda: frames, seconds=10)
+        return 1000 * (frames[0] - started)
 
     def pause(self, seconds: float) -> None:
         self.wait(lambda: False, seconds=seconds)

@@ -3,14 +3,13 @@
 import numpy as np
 import soundfile
 
-from benchmarks.sets import RATE, Sets, row
-from msid_core.api import identify
+from benchmarks.answers import of_two_talkers
+from benchmarks.report import Report
+from benchmarks.sets import RATE, Sets
+from msid_core import Recording, identify, separate
 from msid_core.arrays import Floats
-from msid_core.corpus.scores import TWO_TALKERS
-from msid_core.corpus.truth import Mixture, list_mixtures
-from msid_core.explain.separation import separate
+from msid_core.corpus.truth import Mixture
 from msid_core.parallel import map_in_background
-from msid_core.sound.recording import Recording
 
 
 def si_sdr(estimate: Floats, source: Floats) -> float:
@@ -18,7 +17,7 @@ def si_sdr(estimate: Floats, source: Floats) -> float:
     return float(20 * np.log10(np.linalg.norm(target) / np.linalg.norm(estimate - target)))
 
 
-def measure(sets: Sets) -> None:
+def measure(sets: Sets, report: Report) -> None:
     bank = sets.bank()
 
     def gain(mixture: Mixture) -> float:
@@ -31,8 +30,9 @@ def measure(sets: Sets) -> None:
         matched = max(np.mean(list(map(si_sdr, order, sources))) for order in (halves, halves[::-1]))
         return float(matched - np.mean([si_sdr(sources.sum(axis=0), source) for source in sources]))
 
-    mixtures = [each for each in list_mixtures(sets.folder / "studio-sources") if each.condition in TWO_TALKERS]
+    mixtures = of_two_talkers(sets.mixtures / "studio-sources")
     gains = np.array(list(map_in_background(gain, mixtures)))
-    row(f"Mean SI-SDR gain with the identified pair, {len(gains)} files (dB)", float(gains.mean()))
-    for condition in TWO_TALKERS[:2]:
-        row(condition, float(gains[[each.condition == condition for each in mixtures]].mean()))
+    report.table("Talkers", "Mixtures", "Mean SI-SDR gained (dB)")
+    for label, conditions in (("Same gender", ["SG"]), ("Different gender", ["DG"]), ("All", ["SG", "DG"])):
+        chosen = gains[[mixture.condition in conditions for mixture in mixtures]]
+        report.row(label, len(chosen), float(chosen.mean()))

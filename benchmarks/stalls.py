@@ -8,30 +8,31 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.report import Report
 from benchmarks.screen import Screen
-from benchmarks.sets import Sets, row
+from benchmarks.sets import Sets
 from msid_core.export.formats import export
 
-_WATCHED_SECONDS = 12
+_WATCHED_SECONDS = 6
 
 
 _FIRST_LAUNCH = """
 from benchmarks.screen import Screen
 screen = Screen()
 print(round(1000 * screen.longest_stall))
-screen.window.close()
+screen.window.shut_down()
 """
 
 
-def measure(sets: Sets) -> None:
-    row("Job", "Longest stall (ms)")
+def measure(sets: Sets, report: Report) -> None:
+    report.table("Job", "Longest stall of the window (ms)")
     with tempfile.TemporaryDirectory() as empty:
         started, settings = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": empty}
         stall = subprocess.check_output([sys.executable, "-c", _FIRST_LAUNCH], env=settings, text=True).strip()
-    row(f"First launch, compiling for {time.perf_counter() - started:.0f} s", stall)
+    report.row(f"First launch, compiling for {time.perf_counter() - started:.0f} s", int(stall))
     bank = sets.bank().path
     screen = Screen(sets.joined(2), bank)
-    models, long = screen.models, sets.joined(600, 48_000)
+    models, long = screen.models, sets.conversation(9, 48_000)
 
     def on_tab(name: str, start: Callable[[], object]) -> Callable[[], object]:
         def show_then_start() -> None:
@@ -51,18 +52,17 @@ def measure(sets: Sets) -> None:
         jobs: dict[str, Callable[[], object]] = {
             "Export a figure": export_figure,
             "Full composition": screen.scoring.compose_fully,
-            "Enrol a folder": lambda: models.banks.enrol_folder(sets.folder / "enrol", Path(folder, "a")),
-            "Enrol and train": lambda: models.banks.enrol_folder(sets.folder / "classroom-enrol", Path(folder, "b")),
+            "Enrol and train": lambda: models.banks.enrol_folder(sets.voices(4), Path(folder, "b")),
             "Open a bank": lambda: models.banks.open(bank),
-            "List and evaluate": on_tab("evaluation", lambda: models.corpus.open(sets.folder / "studio")),
+            "List and evaluate": on_tab("evaluation", lambda: models.corpus.open(sets.mixtures / "studio")),
             "Sweep": on_tab("tuning", lambda: models.tuner.sweep("paper", 2)),
-            "Open ten minutes": on_tab("mixture", lambda: screen.source.open_file(long)),
+            "Open nine minutes": on_tab("mixture", lambda: screen.source.open_file(long)),
         }
         for name, start in jobs.items():
             screen.longest_stall = 0
             start()
             screen.wait(lambda: models.is_settled and not models.jobs.tasks, seconds=_WATCHED_SECONDS)
-            row(name, round(1000 * screen.longest_stall))
+            report.row(name, round(1000 * screen.longest_stall))
             models.jobs.abandon_all()
             screen.wait(lambda: not models.jobs.tasks)
-        screen.window.close()
+        screen.window.shut_down()

@@ -1,6 +1,5 @@
-"""Launch time, slider latency and memory in the real window. It needs a display, such as Xvfb's."""
+"""Launch time, sliders, memory and an hour of conversation in the real window. It needs a display, such as Xvfb's."""
 
-import multiprocessing
 import statistics
 import subprocess
 import sys
@@ -10,8 +9,11 @@ import numpy as np
 import psutil
 from PySide6.QtWidgets import QSlider
 
+from benchmarks.report import Report
 from benchmarks.screen import Screen
-from benchmarks.sets import Sets, row
+from benchmarks.sets import Sets
+
+SLIDERS = ("γ (ms)", "Gains (ms)", "λ (ms)")
 
 _LAUNCH = """
 import os, time
@@ -34,13 +36,13 @@ msid_gui.cli.main([])
 """
 
 
-def slider_latency(screen: Screen, slider: QSlider, positions: range, moves: int = 60) -> tuple[float, float]:
-    """95th percentiles in ms: from a move to stage one repainted, and from there to stage two repainted."""
-    scoring, firsts, seconds = screen.scoring, [], []
+def _slider_ms(screen: Screen, slider: QSlider, positions: range, moves: int) -> str:
+    """95th percentiles from a move: to stage one repainted, and to the exact answer repainted."""
+    scoring, delays = screen.scoring, []
     done: dict[str, float] = {}
 
     def note(painted: set[str]) -> None:
-        for part in painted:
+        for part in painted & {"candidates", "pairs"}:
             shown = scoring.result if part == "pairs" else scoring.stage_one
             if shown and shown.parameters == scoring.parameters:
                 done.setdefault(part, time.perf_counter())
@@ -52,59 +54,71 @@ def slider_latency(screen: Screen, slider: QSlider, positions: range, moves: int
             done.clear()
             started = time.perf_counter()
             slider.setValue(position)
-            screen.wait(lambda: len(done) == 3, seconds=10)
-            firsts.append(max(done["plots"], done["candidates"]) - started)
-            seconds.append(max(0.0, done["pairs"] - started - firsts[-1]))
+            screen.wait(lambda: len(done) == 2, seconds=10)
+            delays.append((done["candidates"] - started, done["pairs"] - started))
             screen.pause(0.016)
     screen.window.pages.controls.reset_values()
     screen.wait(lambda: screen.models.is_settled)
-    return 1000 * float(np.quantile(firsts, 0.95)), 1000 * float(np.quantile(seconds, 0.95))
+    return "{:.0f}, {:.0f}".format(*1000 * np.quantile(delays, 0.95, axis=0))
 
 
-def all_sliders(screen: Screen, moves: int = 60) -> list[str]:
+def time_sliders(screen: Screen, report: Report, label: str, moves: int = 40) -> None:
     controls = screen.window.pages.controls
     sliders = (controls.gamma, range(40, 100)), (controls.lowest, range(21, 8, -3)), (controls.lambda_, range(8, 68))
-    return [
-        "{:.0f}, then {:.0f}".format(*slider_latency(screen, each.slider, positions, moves))
-        for each, positions in sliders
-    ]
+    report.row(label, *(_slider_ms(screen, each.slider, positions, moves) for each, positions in sliders))
 
 
-def make_inputs(sets: Sets) -> None:
-    for size in (4, 34, 340):
-        sets.bank(size)
-    sets.joined(2)
+def _megabytes() -> int:
+    return round(float(psutil.Process().memory_info().rss) / 1e6)
 
 
-def measure(sets: Sets) -> None:
-    # In this process, making them would count as the window's memory.
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        pool.apply(make_inputs, (sets,))
+def _time_an_hour(sets: Sets, screen: Screen, report: Report) -> None:
+    models, hour = screen.models, sets.conversation(60, 48_000)
+    models.banks.open(sets.bank(4).path)
+    screen.wait(lambda: models.is_settled)
+    started, peak = time.perf_counter(), 0
+    screen.source.open_file(hour)
+    while not models.is_settled or models.jobs.tasks:
+        screen.pause(0.2)
+        peak = max(peak, _megabytes())
+    report.row("An hour of room talks: timeline complete (s)", time.perf_counter() - started)
+    report.row("Its peak memory (MB)", peak)
+    moves, edits = [], []
+    for turn in screen.timeline.value[:20]:
+        models.editor.choose(turn)
+        screen.wait(lambda: models.is_settled)
+        screen.pause(0.05)
+        edits += [screen.ms_to_repaint("lanes", act) for act in (models.editor.delete, models.history.undo)]
+    for _ in range(20):
+        moves += [
+            screen.ms_to_repaint("lanes", act)
+            for act in (lambda: models.focus.zoom(1.2), lambda: models.focus.pan(0.1))
+        ]
+    report.row("An edit, or its undoing, to the repaint (ms)", round(np.quantile(edits, 0.95)))
+    report.row("A zoom or pan to the repaint (ms)", round(np.quantile(moves, 0.95)))
+
+
+def measure(sets: Sets, report: Report) -> None:
     launches = []
-    for _ in range(6):
+    for _ in range(4):
         started = time.time()
         stamps = subprocess.run([sys.executable, "-c", _LAUNCH], check=True, capture_output=True, text=True).stdout
         launches.append([float(stamp) - started for stamp in stamps.split()])
-    row(
-        "Window shown; demo analysed (s)",
-        *(f"{statistics.median(column):.2f}" for column in zip(*launches[1:], strict=True)),
-    )
+    shown, analysed = map(statistics.median, zip(*launches[1:], strict=True))
 
-    screen = Screen(sets.joined(2), sets.made / "34.bank")
-    row("Sliders (ms, 95th percentile)", "γ", "Gain set", "λ")
+    screen = Screen(sets.joined(2), sets.bank().path)
+    report.table("34 speakers", *SLIDERS)
     for method in ("paper", "refined"):
         screen.scoring.change(method=method)
-        row(f"2 s, 34 speakers, {method}", *all_sliders(screen))
-    row("Memory with 34 speakers (MB)", round(psutil.Process().memory_info().rss / 1e6))
-    screen.models.corpus.open(sets.folder / "other-day")
-    screen.wait(lambda: screen.models.corpus.outcomes)
-    screen.models.tuner.sweep("paper", 2)
-    row("The same during a sweep of 900 files", *all_sliders(screen))
-    screen.models.jobs.abandon_all()
-    screen.models.corpus.mixtures = []
-    for seconds, speakers, rate in ((2, 4, 16_000), (2, 340, 16_000), (20, 34, 48_000)):
-        screen.models.banks.open(sets.made / f"{speakers}.bank")
-        screen.source.open_file(sets.joined(seconds, rate))
-        screen.wait(lambda: screen.models.is_settled)
-        row(f"{seconds} s at {rate} Hz, {speakers} speakers", *all_sliders(screen, 15))
-    screen.window.close()
+        time_sliders(screen, report, f"2 s, {method}")
+    memory = _megabytes()
+    screen.source.open_file(sets.joined(20, 48_000))
+    screen.wait(lambda: screen.models.is_settled and not screen.models.jobs.tasks)
+    time_sliders(screen, report, "20 s at 48 kHz, refined", 15)
+
+    report.table("In the window", "Measured")
+    report.row("Second launch, to the window (s)", shown, digits=2)
+    report.row("To the demo's answer (s)", analysed, digits=2)
+    report.row("Memory with 34 speakers (MB)", memory)
+    _time_an_hour(sets, screen, report)
+    screen.window.shut_down()

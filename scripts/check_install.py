@@ -15,9 +15,11 @@ from importlib.metadata import Distribution
 from pathlib import Path
 from PySide6.QtCore import QTimer
 import msid_assets, msid_core, msid_gui.app
+from msid_gui.places import DOCS
 
 target = Path(sys.argv[1])
 assert all(Path(package.__file__).is_relative_to(target) for package in (msid_assets, msid_core, msid_gui))
+assert (DOCS.is_relative_to(target), (DOCS / "guide.md").is_file(), (DOCS / "window.png").is_file()) == (True,) * 3
 launch, heard = msid_gui.app.launch, []
 
 def watched(*arguments):

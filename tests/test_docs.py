@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QTimer
 
+from benchmarks import PARTS
+from benchmarks import page as results_page
 from msid_core.corpus.truth import read_manifest, read_sexes
 from msid_gui import app
 from msid_gui.cli import main
@@ -76,3 +78,9 @@ def test_links_and_named_scripts_exist(page):
     scripts = [ROOT / script for script in re.findall(r"python3? ((?:scripts|benchmarks)/\S+\.py)", text)]
     assert [path for path in links + scripts if not path.exists()] == []
     assert [name for name in re.findall(r"python -m ([\w.]+)", text) if not importlib.util.find_spec(name)] == []
+
+
+def test_the_results_page_holds_the_saved_figures_of_every_benchmark():
+    assert results_page.PAGE.read_text("utf-8") == results_page.text(), "run python -m benchmarks.page"
+    template = (results_page.HERE / "page.md").read_text("utf-8")
+    assert sorted(re.findall(r"\{\{(\w+)\}\}", template)) == sorted([*PARTS, "machine"])

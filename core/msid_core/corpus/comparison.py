@@ -98,7 +98,7 @@ def compare_timelines(found: Timeline, reference: Timeline, names: Collection[st
             errors[kind] += count * (stop - start)
     true, claimed = _in_frames(reference.overlap()), _in_frames(found.overlap())
     overlaps = total(true), total(claimed), total(intersection(true, claimed))
-    return TimelineScore(reference_seconds, *errors.values(), *overlaps)
+    return TimelineScore(reference_seconds, errors["missed"], errors["false"], errors["misnamed"], *overlaps)
 
 
 def differences(found: Timeline, reference: Timeline, names: Collection[str] | None = None) -> list[Difference]:

@@ -58,7 +58,7 @@ def fetch_librispeech(
             _hold_out(corpus / "dev-clean", folder / HELD_OUT)
             add_speech(folder / BANK, find_voices(corpus / "dev-clean"), progress=part_of(progress, 0.6, 0.9))
             voices, made = find_voices(folder / HELD_OUT), Path(scratch, MIXTURES)
-            write_test_set(voices, _sexes(corpus), made, per_cell=per_cell, progress=part_of(progress, 0.9, 1))
+            write_test_set(voices, talker_sexes(corpus), made, per_cell=per_cell, progress=part_of(progress, 0.9, 1))
             made.rename(folder / MIXTURES)
     except (OSError, ValueError) as error:
         raise FileError(f"LibriSpeech could not be fetched from {url}: {error}") from error
@@ -71,6 +71,6 @@ def _hold_out(speakers: Path, held_out: Path) -> None:
             file.replace(held_out / name / file.name)
 
 
-def _sexes(corpus: Path) -> dict[str, str]:
+def talker_sexes(corpus: Path) -> dict[str, str]:
     lines = (line.split("|") for line in read_text(corpus / "SPEAKERS.TXT").splitlines() if not line.startswith(";"))
     return {cells[0].strip(): cells[1].strip() for cells in lines if len(cells) > 1}

@@ -226,11 +226,11 @@ class Decoder:
         index = self._stream.index
         try:
             for packet in self._container.demux():
-                if packet.stream.index != index:
+                if packet.stream and packet.stream.index != index:
                     self._inspect(packet)
                     continue
                 try:
-                    yield from self._stream.decode(packet)  # type: ignore[arg-type]
+                    yield from self._stream.decode(packet)
                 except av.FFmpegError:
                     # Files that were joined end to end keep their tags in the middle.
                     if not bytes(packet).startswith(_TAGS):
@@ -243,13 +243,19 @@ class Decoder:
         if packet.pts is not None and packet.time_base:
             end = (packet.pts + (packet.duration or 0)) * float(packet.time_base) - self._clock.origin
             self._other_streams_end = max(self._other_streams_end, end)
-        stream, number = packet.stream, self._tracks.get(packet.stream.index)
-        if isinstance(stream, av.AudioStream) and stream.codec_context and number not in self.other_tracks:
+        stream = packet.stream
+        if (
+            isinstance(stream, av.AudioStream)
+            and stream.codec_context
+            and self._tracks.get(stream.index) not in self.other_tracks
+        ):
             try:
-                frames = stream.decode(packet)  # type: ignore[arg-type]
+                frames = stream.decode(packet)
             except av.FFmpegError:
                 return
-            if any(np.abs(_samples(frame)).max(initial=0) > _AUDIBLE_LEVEL for frame in frames):
+            if stream.index in self._tracks and any(
+                np.abs(_samples(frame)).max(initial=0) > _AUDIBLE_LEVEL for frame in frames
+            ):
                 self.other_tracks.add(self._tracks[stream.index])
 
 

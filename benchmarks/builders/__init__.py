@@ -1,0 +1,1 @@
+"""The evaluation sets, built from public corpora. The same input always gives the same sets."""
