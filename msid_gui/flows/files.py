@@ -20,6 +20,7 @@ from msid_gui.model.tasks import Task
 from msid_gui.places import DEMO_BANK
 
 _LABEL_SUFFIXES = (".TextGrid", ".rttm", ".txt", ".turns.csv")
+_ANSWER_SUFFIXES = (".png", ".svg", ".pdf", ".npz")
 
 
 class FileFlows:
@@ -114,7 +115,10 @@ class FileFlows:
         complete, annotations, edits = timeline.completion(), timeline.annotations, timeline.annotations.edits
 
         def write(task: Task) -> str | None:
-            return export(replace(findings, timeline=complete(task)), path, overwrite=True)
+            is_one_answer = findings.result and path.suffix.lower() in _ANSWER_SUFFIXES
+            return export(
+                findings if is_one_answer else replace(findings, timeline=complete(task)), path, overwrite=True
+            )
 
         def written() -> None:
             if path.name.lower().endswith(tuple(map(str.lower, _LABEL_SUFFIXES))):

@@ -35,8 +35,9 @@ class History(QObject):
 
     def forget(self, owner: object) -> None:
         for steps in (self.done, self.undone):
-            steps[:] = [step for step in steps if step.owner is not owner]
-        self.changed.emit()
+            if any(step.owner is owner for step in steps):
+                steps[:] = [step for step in steps if step.owner is not owner]
+                self.changed.emit()
 
     def _move(self, source: list[Step], target: list[Step]) -> None:
         """A step that fails or is cancelled stays where it is, to be tried again."""

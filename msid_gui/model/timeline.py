@@ -37,8 +37,8 @@ class Annotations:
         return self.edits is not self.saved_edits
 
 
-Renaming = dict[Annotations, tuple[Timeline, Timeline]]
-"""The corrections before and after."""
+Renaming = dict[int, tuple[Timeline, Timeline]]
+"""The renamed corrections and labels, each with what it was before, by its `id`."""
 
 
 class TimelineModel(QObject):
@@ -116,14 +116,17 @@ class TimelineModel(QObject):
 
     def rename(self, names: Mapping[str, str], undoing: Renaming | None = None) -> Renaming:
         """Follow speakers who were renamed or merged. Names alone can't undo a merge, so `undoing` is its record."""
-        renamed, record = dict[str | None, str | None](names.items()), {}
+        renamed = dict[str | None, str | None](names.items())
+        record: Renaming = {}
+
+        def follow(before: Timeline) -> Timeline:
+            after = before.rename(renamed) if renamed.keys() & before.by_speaker else before
+            after = undoing[id(before)][1] if undoing and id(before) in undoing else after
+            record[id(after)] = after, before
+            return after
+
         for each in (self.annotations, *self.set_aside.values()):
-            before = each.edits
-            if undoing and each in undoing and undoing[each][1] is before:
-                each.edits = undoing[each][0]
-            elif renamed.keys() & before.by_speaker:
-                each.edits = before.rename(renamed)
-            record[each] = before, each.edits
+            each.edits, each.reference = follow(each.edits), each.reference and follow(each.reference)
         self._show(self._computed.rename(renamed))
         return record
 

@@ -201,6 +201,8 @@ def test_reference_labels_are_scored_and_enrolled_from(launch, talk, tmp_path):
     app.until(lambda: app.pages.timeline.score.text() == str(score))
     assert score.misnamed < 10
 
+    app.models.banks.rename("Alder Jr", "Alder")
+    assert [lane.speaker for lane in app.finish_jobs().models.reference.lanes] == ["Alder", "Hazel Jr"]
     turn = longest(app, "Hazel Jr")
     click_turn(app, turn).key(Key.Key_1).until(lambda: "wrong name" in app.models.reference.describe(turn.start + 1))
     lanes = app.pages.timeline.lanes
