@@ -20,7 +20,7 @@ from msid_gui.model.timeline import TimelineModel
 
 DOUBTFUL_BELOW = 0.6
 
-_MAX_IDLE_LANES = 6
+_MAX_IDLE_LANES = 8
 _SLACK_SECONDS = 0.01
 
 
@@ -83,8 +83,10 @@ class TurnEditor(QObject):
             parameters = self._scoring.parameters
             present = [name for name in members if name in (parameters.only or members)]
             self._heard_live.extend(name for name in value.talk_seconds if name not in self._heard_live)
-            speakers = [*(present if len(present) <= _MAX_IDLE_LANES else self._heard_live)]
-            speakers += [None] * parameters.strangers
+            unknown = [None] * parameters.strangers
+            # Lanes of a large bank are added as people are heard, at the end, so that none moves.
+            speakers = [*present, *unknown] if len(present) <= _MAX_IDLE_LANES else [*unknown, *self._heard_live]
+            self._scoring.keep_colours(self._heard_live)
         else:
             order = dict.fromkeys([*members, *sorted(value.talk_seconds), None])
             speakers = [speaker for speaker in order if speaker in value.by_speaker]

@@ -1,6 +1,7 @@
 """The Help menu's pages."""
 
 import platform
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 
@@ -46,8 +47,21 @@ def show_guide(parent: QWidget) -> None:
     """Its links lead to the rest of the manual, and Backspace leads back."""
     page = QTextBrowser(openExternalLinks=True)
     page.document().setDocumentMargin(12)
+    page.sourceChanged.connect(lambda url: _scroll_to_heading(page, url.fragment()))
     page.setSource(QUrl.fromLocalFile(DOCS / "guide.md"))
     _show(parent, "User guide", page, 860)
+
+
+def _scroll_to_heading(page: QTextBrowser, anchor: str) -> None:
+    """Qt gives Markdown's headings no anchors."""
+    block = page.document().begin()
+    while anchor and block.isValid():
+        if (
+            block.blockFormat().headingLevel()
+            and re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-") == anchor
+        ):
+            page.verticalScrollBar().setValue(round(page.document().documentLayout().blockBoundingRect(block).top()))
+        block = block.next()
 
 
 def show_version(parent: QWidget) -> None:

@@ -5,6 +5,7 @@ import sys
 from importlib.metadata import version
 
 import pytest
+from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QMessageBox, QTextBrowser
 
@@ -93,5 +94,7 @@ def test_long_names_fit_a_small_window(launch, bank_path, mixture_file, first, i
 
 
 def test_help_has_the_guide_and_the_version(app):
-    assert "Work with a conversation" in app.command("User guide").window.findChild(QTextBrowser).toPlainText()
+    guide = app.command("User guide").window.findChild(QTextBrowser)
+    guide.setSource(QUrl("formats.md#exports"))
+    app.until(lambda: guide.cursorForPosition(QPoint(20, 10)).block().text() == "Exports", 5)
     assert version("msid-gui") in app.command("About msid").window.findChild(QMessageBox).text()
