@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy import signal
 
 import msid_core
 from msid_core import ParameterError, Parameters, Recording, identify, open_bank
@@ -167,6 +168,18 @@ def test_any_pair_is_scored_on_the_results_own_scale(demo_bank, method):
     shown = leader_pairs(demo_bank, result)
     assert shown[0] == best and worst.score < best.score
     assert {frozenset(pair.members) for pair in shown} >= set(map(frozenset, result.ranking.leader_with_each))
+
+
+def test_one_telephone_speaker_leaves_the_others_scores_alone_and_is_still_found(bank_path, small_bank):
+    speech = Recording.load(small_bank.audio_paths(small_bank.speaker("Hazel"))[0])
+    filtered = signal.sosfilt(signal.butter(6, (300, 3400), "band", fs=speech.rate, output="sos"), speech.samples())
+    telephone = Recording.from_samples(signal.resample_poly(filtered, 8000, speech.rate), 8000)
+    msid_core.remove_speaker(bank_path, "Hazel")
+    bank = msid_core.add_speech(bank_path, {"Hazel": [telephone]})
+    assert bank.speaker("Hazel").gmm.band.hertz[1] < 4000 < 6000 < bank.models.band.hertz[1]
+    result, before = (identify(demo_mix().recording, each, method="paper") for each in (bank, small_bank))
+    np.testing.assert_array_equal(result.log_likelihoods[:, :2], before.log_likelihoods[:, :2])
+    assert set(result.heard) == TALKERS
 
 
 def test_banks_and_results_can_be_pickled(demo_bank):

@@ -34,7 +34,12 @@ def attribute(evidence: Evidence, pair: tuple[int, int]) -> Attribution:
     features = evidence.features[frames, channels]
     power = to_power(features)
     difference = to_db((power * (first > second)).sum()) - to_db((power * (first < second)).sum())
-    squares = ((features - np.maximum(first, second)) ** 2).mean(axis=1)
+    # Channels that were predicted for a narrow-band speaker fit loosely, whoever is talking.
+    trained = evidence.band & evidence.models.gmms[pair[0]].band & evidence.models.gmms[pair[1]].band
+    errors = (features - np.maximum(first, second))[
+        :, trained.low - evidence.band.low : trained.high - evidence.band.low
+    ]
+    squares = (errors**2).mean(axis=1)
     return Attribution(
         float(np.clip(difference, -_MAX_DIFFERENCE_DB, _MAX_DIFFERENCE_DB)),
         float(np.sqrt(np.average(squares, weights=np.sqrt(power.sum(axis=1))))),

@@ -1,13 +1,13 @@
 """All of a bank's GMMs, laid out for the search."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_db, to_power
 from msid_core.gmm.model import Gmm
+from msid_core.gmm.widening import scored_band, widened
 from msid_core.simd import LEAST, MOST, WORDS, aligned_empty
 from msid_core.sound.channels import CHANNELS, Band
 
@@ -45,8 +45,8 @@ class Tiles(NamedTuple):
 
 class Models:
     def __init__(self, gmms: Sequence[Gmm]) -> None:
-        self.gmms = tuple(gmms)
-        self.band = reduce(Band.__and__, (gmm.band for gmm in gmms), Band())
+        self.band = scored_band(gmms)
+        self.gmms = gmms = widened(gmms, self.band)
         self._first_tile = np.cumsum([0, *(-(-len(gmm.weights) // WORDS) for gmm in gmms)])
         tiles = self._first_tile[-1]
         self._exact = aligned_empty((tiles * WORDS, 3, CHANNELS), np.float32)
