@@ -182,6 +182,18 @@ def test_one_telephone_speaker_leaves_the_others_scores_alone_and_is_still_found
     assert set(result.heard) == TALKERS
 
 
+def test_a_preview_resembles_the_exact_result_and_does_not_change_it(demo_bank):
+    long = Recording.from_samples(np.tile(demo_mix().recording.samples(), 10), RATE)
+    short, analysis, fresh = (msid_core.analyse(sound, demo_bank) for sound in (demo_mix().recording, long, long))
+    before, after = Parameters(method="paper"), Parameters(method="paper", lambda_=3, gains=(4, 1, -2, -5, -8, -11))
+    short.stage_one(before), analysis.stage_one(before)
+    assert short.preview(after) is analysis.preview(replace(before, gamma=0.5)) is None
+    preview, exact = analysis.preview(after), analysis.stage_one(after)
+    np.testing.assert_array_equal(exact.log_likelihoods, fresh.stage_one(after).log_likelihoods)
+    assert 0.1 < (preview.log_likelihoods == exact.log_likelihoods).all(axis=1).mean() < 0.5
+    assert set(preview.first_two) == set(exact.first_two) == TALKERS
+
+
 def test_banks_and_results_can_be_pickled(demo_bank):
     result = identify(demo_mix().recording, demo_bank)
     bank, copy = pickle.loads(pickle.dumps((demo_bank, result)))

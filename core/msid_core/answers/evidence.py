@@ -1,5 +1,6 @@
 """Everything that has been computed frame by frame, kept so that no frame is scored twice."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +13,9 @@ from msid_core.gmm.likelihood import FrameScores, score_frames
 from msid_core.gmm.models import Models
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import Band
+
+_PREVIEW_TERMS = 12e6
+"""Frames × components × gains: a little more than 2 s of speech against 34 speakers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,23 @@ class Evidence:
         start = self.scores.as_start(self.gains if cap == self.cap else ())
         scores = score_frames(self.features, self.models, self.band, cap, gains, start)
         return replace(self, cap=cap, gains=gains, scores=scores, _pairs={})
+
+    def preview(self, parameters: Parameters) -> "Evidence | None":
+        """A quick stand-in for `with_parameters`, or None if that is quick itself.
+
+        Evenly spaced frames are scored exactly, and the others take the scores of the nearest of them.
+        """
+        cap, gains = parameters.lambda_, parameters.gains
+        terms = len(self) * len(gains) * sum(len(gmm.weights) for gmm in self.models.gmms)
+        if (cap, gains) == (self.cap, self.gains) or terms < 2 * _PREVIEW_TERMS:
+            return None
+        count = math.ceil(len(self) * _PREVIEW_TERMS / terms)
+        scored = ((np.arange(count) + 0.5) * len(self) / count).astype(int)
+        start = FrameScores._make(column[scored] for column in self.scores).as_start(())
+        scores = score_frames(self.features[scored], self.models, self.band, cap, gains, start)
+        nearest = np.arange(len(self)) * count // len(self)
+        spread = FrameScores._make(column[nearest] for column in scores)
+        return replace(self, cap=cap, gains=gains, scores=spread, _pairs={})
 
     def compose(self, frames: Ints, pairs: Ints) -> Composition:
         """The fast composition of (n,) frames under (n, 2) pairs of speakers."""

@@ -62,6 +62,18 @@ class Analysis:
         self._evidence = evidence = gather_evidence(self.bank, self.stretch, parameters, self._evidence)
         return stage_one(self.bank, self.stretch, evidence, parameters)
 
+    def preview(self, parameters: Parameters) -> StageOne | None:
+        """A quick approximation of `stage_one` after a change of λ or the gains, or None if there is no need for one.
+
+        It leaves the analysis as it is, so it may run while another thread computes the exact result.
+        """
+        earlier = self._evidence
+        if earlier is None or (evidence := earlier.preview(parameters)) is None:
+            return None
+        return stage_one(
+            self.bank, self.stretch, gather_evidence(self.bank, self.stretch, parameters, evidence), parameters
+        )
+
     def identify(self, parameters: Parameters) -> Identification:
         """The answer, from both stages."""
         return stage_two(self.bank, self.stage_one(parameters))
