@@ -191,7 +191,8 @@ def test_a_preview_resembles_the_exact_result_and_does_not_change_it(demo_bank):
     preview, exact = analysis.preview(after), analysis.stage_one(after)
     np.testing.assert_array_equal(exact.log_likelihoods, fresh.stage_one(after).log_likelihoods)
     assert 0.1 < (preview.log_likelihoods == exact.log_likelihoods).all(axis=1).mean() < 0.5
-    assert set(preview.first_two) == set(exact.first_two) == TALKERS
+    assert preview.first_two == exact.first_two
+    assert np.abs(preview.ranking.scores - exact.ranking.scores).sum() < 0.2 * exact.ranking.scores.sum()
 
 
 def test_banks_and_results_can_be_pickled(demo_bank):
