@@ -35,6 +35,14 @@ def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
         draft.write_bytes(content)
 
 
+def cache_folder() -> Path:
+    """The user's folder for files that can be made or fetched again. MSID_HOME moves it."""
+    from platformdirs import user_cache_path  # Few runs need it.
+
+    home = os.environ.get("MSID_HOME")
+    return Path(home, "cache") if home else user_cache_path("msid", appauthor=False)
+
+
 def refuse_existing(*paths: Path) -> None:
     for path in paths:
         if path.exists():

@@ -1,7 +1,6 @@
 """The arrays of a bank's models and derived files, and the user's cache of those that a bank couldn't take."""
 
 import io
-import os
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from msid_core.bank.bank import Arrays
+from msid_core.files import cache_folder
 from msid_core.gmm.model import GMM_VERSION, VARIANCE_FLOOR_DB2, Gmm
 from msid_core.simd import LANES
 from msid_core.sound.channels import CHANNELS, Band
@@ -60,8 +60,5 @@ def read_gmm(path: Path, band: Band) -> Gmm | None:
 
 
 def cache_path(name: str) -> Path:
-    """Where a file made for a read-only bank is kept. MSID_HOME moves it."""
-    from platformdirs import user_cache_path  # Few runs need it.
-
-    home = os.environ.get("MSID_HOME")
-    return (Path(home, "cache") if home else user_cache_path("msid", appauthor=False)) / "derived" / name
+    """Where a file made for a read-only bank is kept."""
+    return cache_folder() / "derived" / name
