@@ -155,6 +155,7 @@ def test_who_is_present_can_be_given(msid, mixture_file):
     found = json.loads(msid("identify", mixture_file, "--bank", DEMO_BANK, *options, "--json")[1])
     asked = Parameters(only=("Alder", "Hazel"), strangers=False, overlap=False, second_talker_bias=-1)
     assert Parameters.from_json(found["parameters"]) == asked
+    assert {"Hazel"} <= set(found["speakers"]) <= {"Alder", "Hazel"}
 
 
 def test_separate_and_plot_replace_nothing_unasked(msid, mixture_file, tmp_path):

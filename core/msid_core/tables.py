@@ -75,13 +75,15 @@ def _unescaped(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_START) else cell
 
 
+def spreadsheet_safe(cell: object) -> object:
+    """With an apostrophe before any text that a spreadsheet would run as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_START) else cell
+
+
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """CSV that Excel opens as UTF-8, with an apostrophe before any text that it would run as a formula."""
+    """CSV that Excel opens as UTF-8, and in which text stays text."""
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_START) else cell for cell in row]
-        for row in (header, *rows)
-    )
+    csv.writer(text).writerows(map(spreadsheet_safe, row) for row in (header, *rows))
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
