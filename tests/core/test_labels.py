@@ -1,5 +1,7 @@
 """Reference labels: reading them as tools save them, scoring against them and enrolling from them."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -44,6 +46,7 @@ AUDACITY = "0.500000\t2.000000\tZoë Lee\n2.250000\t4.000000\tBob\n4.500000\t5.0
         ";; made by a tool\nSPKR-INFO talk 1 <NA> <NA> <NA> unknown Bob <NA>\n" + rttm(),
         rttm("other", "Cat") + rttm(),
         AUDACITY,
+        "# start, end, name\n" + re.sub("[^\t\n]+", r'"\g<0>"', AUDACITY),
         AUDACITY.replace(".", ",").replace("\n", "\r"),
         AUDACITY.replace("\n", "\n\\\t100.0\t4000.0\n") + "3.0\t3.0\ta point label\n5\t6\t<sil>",
         AUDACITY.replace("\t", " ").replace("Bob", " Bob "),
@@ -104,6 +107,7 @@ def test_a_textgrid_that_is_unclear_about_its_speakers_is_refused_unless_the_ban
     ("text", "cause"),
     [
         ("", "no turns"),
+        (AUDACITY + "#N/A\t6\tBob", "line 4: “#N/A” is not a number"),
         ("Dear Ann,", "line 1: “Dear” is not a number"),
         (AUDACITY + "7\t6\tBob", "line 4: 7 to 6 s"),
         ("SPEAKER talk 1 0.5 1.5", "line 1: an RTTM line needs"),

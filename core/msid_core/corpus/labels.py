@@ -51,7 +51,7 @@ def read_labels(
     """
     text = read_text(Path(path)).replace("\r\n", "\n").replace("\r", "\n")
     try:
-        lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if not re.match(r"\s*($|;;|#|\\)", line)]
+        lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if not re.match(r"\s*($|;;|#[# ]|\\)", line)]
         is_textgrid = re.search(r'oo(Text|Binary)File|"TextGrid"', text[:200])
         if not is_textgrid and any(_RTTM_LINE.match(line) for _, line in lines):
             turns = _rttm_turns(lines, recording, must_name_it)
@@ -98,9 +98,10 @@ def _audacity_turn(number: int, line: str) -> Turn:
     fields = line.split(None, 2)
     if len(fields) < 2:
         raise ParameterError(f"line {number} is not RTTM, TextGrid or an Audacity label (start, end and name)")
-    start, stop = _seconds(fields[:2], number)
-    # A spreadsheet quotes a name that holds a comma.
-    return _turn(re.sub(r'^"(.*)"$', r"\1", "".join(fields[2:]).strip()), start, stop, f"line {number}")
+    # Spreadsheets and R put quotes around cells.
+    start, stop, *label = (re.sub(r'^"([^"]*)"$', r"\1", field.strip()) for field in fields)
+    seconds = _seconds((start, stop), number)
+    return _turn("".join(label), seconds[0], seconds[1], f"line {number}")
 
 
 def _rttm_turns(lines: list[tuple[int, str]], recording: str | None, must_name_it: bool) -> list[Turn]:
