@@ -147,6 +147,11 @@ def test_damage_in_the_middle_leaves_the_rest_on_time(tmp_path, kind, codec):
     assert (delay(recording, 9), len(recording.notes)) == (pytest.approx(0, abs=0.1), 1)
 
 
+def test_a_chunk_of_impossible_size_costs_neither_the_sound_nor_a_traceback(tmp_path, capfd):
+    content = encoded("caf", "pcm_s16le") + b"free" + struct.pack(">q", 1 << 62)
+    assert (load(tmp_path / "a.caf", content).seconds, capfd.readouterr().err) == (12, "")
+
+
 def test_a_header_that_claims_days_is_not_believed(tmp_path):
     content = bytearray(encoded("flac", "flac"))
     content[22:26] = b"\xff" * 4

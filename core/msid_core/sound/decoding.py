@@ -1,6 +1,7 @@
 """One decoder, FFmpeg through PyAV, reads every file by its content and keeps to the file's own clock."""
 
 import io
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -65,10 +66,19 @@ def holds_audio(path: Path) -> bool:
         return False
 
 
+class _Source(io.BufferedReader):
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        """FFmpeg recovers from a damaged header's impossible seek if it is told −1, but not from an exception."""
+        try:
+            return super().seek(offset, whence)
+        except (OSError, OverflowError):
+            return -1
+
+
 @contextmanager
 def _container(path: Path) -> Iterator[InputContainer]:
     # Python opens the file: its errors name their cause, and FFmpeg never opens a name that it could take for a URL.
-    with path.open("rb") as file:
+    with _Source(io.FileIO(os.fspath(path))) as file:
         if not (head := file.peek(12)):
             raise AudioError("the file is empty")
         is_stale = head.startswith(b"RIFF") and head[8:12] == b"WAVE" and _runs_past_its_header(file)
@@ -134,10 +144,12 @@ class _Clock:
         is_broadcast = container.format.name.startswith("mpeg")
         self._longest_gap = _LONGEST_BROADCAST_GAP_SECONDS if is_broadcast else limits.MAX_SECONDS
         self._offset = self.origin
+        self._end = start + container.duration / av.time_base + _RESTART_SECONDS if container.duration else math.inf
 
     def gap_before(self, timestamp: float | None, position: float, rate_has_changed: bool) -> float:
         """Seconds between `position`, where the sound so far ends, and a frame with this timestamp."""
-        if timestamp is None:
+        # A timestamp beyond the end of the file is damaged.
+        if timestamp is None or timestamp > self._end:
             return 0.0
         gap = timestamp - self._offset - position
         # A bare stream has no timestamps of its own, and FFmpeg makes them up at the first sample rate.
