@@ -27,7 +27,7 @@ def measure(sets: Sets, report: Report) -> None:
     for name, size in _BANK_SIZES.items():
         bank = sets.bank(size)
         outcomes[name] = list(evaluate(list_mixtures(sets.mixtures / name), bank, Parameters()))
-        tables[name] = {str(system): table for system, table in Scores.of(outcomes[name], bank.names).tables.items()}
+        tables[name] = Scores.of(outcomes[name], bank.names).tables
     report.table("System", "Score", *_BANK_SIZES)
     for system, label in _SYSTEMS.items():
         for score, title in (("shown", "As shown"), ("strict", "Strict score"), ("paper", "Paper score")):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias, TypeVar, get_args
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,14 +14,16 @@ from msid_core.errors import AudioError
 from msid_core.explain.words import headline
 from msid_core.gmm.composite import compose_full
 from msid_core.methods.analysis import Analysis, analyse
-from msid_core.methods.table import answering_method
+from msid_core.methods.paper.method import PAPER
+from msid_core.methods.table import METHODS, answering_method
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.recording import Recording
 
-System: TypeAlias = Literal["conventional", "stage one", "two stages", "refined", "full composition"]
-SYSTEMS: tuple[System, ...] = get_args(System)
-SYSTEM_OF_METHOD: dict[MethodName, System] = {"paper": "two stages", "refined": "refined"}
+System: TypeAlias = str
+"""A way of answering that is scored: a method, or a stage or variant of the paper's."""
+SYSTEM_OF_METHOD: dict[MethodName, System] = {PAPER.name: "two stages"} | {n: n for n in METHODS if n != PAPER.name}
+SYSTEMS: tuple[System, ...] = ("conventional", "stage one", *SYSTEM_OF_METHOD.values(), "full composition")
 
 Mark: TypeAlias = Literal["right", "best guess only", "wrong"]
 """The best guess may be right under a headline that isn't, such as "No enrolled voice"."""
@@ -76,19 +78,19 @@ def each_mixture(
 def evaluate(
     mixtures: Sequence[Mixture], bank: Bank, parameters: Parameters, progress: Progress = no_progress
 ) -> Iterator[Outcome]:
-    """The paper's three systems for each mixture, and the refined method if it is asked for and trained."""
+    """The paper's three systems for each mixture, and the method that is asked for if it is trained."""
 
     def answer(mixture: Mixture, recording: Recording, analysis: Analysis) -> Outcome:
-        result = analysis.identify(replace(parameters, method="paper"))
+        result = analysis.identify(replace(parameters, method=PAPER.name))
         answers: dict[System, tuple[str, ...]] = {
             "conventional": result.conventional[:2],
             "stage one": result.first_two,
             "two stages": result.speakers,
         }
         verdicts: dict[System, Verdict] = {"two stages": result.verdict}
-        if answering_method(bank, parameters.method) == "refined":
+        if (method := answering_method(bank, parameters.method)) != PAPER.name:
             result = analysis.identify(parameters)
-            answers["refined"], verdicts["refined"] = result.speakers, result.verdict
+            answers[method], verdicts[method] = result.speakers, result.verdict
         said = result.verdict, headline(result), result.confidence, verdicts, recording.notes
         return Outcome(mixture, answers, result.speakers, result.margin, None, *said)
 
@@ -126,7 +128,7 @@ def full_seconds_estimate(outcomes: Sequence[Outcome], count: int, bank: Bank, p
     """How long `evaluate_fully` would take, from timing a few frames of one pair."""
     if not (sample := _full_sample(outcomes, count, bank)):
         return 0.0
-    result = analyse(sample[0].path, bank).identify(replace(parameters, method="paper"))
+    result = analyse(sample[0].path, bank).identify(replace(parameters, method=PAPER.name))
     evidence, started = result.evidence, time.perf_counter()
     for feature in evidence.features[:_TIMED_FRAMES]:
         compose_full(feature, result.pairs[0].members, evidence.models, evidence.band, evidence.cap, evidence.gains)

@@ -13,9 +13,10 @@ from msid_core.bank.store import open_or_empty
 from msid_core.corpus.comparison import TimelineScore, compare_timelines
 from msid_core.corpus.labels import LABEL_SUFFIXES, read_labels
 from msid_core.errors import AudioError, BankError, FileError
+from msid_core.methods.table import METHODS
 from msid_core.methods.training import train
 from msid_core.parallel import Progress, no_progress, part_of
-from msid_core.parameters import Parameters
+from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.sound.folders import find_audio, is_hidden
 from msid_core.sound.recording import Recording
@@ -58,7 +59,7 @@ def enrol_from_labels(
     labels: str | Path | Timeline,
     bank: str | Path,
     *,
-    method: str = Parameters.method,
+    method: MethodName = Parameters.method,
     progress: Progress = no_progress,
     skipped: Callable[[str], None] | None = None,
 ) -> Bank:
@@ -76,12 +77,14 @@ def enrol_from_labels(
         FileError: The labels can't be read, or run past the end of the recording.
         BankError: Nobody can be enrolled.
     """
+    method = Parameters(method=method).method
     recording = audio if isinstance(audio, Recording) else Recording.load(audio)
     voices = solo_speech(recording, _labels_of(recording, labels, open_or_empty(Path(bank))), skipped)
     if not voices:
         raise BankError(f"Nobody who is named in the labels speaks alone for {MIN_SPEECH_SECONDS:g} s or more")
-    enrolled = add_speech(Path(bank), voices, progress=part_of(progress, 0, 1 if method == "paper" else 0.1))
-    return enrolled if method == "paper" else train(bank, progress=part_of(progress, 0.1, 1))
+    trains = bool(METHODS[method].speaker_recipes or METHODS[method].bank_recipes)
+    enrolled = add_speech(bank, voices, progress=part_of(progress, 0, 0.1 if trains else 1))
+    return train(bank, progress=part_of(progress, 0.1, 1)) if trains else enrolled
 
 
 @dataclass(frozen=True)

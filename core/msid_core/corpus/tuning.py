@@ -15,6 +15,7 @@ from msid_core.corpus.scores import TWO_TALKERS, ScoreTable, wilson_interval
 from msid_core.corpus.truth import Mixture
 from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.methods.analysis import Analysis
+from msid_core.methods.table import METHODS
 from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters, format_number, gain_range
 from msid_core.sound.recording import Recording
@@ -183,8 +184,9 @@ class Grid:
 
     @classmethod
     def around(cls, parameters: Parameters, stages: int = 2) -> "Grid":
-        """The refined method is judged as shown, since its biases move the verdict more than the best guess."""
-        return cls(Setting(parameters, stages, shown=stages == 2 and parameters.method == "refined"))
+        """A method with biases is judged as shown, since they move the verdict more than the best guess."""
+        has_biases = any(name.endswith("_bias") for name in METHODS[parameters.method].controls)
+        return cls(Setting(parameters, stages, shown=stages == 2 and has_biases))
 
     @cached_property
     def lines(self) -> dict[str, list[Setting]]:
