@@ -26,10 +26,10 @@ def attribute(evidence: Evidence, pair: tuple[int, int]) -> Attribution:
     # Neighbouring frames share half their samples.
     frames = np.arange(0, len(evidence), max(2, len(evidence) // _MAX_FRAMES))
     channels, offsets = evidence.band.channels, evidence.models.on(evidence.band).offset
-    found = evidence.compose(frames, np.tile(pair, (len(frames), 1)))
+    found = evidence.compose_pair(pair)
     first, second = (
         evidence.models.gmms[speaker].means[components, channels] + (gains + offsets[speaker])[:, None]
-        for speaker, components, gains in zip(pair, found.components.T, found.gains.T, strict=True)
+        for speaker, components, gains in zip(pair, found.components[frames].T, found.gains[frames].T, strict=True)
     )
     features = evidence.features[frames, channels]
     power = to_power(features)

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from msid_core.arrays import Floats, Ints
+from msid_core.arrays import Floats
 from msid_core.gmm.composite import Composition, compose_fast
 from msid_core.gmm.likelihood import FrameScores, score_frames
 from msid_core.gmm.models import Models
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import Band
 
+_TERM = np.dtype([("log_likelihood", np.float32), ("components", np.int32, 2), ("gains", np.float32, 2)])
+"""One frame of a `Composition`."""
 _PREVIEW_TERMS = 12e6
 """Frames × components × gains: a little more than 2 s of speech against 34 speakers."""
 
@@ -31,7 +34,7 @@ class Evidence:
     scores: FrameScores
     outputs: Mapping[str, Floats] = field(default_factory=dict)
     """(active, outputs) from each method's `prepare`, by the method's name."""
-    _pairs: dict[tuple[int, int], Floats] = field(default_factory=dict)
+    _pairs: dict[tuple[int, int], NDArray[np.void]] = field(default_factory=dict)
 
     @classmethod
     def gather(cls, features: Floats, models: Models, band: Band, parameters: Parameters) -> "Evidence":
@@ -67,20 +70,31 @@ class Evidence:
         spread = FrameScores._make(column[nearest] for column in scores)
         return replace(self, cap=cap, gains=gains, scores=spread, _pairs={})
 
-    def compose(self, frames: Ints, pairs: Ints) -> Composition:
-        """The fast composition of (n,) frames under (n, 2) pairs of speakers."""
-        return compose_fast(self.features, self.scores, frames, pairs, self.models, self.band, self.cap, self.gains)
-
     def compose_pair(self, pair: tuple[int, int]) -> Composition:
-        return self.compose(np.arange(len(self)), np.tile(pair, (len(self), 1)))
+        """The fast composition of every frame under one pair."""
+        (row,) = self._composed([pair])
+        order = slice(None, None, -1 if pair[0] > pair[1] else 1)
+        return Composition(row["log_likelihood"], row["components"][:, order], row["gains"][:, order])
 
     def pair_likelihoods(self, pairs: Sequence[tuple[int, int]]) -> Floats:
         """(pairs, active): each frame's composite log likelihood."""
+        return np.ascontiguousarray(self._composed(pairs)["log_likelihood"])
+
+    def _composed(self, pairs: Sequence[tuple[int, int]]) -> NDArray[np.void]:
+        """(pairs, active) terms, with each pair's lower index first. Only those never asked for are computed."""
         keys = [(min(pair), max(pair)) for pair in pairs]
-        table = np.array([self._pairs.get(key, self._unscored()) for key in keys]).reshape(len(keys), len(self))
-        which, frames = np.nonzero(np.isnan(table))
+        table = self._unscored(len(keys))
+        for row, key in zip(table, keys, strict=True):
+            if key in self._pairs:
+                row[:] = self._pairs[key]
+        which, frames = np.nonzero(np.isnan(table["log_likelihood"]))
         if len(frames):
-            table[which, frames] = self.compose(frames, np.array(keys)[which]).log_likelihood
+            members = np.array(keys)[which]
+            found = compose_fast(
+                self.features, self.scores, frames, members, self.models, self.band, self.cap, self.gains
+            )
+            for name, column in found._asdict().items():
+                table[name][which, frames] = column
             self._pairs.update(zip(keys, table, strict=True))
         return table
 
@@ -90,7 +104,7 @@ class Evidence:
         def join(old: Any, new: Any) -> np.ndarray:
             return np.concatenate([old[dropped:], new])
 
-        kept = {pair: row for pair, row in self._pairs.items() if not np.isnan(row[dropped:]).all()}
+        kept = {pair: row for pair, row in self._pairs.items() if not np.isnan(row["log_likelihood"][dropped:]).all()}
         both = self.outputs, newer.outputs
         outputs = {name: np.concatenate([each[name] for each in both if name in each]) for name in {*both[0], *both[1]}}
         return replace(
@@ -98,8 +112,10 @@ class Evidence:
             features=join(self.features, newer.features),
             scores=FrameScores(*map(join, self.scores, newer.scores)),
             outputs={name: rows[dropped:] for name, rows in outputs.items()},
-            _pairs={pair: join(row, newer._unscored()) for pair, row in kept.items()},
+            _pairs={pair: join(row, newer._unscored(1)[0]) for pair, row in kept.items()},
         )
 
-    def _unscored(self) -> Floats:
-        return np.full(len(self), np.nan, np.float32)
+    def _unscored(self, pairs: int) -> NDArray[np.void]:
+        table = np.zeros((pairs, len(self)), _TERM)
+        table["log_likelihood"] = np.nan
+        return table

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_db, to_power
-from msid_core.gmm.model import Gmm
+from msid_core.gmm.model import VARIANCE_FLOOR_DB2, Gmm
 from msid_core.gmm.widening import scored_band, widened
 from msid_core.simd import LEAST, MOST, WORDS, aligned_empty
 from msid_core.sound.channels import CHANNELS, Band
@@ -19,6 +19,9 @@ STEPS_PER_COST = 16
 _ROUNDING = 1 / 1024
 _REMEMBERED_BANDS = 32
 
+LEAST_CHANNEL_STEPS = int((np.log(2 * np.pi * VARIANCE_FLOOR_DB2) - _ROUNDING) * STEPS_PER_COST)
+"""No channel of a component costs less."""
+
 
 class Tiles(NamedTuple):
     """The models on one band. A tile is 32 components, one to a lane. Costs are −2 × log likelihood."""
@@ -29,6 +32,8 @@ class Tiles(NamedTuple):
     """(components,): −2 log π."""
     coarse: Ints
     """(tiles, 128, 3, 32) words: μ, 1/σ² and log 2πσ², rounded so that no cost made of them is too high."""
+    highest_means: Ints
+    """(tiles, 128) words: the largest μ in each tile."""
     coarse_weight: Ints
     """(components,) words: `weight_cost`."""
     coarse_base: Ints
@@ -60,6 +65,7 @@ class Models:
             exact[:, 0], exact[:, 1], exact[:, 2] = gmm.means, gmm.variances**-0.5, np.log(2 * np.pi * gmm.variances)
             self._weight_cost[own] = -2 * np.log(gmm.weights)
             self._coarse[first:last] = _coarse_tiles(self._exact[first * WORDS : last * WORDS])
+        self._highest_means = self._coarse[:, :, 0].max(axis=2)
         self._powers = to_power(np.array([gmm.spectrum for gmm in gmms]))
         self._tiles: dict[Band, Tiles] = {}
 
@@ -82,7 +88,7 @@ class Models:
         origin = np.minimum.reduceat(base, self._first_tile[:-1] * WORDS) - LEAST / STEPS_PER_COST
         coarse_base = _cost_words(base - np.repeat(origin, np.diff(self._first_tile) * WORDS))
         offset = -to_db(self._powers[:, band.channels].mean(axis=1)).astype(np.float32)
-        coarse = self._coarse, _cost_words(self._weight_cost), coarse_base
+        coarse = self._coarse, self._highest_means, _cost_words(self._weight_cost), coarse_base
         return Tiles(self._exact, self._weight_cost, *coarse, origin, self._first_tile, offset, band.low, band.high)
 
 

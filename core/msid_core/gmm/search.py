@@ -11,26 +11,15 @@ import numpy as np
 
 from msid_core.arrays import Floats, Ints
 from msid_core.gmm.models import MIDDLE_DB, STEPS_PER_COST, STEPS_PER_DB, Tiles
+from msid_core.gmm.screen import BLOCKS, GAINS_AT_ONCE, count_savings, lowest_thresholds, screen_alone, screen_beside
 from msid_core.gmm.terms import Start, Terms
 from msid_core.parallel import split_across_cores
 from msid_core.simd import LANES, MOST, WORDS
 from msid_core.simd.compiler import kernel
 from msid_core.simd.lanes import lane, load, splat, where_less
-from msid_core.simd.words import (
-    any_at_most,
-    high_product,
-    less,
-    lesser,
-    load_doubled,
-    load_words,
-    saturated_sum,
-    splat_word,
-    store_words,
-)
 from msid_core.sound.channels import CHANNELS
 
-_GAINS_AT_ONCE = 3
-_CHANNELS_TO_FIRST_CHECK, _CHANNELS_PER_CHECK = 48, 16
+_FRAME, _THRESHOLD = 0, 1
 _JOBS_PER_CORE = 32
 _NO_CAP, _NO_START = 1e30, -1
 _FLOAT_ERROR_STEPS = 1
@@ -62,8 +51,8 @@ def search(
     found = Terms(speakers, np.full(count, _NO_START, np.int32), np.zeros(count, np.float32))
     beaten = start.beaten if start else ()
     ordered = sorted(gains, key=lambda gain: gain in beaten)
-    padded = np.array([*ordered, *[ordered[-1]] * (-len(gains) % _GAINS_AT_ONCE)], np.float32)
-    open_groups = -(-sum(gain not in beaten for gain in gains) // _GAINS_AT_ONCE)
+    padded = np.array([*ordered, *[ordered[-1]] * (-len(gains) % GAINS_AT_ONCE)], np.float32)
+    open_groups = -(-sum(gain not in beaten for gain in gains) // GAINS_AT_ONCE)
     if start:
         found.gain[:] = start.gain
         found.component[:] = np.where(np.isin(found.gain, padded), start.component, _NO_START)
@@ -91,27 +80,30 @@ def _search(
     found: Terms,
 ) -> None:
     """A job that has a start in `found` searches only the first `open_groups` groups of gains."""
-    exact, low, high = tiles.exact, tiles.low, tiles.high
+    # Rows are passed by index: slicing counts a reference atomically, for which the cores would contend.
+    exact, rows, low, high = tiles.exact, tiles.exact.reshape(-1, CHANNELS), tiles.low, tiles.high
     # For each gain, on the searched model's level: the frame, and the mean above which a component takes a channel.
     levels = np.full((len(gains), 2, CHANNELS), -np.inf, np.float32)
     coarse_levels = np.empty((len(gains), 2, CHANNELS), np.int32)
     kept, coarse_kept = np.zeros(CHANNELS, np.float32), np.zeros(CHANNELS, np.int32)
-    bounds, keys = np.empty(_GAINS_AT_ONCE * WORDS, np.int16), np.empty(_GAINS_AT_ONCE * WORDS, np.int32)
+    bounds, keys = np.empty(GAINS_AT_ONCE * WORDS, np.int16), np.empty(GAINS_AT_ONCE * WORDS, np.int32)
+    lowest = np.empty((len(gains) // GAINS_AT_ONCE, CHANNELS), np.int16)
+    savings = np.zeros(BLOCKS + 1, np.int32)
     winner, component = 0, 0
     for job in range(first_job, last_job):
-        speaker, x = found.speaker[job], features[frames[job]]
+        speaker, frame = found.speaker[job], frames[job]
         first, count = tiles.first_tile[speaker], tiles.first_tile[speaker + 1] - tiles.first_tile[speaker]
         origin, offset, fixed_weight = tiles.origin[speaker], tiles.offset[speaker], np.float32(0)
-        for row in range(len(gains)):
-            _shift(x, gains[row] + offset, levels[row, 0], coarse_levels[row, 0])
+        _shift(features, frame, gains, offset, np.float32(0), _FRAME, levels, coarse_levels)
         if fixed is not None:
             index = tiles.first_tile[fixed.speaker[job]] * WORDS + fixed.component[job]
             shift, fixed_weight = fixed.gain[job] + tiles.offset[fixed.speaker[job]], tiles.weight_cost[index]
-            origin = fixed_weight + _fix(x, exact[index], shift, cap, low, high, kept, coarse_kept)
-            for row in range(len(gains)):
-                _shift(exact[index, 0], gains[row] + offset - shift, levels[row, 1], coarse_levels[row, 1])
+            origin = fixed_weight + _fix(features, frame, exact, index, shift, cap, low, high, kept, coarse_kept)
+            _shift(rows, 3 * index, gains, offset, shift, _THRESHOLD, levels, coarse_levels)
+            lowest_thresholds(coarse_levels, low, high, lowest)
+            count_savings(coarse_kept, low, high, savings)
 
-        best, ceiling, groups = np.float32(np.inf), MOST, len(gains) // _GAINS_AT_ONCE
+        best, ceiling, groups = np.float32(np.inf), MOST, len(gains) // GAINS_AT_ONCE
         if found.component[job] != _NO_START:
             winner, component, groups = 0, found.component[job], open_groups
             while gains[winner] != found.gain[job]:
@@ -119,17 +111,23 @@ def _search(
             best = _cost(tiles, first * WORDS + component, levels[winner], kept, cap) + fixed_weight
             ceiling = _ceiling(best - origin)
         # Otherwise, beginning at the last job's winner makes the best so far good from the outset.
-        tile, group = component // WORDS % count, winner // _GAINS_AT_ONCE % max(groups, 1)
+        tile, group = component // WORDS % count, winner // GAINS_AT_ONCE % max(groups, 1)
         for _ in range(count):
             for _ in range(groups):
-                if _screen(tiles, first + tile, coarse_levels, group, fixed, coarse_kept, cap, ceiling, bounds):
+                if fixed is None:
+                    is_open = screen_alone(tiles, first + tile, coarse_levels, group, cap, ceiling, bounds)
+                else:
+                    is_open = screen_beside(
+                        tiles, first + tile, coarse_levels, group, lowest, coarse_kept, savings, cap, ceiling, bounds
+                    )
+                if is_open:
                     for place in range(len(bounds)):
                         keys[place] = np.int32(bounds[place]) * _PLACES + place
                     key = _least(keys)
                     while key // _PLACES <= ceiling:
                         place = key % _PLACES
                         keys[place] = _CHECKED
-                        row, member = group * _GAINS_AT_ONCE + place // WORDS, tile * WORDS + place % WORDS
+                        row, member = group * GAINS_AT_ONCE + place // WORDS, tile * WORDS + place % WORDS
                         cost = _cost(tiles, first * WORDS + member, levels[row], kept, cap) + fixed_weight
                         # Ties are broken by rule, so that the result doesn't depend on where the search began.
                         if cost < best or (cost == best and (-gains[row], member) < (-gains[winner], component)):
@@ -147,55 +145,6 @@ def _ceiling(cost: float) -> int:
 
 
 @kernel
-def _screen(
-    tiles: Tiles,
-    tile: int,
-    levels: Ints,
-    group: int,
-    fixed: Terms | None,
-    kept: Ints,
-    cap: np.float32,
-    ceiling: int,
-    bounds: Ints,
-) -> bool:
-    """Write lower bounds on the costs of a tile at a group of gains. False when all are above the ceiling."""
-    coarse, limit, zero = tiles.coarse, splat_word(min(MOST, cap * STEPS_PER_COST)), splat_word(0)
-    start, stop = tiles.low, tiles.high
-    if fixed is None:
-        # Alone, every channel adds to a cost, so a tile can be dropped early.
-        a = b = c = load_words(tiles.coarse_base, tile * WORDS)
-        stop = min(stop, start + _CHANNELS_TO_FIRST_CHECK)
-    else:
-        a = b = c = load_words(tiles.coarse_weight, tile * WORDS)
-    while start < tiles.high:
-        for channel in range(start, stop):
-            cell, at = (tile * CHANNELS + channel) * 3 * WORDS, group * _GAINS_AT_ONCE * 2 * CHANNELS + channel
-            mean, precision = load_words(coarse, cell), load_words(coarse, cell + WORDS)
-            # A distance that wraps around only gets shorter.
-            da = load_doubled(levels, at) - mean
-            db = load_doubled(levels, at + 2 * CHANNELS) - mean
-            dc = load_doubled(levels, at + 4 * CHANNELS) - mean
-            za = lesser(high_product(high_product(da, da), precision), limit)
-            zb = lesser(high_product(high_product(db, db), precision), limit)
-            zc = lesser(high_product(high_product(dc, dc), precision), limit)
-            if fixed is not None:
-                change = load_words(coarse, cell + 2 * WORDS) - load_doubled(kept, channel)
-                za, zb, zc = za + change, zb + change, zc + change
-                # Where two means round alike, the cheaper source gets the channel.
-                za = za & less(load_doubled(levels, at + CHANNELS), mean - less(za, zero))
-                zb = zb & less(load_doubled(levels, at + 3 * CHANNELS), mean - less(zb, zero))
-                zc = zc & less(load_doubled(levels, at + 5 * CHANNELS), mean - less(zc, zero))
-            a, b, c = saturated_sum(a, za), saturated_sum(b, zb), saturated_sum(c, zc)
-        if not any_at_most(lesser(lesser(a, b), c), splat_word(ceiling)):
-            return False
-        start, stop = stop, min(tiles.high, stop + _CHANNELS_PER_CHECK)
-    store_words(bounds, 0, a)
-    store_words(bounds, WORDS, b)
-    store_words(bounds, 2 * WORDS, c)
-    return True
-
-
-@kernel
 def _least(values: Ints) -> int:
     """Unlike `min`, this loop is vectorised."""
     least: int = values[0]
@@ -205,23 +154,44 @@ def _least(values: Ints) -> int:
 
 
 @kernel
-def _shift(decibels: Floats, shift: np.float32, shifted: Floats, coarse: Ints) -> None:
-    """Write (128,) `decibels` less `shift`, as floats and as doubled words."""
-    for channel in range(CHANNELS):
-        shifted[channel] = decibels[channel] - shift
-        steps = np.rint((shifted[channel] - np.float32(MIDDLE_DB)) * np.float32(STEPS_PER_DB))
-        coarse[channel] = (np.int32(min(max(steps, np.float32(-MOST)), np.float32(MOST - 1))) & 0xFFFF) * 0x10001
+def _shift(
+    table: Floats,
+    source: int,
+    gains: Floats,
+    offset: np.float32,
+    shift: np.float32,
+    side: int,
+    levels: Floats,
+    coarse: Ints,
+) -> None:
+    """Write a row of dB plus `shift` on the searched model's level at each gain, as floats and doubled words."""
+    for row in range(len(gains)):
+        lowering = gains[row] + offset - shift
+        for channel in range(CHANNELS):
+            level = table[source, channel] - lowering
+            steps = np.rint((level - np.float32(MIDDLE_DB)) * np.float32(STEPS_PER_DB))
+            word = np.int32(min(max(steps, np.float32(-MOST)), np.float32(MOST - 1)))
+            levels[row, side, channel], coarse[row, side, channel] = level, (word & 0xFFFF) * 0x10001
 
 
 @kernel
 def _fix(
-    x: Floats, term: Floats, shift: np.float32, cap: np.float32, low: int, high: int, kept: Floats, coarse: Ints
+    features: Floats,
+    frame: int,
+    exact: Floats,
+    term: int,
+    shift: np.float32,
+    cap: np.float32,
+    low: int,
+    high: int,
+    kept: Floats,
+    coarse: Ints,
 ) -> np.float32:
     """Write each channel's cost under the fixed term, as floats and as doubled words. Returns the words' total."""
     total = np.float32(0)
     for channel in range(CHANNELS):
-        z = (x[channel] - term[0, channel] - shift) * term[1, channel]
-        kept[channel] = min(z * z, cap) + term[2, channel]
+        z = (features[frame, channel] - exact[term, 0, channel] - shift) * exact[term, 1, channel]
+        kept[channel] = min(z * z, cap) + exact[term, 2, channel]
     for channel in range(low, high):
         total += kept[channel]
     # Scaled down if need be, so that taking all of it away can't overflow.

@@ -27,11 +27,19 @@ def splat_word(_: Any, value: Any) -> Any:
 
 
 @primitive
-def any_at_most(_: Any, a: Any, b: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return cgutils.is_not_null(builder, builder.bitcast(builder.icmp_signed("<=", *arguments), ir.IntType(WORDS)))
+def at_most_bits(_: Any, a: Any, b: Any) -> Any:
+    """An integer whose bit i is set where a ≤ b in lane i."""
 
-    return types.boolean(_words, _words), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.zext(builder.bitcast(builder.icmp_signed("<=", *arguments), ir.IntType(WORDS)), ir.IntType(64))
+
+    return types.int64(_words, _words), generate
+
+
+@primitive
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest set bit of an integer that isn't 0."""
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.true_bit)
 
 
 def _binary(build: Callable[[Any, Any, Any], Any]) -> Any:
