@@ -55,7 +55,7 @@ def measure(sets: Sets, report: Report) -> None:
             "Enrol and train": lambda: models.banks.enrol_folder(sets.voices(4), Path(folder, "b")),
             "Open a bank": lambda: models.banks.open(bank),
             "List and evaluate": on_tab("evaluation", lambda: models.corpus.open(sets.mixtures / "studio")),
-            "Sweep": on_tab("tuning", lambda: models.tuner.sweep("paper", 2)),
+            "Sweep": on_tab("tuning", models.tuner.sweep),
             "Open nine minutes": on_tab("mixture", lambda: screen.source.open_file(long)),
         }
         for name, start in jobs.items():

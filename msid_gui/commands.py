@@ -31,6 +31,14 @@ def main_commands(
     def has_recording() -> bool:
         return source.recording is not None and not source.stream
 
+    def can_export() -> object:
+        if pages.scores_export:
+            return models.tuner.current if focus.tab == "tuning" else models.corpus.reported.outcomes
+        return timeline.findings
+
+    def export() -> None:
+        (pages.scores_export.click if pages.scores_export else files.export)()
+
     def clear() -> None:
         if not (source.selection or focus.speaker or focus.chosen_pair):
             panels.present(False)
@@ -49,7 +57,7 @@ def main_commands(
             Command("Save", files.save, "Ctrl+S", when=lambda: workspaces.can_save),
             Command("Save the recording…", files.save_sound, when=has_recording),
             Submenu("Unsaved takes", menus.unsaved_takes),
-            Command("Export a figure, scores or labels…", files.export, "Ctrl+E", when=lambda: timeline.findings),
+            Command("Export a figure, scores or labels…", export, "Ctrl+E", when=can_export),
             None,
             Command("Open a workspace…", workspaces.choose),
             Command("Save the workspace…", workspaces.save_as, "Ctrl+Shift+S", when=lambda: workspaces.can_save),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from msid_gui.conversation.talk_table import TalkTable
 from msid_gui.conversation.timeline import TimelineView
@@ -54,8 +54,10 @@ class Pages(QWidget):
                 axis, scoring, explanations, theme, files.hear_talker, files.save_talker
             ),
             "sources": lambda: SourcesView(axis, theme),
-            "evaluation": lambda: EvaluationView(scoring, models.corpus, theme, corpora.compose_fully),
-            "tuning": lambda: TuningView(scoring, models.corpus, models.tuner, theme),
+            "evaluation": lambda: EvaluationView(
+                models.corpus, theme, corpora.compose_fully, corpora.exports.export_evaluation
+            ),
+            "tuning": lambda: TuningView(scoring, models.corpus, models.tuner, theme, corpora.exports.export_sweep),
             "talk": lambda: TalkTable(scoring, timeline),
             "inspector": lambda: Inspector(scoring, focus, explanations, theme),
         }
@@ -63,7 +65,7 @@ class Pages(QWidget):
         self.is_inspecting = False
         self.answer = AnswerView(source, scoring, timeline, explanations, models.capture, theme)
         self.rankings = Rankings(source, scoring, focus, theme)
-        self.controls = Controls(source, scoring, explanations, theme, presets)
+        self.controls = Controls(scoring, explanations, models.effects, theme, presets)
         self.capture_bar, self.notices = CaptureBar(source, models.capture, theme), NoticeBar(models.notices, theme)
         self.tabs = described(QTabBar(expanding=False, drawBase=False), "Views")
         for title in TABS.values():
@@ -82,8 +84,8 @@ class Pages(QWidget):
         self._middle.addWidget(self.timeline)
         self._middle.addWidget(self.splitter)
         self._middle.setSizes(_TIMELINE_AND_PLOTS)
-        parts = self.answer, self.notices, self.capture_bar, self._middle, self.controls
-        self.setLayout(column(*parts, margin=8, grow=self._middle))
+        parts = self.answer, self.notices, self.capture_bar, self._middle
+        self.setLayout(column(*parts, margin=6, grow=self._middle, spacing=4))
         self._wants_plots = False
         source.changed.connect(lambda: self.unfold(False))
         source.selection_changed.connect(lambda: self.unfold(self._wants_plots or bool(source.selection)))
@@ -104,6 +106,12 @@ class Pages(QWidget):
                 self._upper.addWidget(self.built[name])
                 self._upper.setSizes([600, 400])
         return self.built[name]
+
+    @property
+    def scores_export(self) -> QPushButton | None:
+        """The Export button of the tab on show, if that tab is about the folder."""
+        page = self._stack.currentWidget()
+        return page.export if isinstance(page, EvaluationView | TuningView) else None
 
     def unfold(self, on: bool) -> None:
         """A long recording's timeline has all the space until the user asks for more."""

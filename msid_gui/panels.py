@@ -1,7 +1,7 @@
 """The side panels, and presentation mode, which hides them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QTabWidget, QToolBar, QWidget
 
 from msid_gui.flows.corpora import CorpusFlows
 from msid_gui.flows.voices import VoiceFlows
@@ -21,9 +21,9 @@ class Panels:
     ) -> None:
         self._window, self._lesson_model, self.theme = window, models.lessons, theme
         self.speakers = SpeakersPanel(models.scoring, models.timeline, models.banks, voices)
-        self.browser = Browser(models.source, models.scoring, models.corpus, theme)
-        self.mixer = MixerPanel(models.mixer, corpora.add_mixer_files, corpora.add_mixer_folder)
-        self.lessons = LessonsPanel(models.scoring, models.mixer, models.lessons)
+        self.browser = Browser(models.source, models.corpus, theme)
+        self.mixer = MixerPanel(models.mixer, theme, corpora.add_mixer_files, corpora.add_mixer_folder)
+        self.lessons = LessonsPanel(models.scoring, models.mixer, models.lessons, theme)
         self.docks: dict[str, QDockWidget] = {}
         self._hidden_for_presentation: list[QWidget] = []
         window.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
@@ -40,6 +40,31 @@ class Panels:
         for signal in (models.corpus.listed, models.corpus.subset_changed):
             signal.connect(lambda: self.show("Mixtures"))
         models.corpus.listed.connect(self.browser.view.setFocus)
+        self._before_lessons = "Speakers"
+        lessons = self.docks["Lessons"]
+        lessons.visibilityChanged.connect(lambda: models.lessons.close() if lessons.isHidden() else None)
+        models.lessons.about_to_open.connect(self._note_front)
+        models.lessons.closed.connect(self._leave_lessons)
+
+    def add_below(self, controls: QWidget) -> None:
+        """Under the side panels too, which leaves room to say what each slider does."""
+        dock = QDockWidget("Sliders", self._window)
+        dock.setObjectName("Sliders")
+        dock.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+        dock.setTitleBarWidget(QWidget())
+        dock.setWidget(controls)
+        controls.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._window.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, dock)
+
+    def _is_in_front(self, name: str) -> bool:
+        return self.docks[name].isVisible() and not self.docks[name].visibleRegion().isEmpty()
+
+    def _note_front(self) -> None:
+        self._before_lessons = next(filter(self._is_in_front, self.docks), "Speakers")
+
+    def _leave_lessons(self) -> None:
+        self.docks["Lessons"].hide()
+        self.docks[self._before_lessons].raise_()
 
     def _resize(self, name: str) -> None:
         width = min(_WIDTHS_IN_LINES[name] * self._window.fontMetrics().height(), self._window.width() * 3 // 10)
@@ -52,7 +77,7 @@ class Panels:
         self.docks[name].raise_()
 
     def toggle(self, name: str) -> None:
-        if self.docks[name].isVisible() and not self.docks[name].visibleRegion().isEmpty():
+        if self._is_in_front(name):
             self.docks[name].hide()
         elif name == "Lessons" and not self._lesson_model.lessons:
             self._lesson_model.open()

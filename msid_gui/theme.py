@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPalette, QPix
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
+from msid_core.corpus.evaluation import Mark
 from msid_gui.model.preferences import Preferences
 
 CHOICES = ("System", "Light", "Dark")
@@ -36,10 +37,14 @@ class Colours:
     accent: str
     good: str
     bad: str
+    caution: str
+
+    def of_mark(self, mark: Mark | None) -> str:
+        return {"right": self.good, "best guess only": self.caution, "wrong": self.bad, None: self.text}[mark]
 
 
-LIGHT = Colours("#EFF1F4", "#FFFFFF", "#D3D8DF", "#1A1E24", "#5A6370", "#1667C9", "#12794F", "#C2362B")
-DARK = Colours("#20242B", "#14171C", "#383F49", "#E8EBEF", "#9BA4B0", "#5AA7FF", "#4CC38A", "#FF7B6E")
+LIGHT = Colours("#EFF1F4", "#FFFFFF", "#D3D8DF", "#1A1E24", "#5A6370", "#1667C9", "#12794F", "#C2362B", "#9A6700")
+DARK = Colours("#20242B", "#14171C", "#383F49", "#E8EBEF", "#9BA4B0", "#5AA7FF", "#4CC38A", "#FF7B6E", "#E3B341")
 
 
 class Theme(QObject):

@@ -8,7 +8,10 @@ from msid_gui.pages import Pages
 
 
 def tuning_commands(models: AppModels, corpora: CorpusFlows, menus: Menus, pages: Pages) -> CommandTable:
-    scoring = models.scoring
+    scoring, lessons = models.scoring, models.lessons
+
+    def toggle_lessons() -> None:
+        (lessons.close if lessons.lesson else lessons.open)()
 
     def switch_method() -> None:
         scoring.change(method="paper" if scoring.parameters.method == "refined" else "refined")
@@ -18,7 +21,8 @@ def tuning_commands(models: AppModels, corpora: CorpusFlows, menus: Menus, pages
         "&Method": [
             Command("Switch between refined and paper", switch_method, "M"),
             Submenu("Presets", menus.presets),
-            Command("Reset λ, γ and the gains", pages.controls.reset_values, "Ctrl+0"),
+            Command("Reset the sliders", pages.controls.reset_values, "Ctrl+0"),
+            Command("Score any pair…", pages.rankings.ask_for_pair, when=lambda: scoring.inputs and scoring.pairs),
             Command("Run the full composition", scoring.compose_fully, when=lambda: scoring.inputs and scoring.result),
         ],
         "&Corpus": [
@@ -33,7 +37,8 @@ def tuning_commands(models: AppModels, corpora: CorpusFlows, menus: Menus, pages
             Command("Measure the paper’s tables…", corpora.reproduce_paper),
         ],
         "&Help": [
-            Command("Lessons", models.lessons.open, "Ctrl+T", tool=("lessons", "Lessons")),
+            Command("Lessons", toggle_lessons, "Ctrl+T", checked=lambda: bool(lessons.lesson),
+                    tool=("lessons", "Lessons")),
             Command("Open lessons from a folder…", corpora.choose_lessons),
         ],
     }

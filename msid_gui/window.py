@@ -34,7 +34,7 @@ from msid_gui.views.status import StatusBar
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self._is_closed = False
+        self._is_closed = self._was_inspecting = False
         self.setAcceptDrops(True)
         self.setWindowTitle("msid")
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
@@ -53,6 +53,7 @@ class Window(QMainWindow):
         self.status = StatusBar(models.scoring, models.jobs, theme)
         self.setStatusBar(self.status)
         self.panels = Panels(self, models, theme, self.voices, self.corpora)
+        self.panels.add_below(self.pages.controls)
         self.commands = Actions(
             self,
             tuning_commands(models, self.corpora, self.menus, self.pages),
@@ -87,11 +88,15 @@ class Window(QMainWindow):
             *(source.changed, source.selection_changed, scoring.result_changed, scoring.parameters_changed),
             *(models.capture.mode_changed, models.playback.state_changed, models.corpus.listed),
             *(models.history.changed, models.editor.changed, models.reference.changed, models.jobs.changed),
+            *(models.focus.tab_changed, models.corpus.scores_changed, models.tuner.changed),
+            *(models.lessons.lesson_changed, models.lessons.closed),
         ):
             signal.connect(self.commands.refresh)
         for signal in (source.changed, source.grew):
             signal.connect(self._show_title)
+        models.lessons.about_to_open.connect(self._prepare_lessons)
         models.lessons.lesson_changed.connect(self._stage_lesson)
+        models.lessons.closed.connect(lambda: self.pages.inspect(self._was_inspecting))
         self.commands.refresh()
 
     def _show_title(self) -> None:
@@ -108,6 +113,11 @@ class Window(QMainWindow):
         self.files.offer_takes()
         if path:
             self.files.open(path)
+
+    def _prepare_lessons(self) -> None:
+        self.models.capture.stop()
+        self.workspaces.keep_for_next_launch()
+        self._was_inspecting = self.pages.is_inspecting
 
     def _stage_lesson(self) -> None:
         if lesson := self.models.lessons.lesson:
@@ -139,7 +149,8 @@ class Window(QMainWindow):
         if self._is_closed:
             return
         self._is_closed = True
-        self.workspaces.keep_for_next_launch()
+        if not self.models.lessons.lesson:
+            self.workspaces.keep_for_next_launch()
         self.panels.present(False)
         preferences = self.models.preferences
         preferences["geometry"], preferences["layout"] = self.saveGeometry(), self.saveState()

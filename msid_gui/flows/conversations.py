@@ -40,7 +40,9 @@ class ConversationFlows:
         was_stopped, self._was_stopped = self._was_stopped, self._timeline.is_stopped
         if self._was_stopped and not was_stopped:
             text = "The timeline is unfinished, or was made with earlier settings."
-            self._models.notices.post("unfinished", Notice(text, offers={"Finish it": self._timeline.update}))
+            self._models.notices.post(
+                "unfinished", Notice(text, offers={"Finish it": self._timeline.update}, stays=True)
+            )
         elif not self._was_stopped:
             self._models.notices.dismiss("unfinished")
 

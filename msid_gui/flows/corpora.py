@@ -12,8 +12,9 @@ from msid_core.corpus import librispeech
 from msid_core.corpus.mixing import write_test_set
 from msid_core.corpus.truth import MANIFEST, find_sexes
 from msid_core.explain.words import clock
-from msid_core.sound.audio import find_audio
+from msid_core.sound.folders import find_audio
 from msid_gui.flows.dialogs import AUDIO, TABLES, Dialogs
+from msid_gui.flows.score_exports import ScoreExports
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import JobQueue, JobSlot, Task
@@ -27,6 +28,7 @@ class CorpusFlows:
         self._models = models
         self._dialogs, self._open = dialogs, open_path
         self._making, self._download = JobQueue(models.jobs), JobSlot(models.jobs)
+        self.exports = ScoreExports(models, dialogs)
 
     def choose_folder(self) -> None:
         if folder := self._dialogs.folder("Open a folder of mixtures"):

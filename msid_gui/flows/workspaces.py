@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from msid_core.errors import FileError, MsidError
@@ -81,6 +82,8 @@ class WorkspaceFlows:
             edits=annotations.edits if annotations.edits.edited_spans else None,
             reference=annotations.reference,
             corpus=models.corpus.source,
+            evaluation=models.corpus.saved_state(),
+            tuning=models.tuner.saved_state(),
         )
 
     def choose(self) -> None:
@@ -114,6 +117,9 @@ class WorkspaceFlows:
         def open_the_rest() -> None:
             self._scoring.set_parameters(saved.parameters)
             open_sound()
+            if saved.corpus:
+                restore_sweeps = partial(models.tuner.restore, saved.tuning)
+                models.corpus.open(saved.corpus, saved=saved.evaluation, inspect=False, then=restore_sweeps)
 
         models.capture.stop()
         models.banks.open(saved.bank or DEMO_BANK, then=open_the_rest)

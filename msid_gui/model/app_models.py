@@ -4,6 +4,7 @@ from msid_gui.model.banks import Banks
 from msid_gui.model.capture import Capture
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.derived import Explanations
+from msid_gui.model.effects import SliderEffects
 from msid_gui.model.focus import Focus
 from msid_gui.model.history import History
 from msid_gui.model.lesson_model import LessonModel
@@ -33,6 +34,7 @@ class AppModels:
         self.timeline = TimelineModel(source, scoring, self.history, jobs)
         self.focus = Focus(source, scoring)
         self.explanations = Explanations(source, scoring, self.focus, notices)
+        self.effects = SliderEffects(source, scoring, self.explanations)
         self.banks = Banks(scoring, self.timeline, self.history, jobs, notices, self.preferences)
         self.capture = Capture(source, scoring, self.timeline, notices, self.preferences)
         self.playback = Playback(source, jobs, notices)
@@ -42,23 +44,29 @@ class AppModels:
         self.editor = TurnEditor(source, scoring, self.timeline, self.focus, self.playback, notices)
         self.reference = ReferenceModel(source, scoring, self.timeline, notices)
         self.mixer = MixerModel(source, scoring, notices)
-        self.corpus = Corpus(source, scoring, jobs)
+        self.corpus = Corpus(source, scoring, jobs, notices)
         self.tuner = Tuner(scoring, self.corpus, jobs, notices)
-        self.lessons = LessonModel(source, scoring, self.banks, self.mixer)
+        self.lessons = LessonModel(source, scoring, self.focus, self.banks, self.mixer, self.corpus)
+        for signal in (source.changed, source.selection_changed, scoring.parameters_changed, self.focus.tab_changed):
+            signal.connect(notices.move_on)
 
     @property
     def is_settled(self) -> bool:
         """Whether the result on screen is the last one asked for."""
-        runners = self.scoring.worker, self.mixer.worker, self.banks.queue, self.saves
-        is_starting = self.source.opening.is_running or self.timeline.is_about_to_start
-        return not (is_starting or any(runner.tasks for runner in runners))
+        runners = self.mixer.worker, self.banks.queue, self.saves
+        is_starting = self.source.opening.is_running or self.timeline.is_about_to_start or self.corpus.is_about_to_start
+        return not (is_starting or self.scoring.is_busy or any(runner.tasks for runner in runners))
 
     def close(self) -> None:
         """Devices first, so that a take is complete; then every thread."""
         self.playback.stop()
         self.capture.stop()
+        self.corpus.close()
         self.jobs.abandon_all()
-        for model in (self.scoring, self.mixer, self.reference, *self.explanations.all):
+        for model in (self.scoring, self.mixer, self.reference):
             model.worker.close()
+        for derived in self.explanations.all:
+            derived.close()
+        self.scoring.after_preview.close()
         self.jobs.close()
         self.preferences.save()

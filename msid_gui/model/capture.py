@@ -176,7 +176,7 @@ class Capture(QObject):
             )
 
     def _warn(self, text: str) -> None:
-        self._notices.post("microphone", Notice(text, is_error=True))
+        self._notices.post("microphone", Notice(text, is_error=True, stays=True))
 
     def _answer(self) -> None:
         tracker = self._tracker

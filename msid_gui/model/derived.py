@@ -1,27 +1,28 @@
 """Values that follow from the result and are computed only while a view asks for them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
+from msid_core.answers.judgement import Pair, PairScore
 from msid_core.answers.results import Identification
 from msid_core.arrays import Floats
-from msid_core.corpus.tuning import Setting
 from msid_core.explain.inspection import PairFit, fit_pair
 from msid_core.explain.separation import ownership
-from msid_core.methods.analysis import Analysis, by_the_paper
-from msid_core.parameters import Parameters
+from msid_core.methods.analysis import by_the_paper, gather_evidence, stage_one, stage_two
+from msid_core.parameters import MethodName, Parameters
 from msid_gui.model.focus import Focus
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
+from msid_gui.model.strips import Lanes, Said, along
 from msid_gui.model.tasks import Task, Worker, debounce
 
 Value = TypeVar("Value")
 
-_PAPER_DELAY_MS, _STRIP_DELAY_MS = 150, 350
+_PAPER_DELAY_MS, _STRIP_DELAY_MS = 1, 350
 _STRIP_MAX_FRAMES = 2000
 
 
@@ -63,6 +64,10 @@ class Derived(QObject, Generic[Value]):
             self._timer.start()
         return self._value
 
+    def close(self) -> None:
+        self._timer.timeout.disconnect()
+        self.worker.close()
+
     def _forget(self) -> None:
         self.worker.abandon_all()
         self._value = None
@@ -89,22 +94,33 @@ class Derived(QObject, Generic[Value]):
 @dataclass(frozen=True, eq=False)
 class Explained(Generic[Value]):
     result: Identification
-    pair: tuple[int, int]
+    """With all the pairs on show."""
+    pair: Pair
     value: Value
+
+    def score_of(self, pair: Pair) -> PairScore:
+        return next(each for each in self.result.pairs if set(each.members) == set(pair))
 
     @property
     def names(self) -> list[str]:
         return [self.result.names[speaker] for speaker in self.pair]
 
 
-Strips = dict[str, list[tuple[str, ...]]]
-"""For each slider, the answer at evenly spaced points along it."""
+class SliderPath(NamedTuple):
+    settings: list[Parameters]
+    """One for each position."""
+    position: int
+    methods: list[MethodName]
+
+
+Strips = dict[str, Lanes]
+"""For each slider, each method's answer at every position."""
 
 
 class Explanations:
     def __init__(self, source: SourceModel, scoring: ScoringModel, focus: Focus, notices: Notices) -> None:
         self._source, self._scoring, self._focus = source, scoring, focus
-        self.strip_points: Callable[[], dict[str, list[Parameters]]] = dict
+        self.slider_paths: Callable[[], dict[str, SliderPath]] = dict
         """Set by the sliders, which know their own scales."""
         common = notices, (source.changed, scoring.bank_changed)
         follows = scoring.result_changed, focus.choice_changed
@@ -114,7 +130,8 @@ class Explanations:
         self.shares: Derived[Explained[Floats]] = Derived(
             *common, lambda: self._explain(lambda result, pair, task: ownership(result, pair, task.progress)), follows
         )
-        self.strips: Derived[Strips] = Derived(*common, self._plan_strips, [scoring.stage_one_changed], _STRIP_DELAY_MS)
+        moves = scoring.parameters_changed, scoring.result_changed
+        self.strips: Derived[Strips] = Derived(*common, self._plan_strips, moves, _STRIP_DELAY_MS)
         self.paper: Derived[Identification] = Derived(
             *common, self._plan_paper, [scoring.result_changed], _PAPER_DELAY_MS
         )
@@ -122,12 +139,9 @@ class Explanations:
 
     @property
     def paper_result(self) -> Identification | None:
-        """The paper's method's, beside a refined result."""
+        """The paper's method's, beside a refined result. While a slider moves, it may be a step behind."""
         paper, result = self.paper.get(), self._scoring.result
-        is_current = (
-            paper and result and paper.evidence is result.evidence and paper.parameters.gamma == result.parameters.gamma
-        )
-        return paper if is_current else None
+        return paper if result and result.method != "paper" else None
 
     def _plan_paper(self) -> Callable[[Task], Identification] | None:
         result, bank = self._scoring.result, self._scoring.bank
@@ -136,21 +150,29 @@ class Explanations:
         return None
 
     def _explain(
-        self, compute: Callable[[Identification, tuple[int, int], Task], Value]
+        self, compute: Callable[[Identification, Pair, Task], Value]
     ) -> Callable[[Task], Explained[Value]] | None:
         result, pair = self._scoring.result, self._focus.pair
-        if result is None or pair is None:
+        if not (result and pair and any(set(each.members) == set(pair) for each in self._scoring.pairs)):
             return None
-        return lambda task: Explained(result, pair, compute(result, pair, task))
+        listed = replace(result, pairs=self._scoring.pairs)
+        return lambda task: Explained(listed, pair, compute(listed, pair, task))
 
     def _plan_strips(self) -> Callable[[Task], Strips] | None:
-        first, bank, points = self._scoring.stage_one, self._scoring.bank, self.strip_points()
-        if not (first and bank and 0 < len(first.evidence) <= _STRIP_MAX_FRAMES) or self._source.stream:
+        result, bank, mixture = self._scoring.result, self._scoring.bank, self._source.mixture
+        if not (result and bank and 0 < len(result.evidence) <= _STRIP_MAX_FRAMES) or self._source.stream:
             return None
-        analysis = Analysis(bank, first.stretch)
+        paths = self.slider_paths()
 
-        def answer(task: Task, parameters: Parameters) -> tuple[str, ...]:
-            task.progress(0, "")
-            return tuple(sorted(Setting(parameters).answer(analysis)))
+        def lanes(task: Task, path: SliderPath) -> Lanes:
+            def answers(position: int) -> list[Said]:
+                task.progress(0, "")
+                settings = [replace(path.settings[position], method=method) for method in path.methods]
+                evidence = gather_evidence(bank, result.stretch, settings[-1], result.evidence)
+                firsts = (stage_one(bank, result.stretch, evidence, each) for each in settings)
+                return [Said.of(stage_two(bank, first), mixture) for first in firsts]
 
-        return lambda task: {name: [answer(task, point) for point in along] for name, along in points.items()}
+            found = along(len(path.settings), answers, [path.position])
+            return {method: [each[index] for each in found] for index, method in enumerate(path.methods)}
+
+        return lambda task: {name: lanes(task, path) for name, path in paths.items()}

@@ -128,8 +128,9 @@ class Focus(QObject):
 
     def choose_pair(self, pair: tuple[int, int] | None) -> None:
         self.chosen_pair = pair
+        self._scoring.keep_pair(pair)
         self.choice_changed.emit()
 
     def clear_choice(self) -> None:
-        self.speaker = self.chosen_pair = None
-        self.choice_changed.emit()
+        self.speaker = None
+        self.choose_pair(None)

@@ -8,13 +8,24 @@ from pathlib import Path
 from msid_core.answers.results import Identification
 from msid_core.corpus.mixing import Mix
 from msid_core.errors import FileError, ParameterError
+from msid_core.explain.inspection import fit_pair
 from msid_core.names import natural_order
 from msid_core.parameters import Parameters, parse_gains, parse_number
 from msid_core.tables import read_text
+from msid_gui.model.mixer import MixRecipe
 
 VIEWS = ("mixture", "evidence", "ownership", "sources", "inspector")
 
-_SETTINGS = ("tmr", "lambda", "gamma", "gains")
+_SETTINGS: dict[str, tuple[str, Callable[[str], object]]] = {
+    "tmr": ("tmr_db", parse_number),
+    "method": ("method", lambda text: text.strip().lower()),
+    "lambda": ("lambda_", parse_number),
+    "gamma": ("gamma", parse_number),
+    "gains": ("gains", parse_gains),
+    "second talker bias": ("second_talker_bias", parse_number),
+    "unknown bias": ("unknown_bias", parse_number),
+}
+"""Each one's field in the mixer's recipe or in the parameters, and how its value is read."""
 _REQUIRED = ("title", "text", "target", "masker", "try", "change", "watch")
 _FIELDS = (*_REQUIRED, *_SETTINGS, "show", "before", "after")
 
@@ -22,12 +33,14 @@ _ANSWERS: dict[str, Callable[[Identification], tuple[str, ...]]] = {
     "conventional scoring": lambda result: result.conventional[:2],
     "stage one": lambda result: result.first_two,
     "stage two": lambda result: result.speakers,
+    "the answer": lambda result: result.heard,
 }
 _PERCENTAGES: dict[str, Callable[[Identification, Mix, tuple[str, str]], float]] = {
     "credible frames": lambda result, mixed, truth: 100 * float((result.ranking.credible_for >= 0).mean()),
     "target's frames": lambda result, mixed, truth: _credible_percent(result, truth[0]),
     "masker's frames": lambda result, mixed, truth: _credible_percent(result, truth[1]),
     "cells near the maximum": lambda result, mixed, truth: mixed.percent_near_maximum,
+    "capped channels": lambda result, mixed, truth: _most_capped_percent(result),
 }
 _CLAIM = re.compile(
     rf"({'|'.join(_ANSWERS)}) is (right|wrong)|({'|'.join(_PERCENTAGES)}) (above|below) (\d+(?:[.,]\d+)?) ?%"
@@ -36,27 +49,21 @@ _CLAIM = re.compile(
 
 @dataclass(frozen=True)
 class Setup:
-    tmr_db: float = 0.0
+    recipe: MixRecipe
     parameters: Parameters = Parameters(method="paper")  # noqa: RUF009
 
     def with_setting(self, name: str, value: str) -> "Setup":
-        if name == "tmr":
-            return replace(self, tmr_db=parse_number(value))
-        if name == "gains":
-            return replace(self, parameters=replace(self.parameters, gains=parse_gains(value)))
-        if name == "lambda":
-            return replace(self, parameters=replace(self.parameters, lambda_=parse_number(value)))
-        if name == "gamma":
-            return replace(self, parameters=replace(self.parameters, gamma=parse_number(value)))
-        raise ParameterError(f"“{name}” isn't one of {', '.join(_SETTINGS)}")
+        if name not in _SETTINGS:
+            raise ParameterError(f"“{name}” isn't one of {', '.join(_SETTINGS)}")
+        field, read = _SETTINGS[name]
+        part = "recipe" if hasattr(self.recipe, field) else "parameters"
+        return replace(self, **{part: replace(getattr(self, part), **{field: read(value)})})
 
 
 @dataclass(frozen=True)
 class Lesson:
     title: str
     text: str
-    sources: tuple[Path, Path]
-    """The target's and the masker's recordings, each in a folder with its talker's name."""
     view: str
     action: str
     watch: str
@@ -65,10 +72,6 @@ class Lesson:
     before: tuple[str, ...]
     after: tuple[str, ...]
     """Claims that `holds` can check."""
-
-    @property
-    def truth(self) -> tuple[str, str]:
-        return self.sources[0].parent.name, self.sources[1].parent.name
 
 
 def holds(claim: str, result: Identification, mixed: Mix, truth: tuple[str, str]) -> bool:
@@ -83,6 +86,11 @@ def holds(claim: str, result: Identification, mixed: Mix, truth: tuple[str, str]
 def _credible_percent(result: Identification, name: str) -> float:
     counts = dict(zip(result.names, result.ranking.credible_counts.tolist(), strict=True))
     return 100 * float(counts.get(name, 0)) / len(result.evidence)
+
+
+def _most_capped_percent(result: Identification) -> float:
+    """In the frame that the inspector opens on."""
+    return 100 * int(fit_pair(result, result.pairs[0].members).capped.sum(axis=1).max()) / len(result.frames.band)
 
 
 def read_lessons(folder: Path, sentences: Path) -> list[Lesson]:
@@ -115,14 +123,14 @@ def read_lesson(path: Path, sentences: Path) -> Lesson:
     if (view := fields.get("show", VIEWS[0]).lower()) not in VIEWS:
         raise FileError(f"{path}: “Show:” must be one of {', '.join(VIEWS)}")
     try:
-        start = Setup()
+        start = Setup(MixRecipe((source("target"), source("masker"))))
         for name in _SETTINGS:
             start = start.with_setting(name, fields[name]) if name in fields else start
         name, _, value = fields["change"].partition("=")
         end = start.with_setting(name.strip().lower(), value)
     except ParameterError as error:
         raise FileError(f"{path}: {error}") from error
-    texts = fields["title"], fields["text"], (source("target"), source("masker")), view, fields["try"], fields["watch"]
+    texts = fields["title"], fields["text"], view, fields["try"], fields["watch"]
     return Lesson(*texts, start, end, claims("before"), claims("after"))
 
 

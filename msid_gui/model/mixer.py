@@ -1,6 +1,7 @@
 """Two recordings mixed at a TMR that can be dragged."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from msid_core.corpus.mixing import Mix, mix
 from msid_core.corpus.truth import Mixture
 from msid_core.parameters import format_number
-from msid_core.sound.audio import find_audio
+from msid_core.sound.folders import find_audio
 from msid_core.sound.recording import Recording
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
@@ -18,8 +19,24 @@ from msid_gui.model.tasks import Task, Worker
 from msid_gui.places import DEMO_SENTENCES
 
 _LONGEST_SECONDS = 10
-_DEMO = DEMO_SENTENCES / "Larch" / "1.ogg", DEMO_SENTENCES / "Hazel" / "3.ogg"
-_DEMO_TMR_DB = 0.0
+
+
+@dataclass(frozen=True)
+class MixRecipe:
+    sources: tuple[Path, Path]
+    """The target's and the masker's recordings, each in a folder with its talker's name."""
+    tmr_db: float = 0.0
+
+    @property
+    def talkers(self) -> tuple[str, str]:
+        return self.sources[0].parent.name, self.sources[1].parent.name
+
+    def make(self, load: Callable[[Path], Recording] = Recording.load) -> Mix:
+        return mix(load(self.sources[0]), load(self.sources[1]), self.tmr_db, _LONGEST_SECONDS)
+
+
+DEMO = MixRecipe((DEMO_SENTENCES / "Cedar" / "1.ogg", DEMO_SENTENCES / "Birch" / "1.ogg"), -6.0)
+"""The paper's method gets it right by default, and wrong with a low or high λ or without the low gains."""
 
 
 class MixerModel(QObject):
@@ -31,8 +48,7 @@ class MixerModel(QObject):
         self._source, self._scoring = source, scoring
         self.worker = Worker(notices)
         self.choices = find_audio(DEMO_SENTENCES)
-        self.sources = _DEMO
-        self.tmr_db = _DEMO_TMR_DB
+        self.recipe = DEMO
         self._load: Callable[[Path], Recording] = lru_cache(2)(Recording.load)
         self._shown: tuple[Mix, tuple[Path, Path]] | None = None
         source.changed.connect(self._give_way)
@@ -40,36 +56,39 @@ class MixerModel(QObject):
 
     @property
     def uses_demo_voices(self) -> bool:
-        return all(path.is_relative_to(DEMO_SENTENCES) for path in self.sources)
+        return all(path.is_relative_to(DEMO_SENTENCES) for path in self.recipe.sources)
 
     def offer(self, paths: Sequence[Path]) -> None:
         self.choices = list(dict.fromkeys([*paths, *self.choices]))
         self.choices_changed.emit()
 
     def show_demo(self) -> None:
-        self.set(_DEMO, _DEMO_TMR_DB)
+        self.set(DEMO)
 
-    def set(self, sources: tuple[Path, Path], tmr_db: float) -> None:
-        if not set(sources) <= set(self.choices):
-            self.offer(sources)
-        self.sources, self.tmr_db = sources, tmr_db
+    def change(self, **changes: object) -> None:
+        self.set(replace(self.recipe, **changes))  # type: ignore[arg-type]
+
+    def set(self, recipe: MixRecipe) -> None:
+        if not set(recipe.sources) <= set(self.choices):
+            self.offer(recipe.sources)
+        self.recipe = recipe
         self.changed.emit()
         self._source.opening.abandon()
 
         def work(task: Task) -> None:
-            mixed = mix(self._load(sources[0]), self._load(sources[1]), tmr_db, _LONGEST_SECONDS)
+            mixed = recipe.make(self._load)
             # Computed here, so that drawing them costs the window's thread nothing.
             _ = mixed.percent_near_maximum
-            task.deliver(lambda ready: self._show(ready, sources, tmr_db), mixed)
+            task.deliver(lambda ready: self._show(ready, recipe), mixed)
 
         self.worker.request(work)
 
-    def _show(self, mixed: Mix, sources: tuple[Path, Path], tmr_db: float) -> None:
-        talkers = tuple(path.parent.name for path in sources)
+    def _show(self, mixed: Mix, recipe: MixRecipe) -> None:
+        sources, tmr_db = recipe.sources, recipe.tmr_db
         if self._source.opening.is_running:
             return
         title = f"Mixer: {' and '.join(map(source_label, sources))}, TMR {format_number(tmr_db)} dB"
-        mixture = Mixture(Path(title), talkers, tmr_db)
+        mixture = Mixture(Path(title), recipe.talkers, tmr_db)
         only_levels_changed = (
             self._shown is not None and self._source.mix is self._shown[0] and sources == self._shown[1]
         )

@@ -93,6 +93,11 @@ class SourceModel(QObject):
     def close(self) -> None:
         self._replace(None, "", None)
 
+    def set_truth(self, mixture: Mixture) -> None:
+        if mixture is not self.mixture:
+            self.mixture = mixture
+            self.grew.emit()
+
     def remix(self, mix: Mix, title: str, mixture: Mixture) -> None:
         """The same sources at other levels. The last result stays up until the next, so that a drag doesn't flicker."""
         self.recording, self.mix, self.title, self.mixture = mix.recording, mix, title, mixture

@@ -1,17 +1,22 @@
-"""Sweeps of the parameters over the open folder."""
+"""Sweeps of the parameters over the open folder. Each method keeps its own."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.corpus.tuning import Best, Grid, Setting, Sweep, find_best, sweep
-from msid_core.methods.table import answering_method
 from msid_core.parameters import MethodName, Parameters
+from msid_gui.model import stored_scores
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.stored_scores import Json
 from msid_gui.model.tasks import Jobs, JobSlot, Task
+
+_Key = tuple[str, MethodName, int]
+"""The bank's digest, the method and the number of stages."""
 
 
 class Tuner(QObject):
@@ -19,74 +24,119 @@ class Tuner(QObject):
 
     def __init__(self, scoring: ScoringModel, corpus: Corpus, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
-        self._scoring, self._notices = scoring, notices
-        self._corpus = corpus
+        self._scoring, self._notices, self._corpus = scoring, notices, corpus
         self._sweeping, self._comparing = JobSlot(jobs), JobSlot(jobs)
-        self.grid = Grid(Setting(Parameters(method="paper")))
-        self.swept: Sweep | None = None
+        self.stages = 2
         self.best: Best | None = None
         self.pinned: Parameters | None = None
         self.compared: Sweep | None = None
         """The pinned setting, then the one that it was compared with."""
+        self._sweeps: dict[_Key, tuple[Grid, Sweep]] = {}
+        self._best_is_wanted = False
         corpus.listed.connect(self._forget)
-        scoring.bank_changed.connect(self._follow_bank)
-        self._voices: object = None
+        scoring.bank_changed.connect(self._drop_comparison)
+        for signal in (scoring.bank_changed, scoring.parameters_changed):
+            signal.connect(self._drop_best)
 
-    def _follow_bank(self) -> None:
-        """Finished training changes the bank but not its voices, and a sweep of the paper's method still holds."""
-        bank = self._scoring.bank
-        voices = bank and [(speaker.name, speaker.model_file) for speaker in bank.speakers]
-        if voices != self._voices:
-            self._voices = voices
-            self._forget()
+    @property
+    def current(self) -> tuple[Grid, Sweep] | None:
+        """The sweep of this bank by the method in use."""
+        return self._sweeps.get(self._key())
+
+    def _key(self) -> _Key:
+        bank, method = self._scoring.bank, self._scoring.effective_parameters.method
+        return stored_scores.bank_digest(bank, method) if bank else "", method, self.stages
 
     def _forget(self) -> None:
         self._sweeping.abandon()
+        self._sweeps = {}
+        self._drop_comparison()
+        self._drop_best()
+
+    def _drop_comparison(self) -> None:
         self._comparing.abandon()
-        self.swept = self.best = self.compared = None
+        self.compared = None
+
+    def _drop_best(self) -> None:
+        """It was measured against the sliders' values."""
+        self.best, self._best_is_wanted = None, False
         self.changed.emit()
 
-    def sweep(self, method: MethodName, stages: int, then: Callable[[], object] = lambda: None) -> None:
+    def set_stages(self, stages: int) -> None:
+        self.stages = stages
+        self._drop_best()
+
+    def use(self, setting: Setting) -> None:
+        self._scoring.set_parameters(replace(setting.parameters, method=self._scoring.parameters.method))
+
+    def sweep(self) -> None:
         """Around the sliders' values."""
-        self.grid = Grid(Setting(self._answerable(replace(self._scoring.parameters, method=method)), stages))
-        self.swept = self.best = None
-        self._start(self._sweeping, "Tuning", self.grid.settings, self._show_sweep, then)
+        key, grid = self._key(), Grid.around(self._scoring.effective_parameters, self.stages)
+        self._sweeps.pop(key, None)
+        self._drop_best()
+        self._start(self._sweeping, "Tuning", grid.settings, partial(self._show_sweep, key, grid))
 
     def find_best(self) -> None:
-        assert self.swept
-        self.best = find_best(self.swept, self.grid.start)
+        """Against the sliders' values, with a new sweep if the last didn't try them."""
+        current = self.current
+        if current and self._sliders_in(current[0]) in current[1].settings:
+            self._update_best(*current)
+        else:
+            self.sweep()
+        self._best_is_wanted = True
         self.changed.emit()
 
+    def _sliders_in(self, grid: Grid) -> Setting:
+        return replace(grid.start, parameters=self._scoring.effective_parameters)
+
+    def _update_best(self, grid: Grid, swept: Sweep) -> None:
+        self.best = find_best(swept, self._sliders_in(grid))
+
     def pin(self) -> None:
-        self._comparing.abandon()
-        self.pinned, self.compared = self._answerable(self._scoring.parameters), None
+        self._drop_comparison()
+        self.pinned = self._scoring.effective_parameters
         self.changed.emit()
 
     def compare(self) -> None:
         assert self.pinned
         self.compared = None
-        settings = [Setting(self.pinned), Setting(self._answerable(self._scoring.parameters))]
-        self._start(self._comparing, "Comparing", settings, self._show_comparison)
+        both = self.pinned, self._scoring.effective_parameters
+        as_shown = any(Grid.around(each).start.shown for each in both)
+        self._start(self._comparing, "Comparing", [Setting(each, shown=as_shown) for each in both], self._show_compared)
 
-    def _show_sweep(self, so_far: Sweep) -> None:
-        self.swept, self.best = so_far, self.best and find_best(so_far, self.grid.start)
+    def saved_state(self) -> Json | None:
+        """This bank's sweeps."""
+        bank, mixtures = self._scoring.bank, self._corpus.mixtures
+        sweeps = [
+            {"bank": digest, **stored_scores.sweep_to_json(mixtures, *swept)}
+            for (digest, method, _), swept in self._sweeps.items()
+            if bank and digest == stored_scores.bank_digest(bank, method)
+        ]
+        return {"folder": self._corpus.digest, "stages": self.stages, "sweeps": sweeps} if sweeps else None
+
+    def restore(self, saved: Json | None) -> None:
+        """Once the folder is listed. Sweeps of files that have changed since are left out."""
+        if saved and saved.get("folder") == self._corpus.digest:
+            with stored_scores.reporting_damage():
+                for each in saved["sweeps"]:
+                    grid, swept = stored_scores.sweep_from_json(self._corpus.mixtures, each)
+                    self._sweeps[each["bank"], grid.start.parameters.method, grid.start.stages] = grid, swept
+                self.set_stages(1 if saved["stages"] == 1 else 2)
+
+    def _show_sweep(self, key: _Key, grid: Grid, so_far: Sweep, is_whole: bool) -> None:
+        if so_far.mixtures:
+            self._sweeps[key] = grid, so_far
         self.changed.emit()
+        if self._best_is_wanted and key == self._key() and (is_whole or self.best):
+            self._update_best(grid, so_far)
+            self.changed.emit()
 
-    def _show_comparison(self, so_far: Sweep) -> None:
-        self.compared = so_far
+    def _show_compared(self, so_far: Sweep, is_whole: bool) -> None:
+        self.compared = so_far if so_far.mixtures else None
         self.changed.emit()
-
-    def _answerable(self, parameters: Parameters) -> Parameters:
-        bank = self._scoring.bank
-        return replace(parameters, method=answering_method(bank, parameters.method)) if bank else parameters
 
     def _start(
-        self,
-        job: JobSlot,
-        title: str,
-        settings: Sequence[Setting],
-        show: Callable[[Sweep], object],
-        then: Callable[[], object] = lambda: None,
+        self, job: JobSlot, title: str, settings: Sequence[Setting], show: Callable[[Sweep, bool], object]
     ) -> None:
         mixtures, bank = self._corpus.mixtures, self._scoring.bank
         assert bank
@@ -94,13 +144,12 @@ class Tuner(QObject):
         def work(task: Task) -> Sweep:
             for so_far in sweep(mixtures, bank, settings, task.progress):
                 if task.update_is_due():
-                    task.deliver(show, so_far)
+                    task.deliver(lambda part: show(part, False), so_far)
             return so_far
 
         def finish(whole: Sweep) -> None:
-            show(whole)
             self._notices.list_skipped(whole.errors)
-            then()
+            show(whole, True)
 
         job.start(title, work, finish)
         self.changed.emit()

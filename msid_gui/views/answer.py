@@ -9,10 +9,12 @@ from msid_gui.model.capture import Capture
 from msid_gui.model.derived import Explanations
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
+from msid_gui.model.strips import Said
 from msid_gui.model.timeline import TimelineModel
 from msid_gui.theme import Theme
 from msid_gui.views.headline import Headline
-from msid_gui.views.parts import Line, Redraw, column, described, tooltip
+from msid_gui.views.other_answers import OtherAnswers
+from msid_gui.views.parts import Line, Redraw, column, described, row, tooltip
 
 _UNSURE_BELOW = 0.5
 
@@ -29,17 +31,16 @@ class AnswerView(QWidget):
     ) -> None:
         super().__init__()
         self._source, self._scoring, self._timeline = source, scoring, timeline
-        self._explanations, self._capture, self._theme = explanations, capture, theme
+        self._capture, self._theme = capture, theme
         self.headline, self.details = described(Headline(), "Answer"), Line(muted=True)
-        layout = column(self.headline, self.details)
-        layout.setSpacing(0)
-        self.setLayout(layout)
+        self.others = OtherAnswers(source, scoring, explanations, theme)
+        self.setLayout(row(column(self.headline, self.details, spacing=0), self.others))
         Redraw(
             self,
             self._draw,
             scoring.result_changed,
+            scoring.preview_changed,
             timeline.changed,
-            explanations.paper.changed,
             source.selection_changed,
             capture.mode_changed,
             theme.changed,
@@ -61,8 +62,6 @@ class AnswerView(QWidget):
 
     def _details(self, answer: Identification) -> list[str]:
         details = words.details(answer)
-        if (paper := self._explanations.paper_result) and set(paper.speakers) != set(answer.speakers):
-            details.append(f"the paper’s method says {words.pair_label(paper.speakers)}")
         if answer.method != answer.parameters.method:
             details.append(UNTRAINED_NOTE.rstrip("."))
         if self._source.selection:
@@ -71,17 +70,17 @@ class AnswerView(QWidget):
 
     def _marks(self, answer: Identification) -> list[tuple[str, str]]:
         colours, marks = self._theme.colours, []
+        if self._scoring.is_preview:
+            return [("Updating…", colours.muted)]
         if self._source.mixture and self._scoring.truth:
-            right = self._source.mixture.is_right(answer.speakers, answer.names)
-            if right is None:
-                marks.append(
-                    (f"Not in this bank: {', '.join(self._source.mixture.missing(answer.names))}", colours.bad)
-                )
-            elif right:
-                exact = set(answer.heard) == set(self._scoring.truth)
-                marks.append(("✓ Matches the truth" if exact else "✓ The best pair includes the truth", colours.good))
-            else:
-                marks.append((f"✗ Truth: {words.pair_label(self._scoring.truth)}", colours.bad))
+            mark, truth = Said.of(answer, self._source.mixture).mark, words.pair_label(self._scoring.truth)
+            text = {
+                "right": "✓ Matches the truth",
+                "best guess only": f"≈ Best guess only. Truth: {truth}",
+                "wrong": f"✗ Truth: {truth}",
+                None: f"Not in this bank: {', '.join(self._source.mixture.missing(answer.names))}",
+            }[mark]
+            marks.append((text, colours.of_mark(mark) if mark else colours.caution))
         if answer.heard and answer.confidence < _UNSURE_BELOW:
             marks.append(("Unsure", colours.bad))
         if answer.overruled and answer.heard and not self._source.stream:

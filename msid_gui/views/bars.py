@@ -1,17 +1,29 @@
 """A ranked list of bars, one of which can be chosen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from msid_core.answers.credible import CANDIDATES
 from msid_gui.theme import Theme, faded
-from msid_gui.views.parts import tooltip
+from msid_gui.views.parts import scaled_font, tooltip
 
-_PAD = 8
-_LABEL_STEP, _MAX_LABEL_FRACTION = 24, 0.58
+_PAD = 6
+_LABEL_STEP, _SHORTEST_BAR = 24, 16
+_TIGHTEST_LINES, _HEADING_SCALE = 0.78, 0.88
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
@@ -19,12 +31,14 @@ _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 @dataclass(frozen=True)
 class Bar:
     label: str
-    value: str
+    values: tuple[str, ...]
     colour: str
     solid: float
     pale: float = 0.0
     """Lengths of the two parts, as fractions of the longest bar."""
+    rank: int | None = None
     is_true: bool = False
+    """Such a row, like the chosen one, is shown however few rows fit."""
     is_strong: bool = False
     explanation: str = ""
 
@@ -33,82 +47,113 @@ class Bars(QWidget):
     chosen = Signal(int)
     """A row, or −1 when the choice is cleared."""
 
-    def __init__(self, theme: Theme, title: str) -> None:
+    def __init__(self, theme: Theme, title: str, headings: Sequence[str]) -> None:
+        """The first heading is the labels', and the others are the values'."""
         super().__init__()
-        self._theme, self.title = theme, title
-        self.caption, self.empty_text = "", ""
+        self._theme, self.title, self.headings = theme, title, headings
+        self.remark, self.empty_text = "", ""
         self.bars: list[Bar] = []
-        self.current = -1
+        self.current, self._scrolled = -1, 0
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(200, 90)
 
     def show_bars(self, bars: list[Bar], current: int) -> None:
+        if [bar.label for bar in bars] != [bar.label for bar in self.bars]:
+            self._scrolled = 0
         self.bars, self.current = bars, current
-        self.setAccessibleDescription("; ".join(f"{bar.label} {bar.value}" for bar in bars))
+        self.setAccessibleDescription("; ".join(" ".join([bar.label, *bar.values]) for bar in bars))
         self.update()
 
-    def _rows(self) -> list[QRectF]:
-        """As many rows as fit."""
+    def rows(self) -> dict[int, QRectF]:
+        """The bars that fit, by their places in the list."""
         line = self.fontMetrics().height()
-        top = 2 * line + _PAD + 2
+        top = _PAD / 2 + (1 + _HEADING_SCALE) * line
         space = self.height() - top - _PAD / 2
-        height = min(max(space / CANDIDATES, line), 2 * line)
-        count = min(len(self.bars), int(space / height + 0.01))
-        return [QRectF(_PAD, top + index * height, self.width() - 2 * _PAD, height) for index in range(count)]
+        height = min(max(space / max(CANDIDATES, len(self.bars)), _TIGHTEST_LINES * line), 2 * line)
+        places = range(len(self.bars))
+        wanted = [*(at for at in places if self.bars[at].is_true or at == self.current), *places[self._scrolled :]]
+        shown = sorted(list(dict.fromkeys([*wanted, *reversed(places)]))[: max(1, int(space / height + 0.01))])
+        return {at: QRectF(_PAD, top + row * height, self.width() - 2 * _PAD, height) for row, at in enumerate(shown)}
 
     def _row_at(self, y: float) -> int:
-        return next((index for index, box in enumerate(self._rows()) if box.top() <= y < box.bottom()), -1)
+        return next((index for index, box in self.rows().items() if box.top() <= y < box.bottom()), -1)
+
+    def columns(self) -> list[tuple[float, float]]:
+        """The left edge and width of the mark, the rank, the label, the bar and each value. None overlaps another."""
+        plain, small = self.fontMetrics(), QFontMetrics(scaled_font(_HEADING_SCALE))
+        values = [
+            max([small.horizontalAdvance(heading), *(plain.horizontalAdvance(bar.values[at]) for bar in self.bars)])
+            + _PAD
+            for at, heading in enumerate(self.headings[1:])
+        ]
+        mark = plain.horizontalAdvance("✓") + 2 if any(bar.is_true for bar in self.bars) else 0
+        rank = max((plain.horizontalAdvance(str(bar.rank)) + _PAD for bar in self.bars if bar.rank), default=0)
+        rest = max(0, self.width() - 2 * _PAD - mark - rank - sum(values))
+        bold = QFontMetrics(scaled_font(1, bold=True))
+        widest = max((bold.horizontalAdvance(bar.label) for bar in self.bars), default=0)
+        # Rounded up, so that the bars don't shift as names come and go.
+        label = max(0, min(_LABEL_STEP * ((widest + _PAD) // _LABEL_STEP + 1), rest - _SHORTEST_BAR))
+        widths = mark, rank, label, rest - label, *values
+        return [(_PAD + sum(widths[:at]), width) for at, width in enumerate(widths)]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, metrics = self._theme.colours, self.fontMetrics()
-        plain, bold = self.font(), QFont(self.font())
-        bold.setBold(True)
+        colours, line, rows = self._theme.colours, self.fontMetrics().height(), self.rows()
+        plain, bold, small = self.font(), scaled_font(1, bold=True), scaled_font(_HEADING_SCALE)
+        mark, rank, label, track, *values = self.columns()
         with QPainter(self) as painter:
 
             def write(
-                box: QRectF, text: str, colour: str, font: QFont = plain, align: Qt.AlignmentFlag = _LEFT
+                row: QRectF, column: tuple[float, float], text: str, colour: str, font: QFont, right: bool = False
             ) -> None:
                 painter.setFont(font)
                 painter.setPen(QColor(colour))
-                painter.drawText(
-                    box, align, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
-                )
+                text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(column[1]))
+                box = QRectF(column[0], row.center().y() - line, column[1], 2 * line)
+                painter.drawText(box, _RIGHT if right else _LEFT, text)
 
             painter.fillRect(self.rect(), QColor(colours.panel))
             painter.setPen(QColor(colours.accent if self.hasFocus() else colours.line))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
-            heading = QRectF(_PAD, _PAD - 2, self.width() - 2 * _PAD, metrics.height())
-            write(heading, self.title, colours.text, bold)
-            write(heading.translated(0, metrics.height()), self.caption, colours.muted)
+            heading = QRectF(_PAD, _PAD / 2, self.width() - 2 * _PAD, line)
+            write(heading, (_PAD, heading.width()), self.title, colours.text, bold)
             if not self.bars:
+                painter.setFont(plain)
+                painter.setPen(QColor(colours.muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(20, 30, -20, 0), flags, self.empty_text)
-            value_width = max((metrics.horizontalAdvance(bar.value) for bar in self.bars), default=0) + _PAD
-            mark_width = metrics.height() if any(bar.is_true for bar in self.bars) else 0
-            widest = max((QFontMetrics(bold).horizontalAdvance(bar.label) for bar in self.bars), default=0)
-            # Rounded up, so that the bars don't shift as names come and go.
-            label_width = min(
-                _LABEL_STEP * (widest // _LABEL_STEP + 1), _MAX_LABEL_FRACTION * self.width() - mark_width
-            )
-            for index, (bar, box) in enumerate(zip(self.bars, self._rows(), strict=False)):
+                painter.drawText(self.rect().adjusted(20, line, -20, 0), flags, self.empty_text)
+                return
+            heading.translate(0, _HEADING_SCALE * line)
+            hidden = f"{len(rows)} of {len(self.bars)} fit: scroll" if len(rows) < len(self.bars) else ""
+            remark = self.remark or hidden
+            named = f"{self.headings[0]} ({remark})" if remark else self.headings[0]
+            write(heading, (label[0], label[1] + track[1]), named, colours.muted, small)
+            for column, text in zip(values, self.headings[1:], strict=True):
+                write(heading, column, text, colours.muted, small, right=True)
+            for index, box in rows.items():
+                bar = self.bars[index]
                 if index == self.current:
                     painter.fillRect(box.adjusted(-_PAD / 2, 0, _PAD / 2, 0), faded(colours.accent, 50))
-                name = QRectF(box.left() + mark_width, box.top(), label_width, box.height())
                 if bar.is_true:
-                    write(box, "✓", colours.good, bold)
-                write(name, bar.label, colours.text, bold if bar.is_strong else plain)
-                write(box, bar.value, colours.text if bar.is_strong else colours.muted, align=_RIGHT)
-                left, full = name.right() + 4, max(0.0, box.right() - value_width - name.right() - 4)
-                solid = QRectF(left, box.top() + box.height() * 0.2, max(2.0, full * bar.solid), box.height() * 0.6)
+                    write(box, mark, "✓", colours.good, plain)
+                if bar.rank:
+                    write(box, (rank[0], rank[1] - _PAD + 1), str(bar.rank), colours.muted, plain, right=True)
+                write(box, label, bar.label, colours.text, bold if bar.is_strong else plain)
+                for column, text in zip(values, bar.values, strict=True):
+                    write(box, column, text, colours.text if bar.is_strong else colours.muted, plain, right=True)
+                top, height = box.top() + box.height() * 0.2, box.height() * 0.6
+                solid = QRectF(track[0], top, min(max(2.0, track[1] * bar.solid), track[1]), height)
                 painter.fillRect(solid, QColor(bar.colour))
-                painter.fillRect(
-                    QRectF(solid.right(), solid.top(), full * bar.pale, solid.height()), faded(bar.colour, 110)
-                )
+                painter.fillRect(QRectF(solid.right(), top, track[1] * bar.pale, height), faded(bar.colour, 110))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self._row_at(event.position().y())
         self.chosen.emit(-1 if index == self.current else index)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if notches := event.angleDelta().y():
+            self._scrolled = min(max(self._scrolled + (1 if notches < 0 else -1), 0), max(0, len(self.bars) - 2))
+            self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}.get(Qt.Key(event.key()))

@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from msid_core.explain import pictures, words
 from msid_gui.model.derived import Explanations
 from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.wording import signed
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
@@ -28,7 +29,7 @@ class EvidenceView(TimePlots):
         self._speakers = self.add_row("", 60, (0, 1), [])
         self.posteriors = self._speakers.add(Picture())
         self._map_caption = self.caption(self._speakers.plot)
-        self._lead = self.add_row("Log likelihood", 40, (-1, 1), [], is_last=True)
+        self._lead = self.add_row("Score", 40, (-1, 1), [], is_last=True)
         self._lead.plot.getAxis("left").setTicks(None)
         self.gains, self.losses = (self._lead.add(pg.PlotCurveItem(fillLevel=0, pen=None)) for _ in range(2))
         self.lead_caption = self.caption(self._lead.plot)
@@ -58,15 +59,19 @@ class EvidenceView(TimePlots):
             self.write(self.lead_caption, "")
             return
         fit, frames, colours = explained.value, explained.result.frames, self.theme.colours
-        lead = pictures.over_all_frames(frames, fit.lead, 0)
+        own, rival = explained.score_of(explained.pair), explained.score_of(fit.rival)
+        weight = own.composite_part / own.log_likelihood if own.log_likelihood else 1
+        lead = pictures.over_all_frames(frames, weight * fit.lead, 0)
         edges = np.linspace(*pictures.time_span(frames.start, len(lead)), len(lead) + 1)
         self.gains.setData(edges, lead.clip(min=0), stepMode="center", brush=colours.good)
         self.losses.setData(edges, lead.clip(max=0), stepMode="center", brush=colours.bad)
-        reach = max(1.0, float(abs(lead).max()))
+        reach = max(weight, float(abs(lead).max()))
         self._lead.plot.setYRange(
             min(float(lead.min()), -0.2 * reach), max(float(lead.max()), 0.2 * reach) + 0.45 * reach, padding=0.02
         )
-        rival = words.pair_label([explained.result.names[speaker] for speaker in fit.rival])
-        self.write(
-            self.lead_caption, f"{words.pair_label(explained.names)} against {rival}: {fit.lead.sum():+.0f} in all"
-        )
+        names = words.pair_label(explained.names), words.pair_label(explained.result.names_of(rival))
+        difference = own.score - rival.score
+        text = f"{names[0]} scores {abs(difference):,.1f} {'less' if difference < 0 else 'more'} than {names[1]}"
+        if classifier := own.classifier_part - rival.classifier_part:
+            text += f": composite {signed(difference - classifier)} (drawn), classifier {signed(classifier)}"
+        self.write(self.lead_caption, text if own is not rival else f"{names[0]} is the only pair")

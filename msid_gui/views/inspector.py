@@ -16,7 +16,7 @@ from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Plots, set_ticks, short
 
 _SHOWN_SPEAKERS = 4
-_RANGE_DB = (-55, 50)
+_RANGE_DB = (-50, 22)
 
 
 class Inspector(Plots):
@@ -56,13 +56,15 @@ class Inspector(Plots):
             self.set_hint(NEEDS_SPEECH)
             return
         result, fit, colours, palette = explained.result, explained.value, self.theme.colours, self._scoring.palette
-        index = len(result.evidence) // 2 if pointer is None else result.frames.active_index_at(pointer)
+        # Until the user points at one, the frame where λ does most.
+        counts = fit.capped.sum(axis=1)
+        telling = int(counts.argmax()) if counts.any() else len(counts) // 2
+        index = telling if pointer is None else result.frames.active_index_at(pointer)
         self.set_hint("This frame isn’t scored: it is silent, or outside the selection." if index is None else "")
         if index is None:
             return
         band, x = result.frames.band, np.arange(CHANNELS) + 0.5
         inside, features, capped = band.channels, result.evidence.features[index], fit.capped[index]
-        self._spectrum.setRange(xRange=(band.low, band.high), yRange=_RANGE_DB, padding=0)
         self.maximum.setData(
             x[inside], fit.reconstruction[index, inside], pen=pg.mkPen(faded(colours.muted, 90), width=7)
         )
@@ -81,6 +83,9 @@ class Inspector(Plots):
             (f"✕ {capped.sum()} capped by λ", colours.bad),
         ]
         self.write_key(self.key, key)
+        low, high = _RANGE_DB
+        top = low + (high - low) / (1 - self.share_of_height(self.key))
+        self._spectrum.setRange(xRange=(band.low, band.high), yRange=(low, top), padding=0)
 
         posteriors = result.posteriors[index]
         leaders = np.argsort(-posteriors)[:_SHOWN_SPEAKERS]

@@ -5,27 +5,33 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from msid_gui.model.mixer import MixerModel, source_label
+from msid_gui.theme import Theme
 from msid_gui.views.parts import STRETCH, Redraw, button, choice, column, label, row
 from msid_gui.views.sliders import ValueSlider
 
 
-def tmr_slider(mixer: MixerModel) -> ValueSlider:
+def tmr_slider(mixer: MixerModel, theme: Theme) -> ValueSlider:
     explanation = "Target-to-masker ratio: how much louder the target is than the masker."
-    slider = ValueSlider("TMR", "TMR", explanation, [step / 2 for step in range(-48, 49)], "dB")
-    slider.moved.connect(lambda tmr_db: mixer.set(mixer.sources, tmr_db))
-    Redraw(slider, lambda: slider.show_value(mixer.tmr_db), mixer.changed)
+    slider = ValueSlider(
+        theme, "TMR", "TMR: target over masker (dB)", explanation, [step / 2 for step in range(-48, 49)]
+    )
+    slider.effect.hide()
+    slider.moved.connect(lambda tmr_db: mixer.change(tmr_db=tmr_db))
+    Redraw(slider, lambda: slider.show_value(mixer.recipe.tmr_db), mixer.changed)
     return slider
 
 
 class MixerPanel(QWidget):
-    def __init__(self, mixer: MixerModel, add_files: Callable[[], object], add_folder: Callable[[], object]) -> None:
+    def __init__(
+        self, mixer: MixerModel, theme: Theme, add_files: Callable[[], object], add_folder: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._mixer = mixer
         self.target, self.masker = choice("Target", []), choice("Masker", [])
         for box in (self.target, self.masker):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.activated.connect(self._choose)
-        self.tmr = tmr_slider(mixer)
+        self.tmr = tmr_slider(mixer, theme)
         adding = row(button("Add files…", add_files), button("Add folder…", add_folder))
         hint = (
             "Use sentences that weren’t enrolled. A file’s folder names its talker. Turn on Loop to listen as you drag."
@@ -37,7 +43,7 @@ class MixerPanel(QWidget):
 
     def _choose(self) -> None:
         choices = self._mixer.choices
-        self._mixer.set((choices[self.target.currentIndex()], choices[self.masker.currentIndex()]), self._mixer.tmr_db)
+        self._mixer.change(sources=(choices[self.target.currentIndex()], choices[self.masker.currentIndex()]))
 
     def _draw_choices(self) -> None:
         for box in (self.target, self.masker):
@@ -46,5 +52,5 @@ class MixerPanel(QWidget):
         self._draw_sources()
 
     def _draw_sources(self) -> None:
-        for box, path in zip((self.target, self.masker), self._mixer.sources, strict=True):
+        for box, path in zip((self.target, self.masker), self._mixer.recipe.sources, strict=True):
             box.setCurrentIndex(self._mixer.choices.index(path))

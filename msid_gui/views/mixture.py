@@ -19,7 +19,7 @@ from msid_gui.views.time_plots import STREAM_SECONDS, TimeAxis, TimePlots
 from msid_gui.views.turn_strip import TurnStrip
 
 _COLUMNS = 1500
-_RIBBON_CHANNELS = 5
+_RIBBON_CHANNELS = 8
 _QUIETEST_STREAM_DB = -65.0
 _HIGHEST_GAMMA = 0.99
 
@@ -135,7 +135,9 @@ class MixtureView(TimePlots):
         frames, band = first.frames, first.frames.band
         span = pictures.time_span(frames.start, len(frames.active))
         self.show_band(band, self._frequency)
-        self.tint.put(pictures.credible_colours(first, palette, lit, tint=True)[:, None], span, (0, CHANNELS))
+        # Everyone's colours at once would hide the cochleogram, so they keep to the ribbon.
+        tint = pictures.credible_colours(first, palette, lit, tint=True)[:, None] if lit else None
+        self.tint.put(tint, span, (0, CHANNELS))
         self.ribbon.put(
             pictures.credible_colours(first, palette, lit)[:, None], span, (band.high - _RIBBON_CHANNELS, band.high)
         )

@@ -1,4 +1,4 @@
-"""Notices, with their buttons."""
+"""The newest notice, with its buttons."""
 
 from functools import partial
 
@@ -29,7 +29,7 @@ class NoticeBar(QWidget):
         for old in self._rows:
             old.hide()
             old.deleteLater()
-        self._rows = [self._row(topic, notice) for topic, notice in self._notices.shown]
+        self._rows = [self._row(*self._notices.shown)] if self._notices.shown else []
         for each in self._rows:
             self._layout.addWidget(each)
         self.setVisible(bool(self._rows))
@@ -42,7 +42,9 @@ class NoticeBar(QWidget):
         policy.setHeightForWidth(True)
         text.setSizePolicy(policy)
         offers = (button(name, action) for name, action in notice.offers.items())
-        made = holder(row(text, *offers, button("Dismiss", partial(self._notices.dismiss, topic)), margin=6, grow=text))
+        waiting = len(self._notices.by_topic) - 1
+        dismiss = button(f"Next ({waiting} more)" if waiting else "Dismiss", partial(self._notices.dismiss, topic))
+        made = holder(row(text, *offers, dismiss, margin=4, grow=text))
         palette, colours = QPalette(), self._theme.colours
         palette.setColor(QPalette.ColorRole.Window, faded(colours.bad if notice.is_error else colours.accent, 40))
         made.setPalette(palette)

@@ -79,10 +79,15 @@ def label(text: str = "", *, muted: bool = False, bold: bool = False, wrap: bool
     if muted:
         made.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     if bold:
-        font = QFont()
-        font.setBold(True)
-        made.setFont(font)
+        made.setFont(bold_font())
     return made
+
+
+def bold_font() -> QFont:
+    """It follows the size of the widget's inherited font."""
+    font = QFont()
+    font.setBold(True)
+    return font
 
 
 def scaled_font(scale: float, *, bold: bool = False) -> QFont:
@@ -130,8 +135,11 @@ def button(text: str, action: Callable[[], object], explanation: str = "") -> QP
     return made
 
 
-def choice(name: str, options: Sequence[str], explanation: str = "") -> QComboBox:
+def choice(name: str, options: Sequence[str], explanation: str = "", *, shrinks: bool = False) -> QComboBox:
+    """One that `shrinks` is cut short rather than widening the window."""
     made = described(QComboBox(), name, explanation)
+    if shrinks:
+        made.setMinimumWidth(60)
     made.addItems(options)
     return made
 
@@ -144,11 +152,15 @@ def flat_list(*headings: str) -> QTreeWidget:
 
 
 def _box(
-    direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], margin: int, grow: QWidget | None
+    direction: QBoxLayout.Direction,
+    items: Sequence[QWidget | QLayout | None],
+    margin: int,
+    grow: QWidget | None,
+    spacing: int,
 ) -> QBoxLayout:
     layout = QBoxLayout(direction)
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(6)
+    layout.setSpacing(spacing)
     for item in items:
         if item is None:
             layout.addStretch(1)
@@ -159,12 +171,14 @@ def _box(
     return layout
 
 
-def row(*items: QWidget | QLayout | None, margin: int = 0, grow: QWidget | None = None) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.LeftToRight, items, margin, grow)
+def row(*items: QWidget | QLayout | None, margin: int = 0, grow: QWidget | None = None, spacing: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, grow, spacing)
 
 
-def column(*items: QWidget | QLayout | None, margin: int = 0, grow: QWidget | None = None) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, items, margin, grow)
+def column(
+    *items: QWidget | QLayout | None, margin: int = 0, grow: QWidget | None = None, spacing: int = 6
+) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, grow, spacing)
 
 
 def holder(layout: QLayout) -> QWidget:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame
 
 from msid_core.arrays import Floats
@@ -16,6 +16,8 @@ from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import Redraw, scaled_font
 
 Ticks = Sequence[tuple[float, str]]
+
+_AXIS_GAP = 4
 
 
 class Picture(pg.ImageItem):
@@ -29,6 +31,20 @@ class Picture(pg.ImageItem):
             np.ascontiguousarray(pixels.swapaxes(0, 1)), autoLevels=False, levels=levels, axisOrder="row-major"
         )
         self.setRect(QRectF(x[0], y[0], x[1] - x[0], y[1] - y[0]))
+
+
+class _Axis(pg.AxisItem):
+    """Leaves out any label that would touch the one before it."""
+
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        if (specs := super().generateDrawSpecs(painter)) is None:
+            return None
+        gap_x, gap_y = (3, 0) if self.orientation == "bottom" else (0, -0.2 * painter.fontMetrics().height())
+        kept: list[Any] = []
+        for text in specs[2]:
+            if not (kept and text[0].adjusted(-gap_x, -gap_y, gap_x, gap_y).intersects(kept[-1][0])):
+                kept.append(text)
+        return specs[0], specs[1], kept
 
 
 class Plots(pg.GraphicsLayoutWidget):
@@ -47,9 +63,14 @@ class Plots(pg.GraphicsLayoutWidget):
         self.ci.setSpacing(5)
         Redraw(self, self.restyle, theme.changed)
 
-    def add_plot(self, row: int, column: int = 0, *, left: str = "", bottom: str = "", box: Any = None) -> Any:
-        plot = pg.PlotItem(viewBox=box or pg.ViewBox(enableMenu=False), enableMenu=False)
-        self.addItem(plot, row, column)
+    def add_plot(
+        self, row: int | None, column: int = 0, *, left: str = "", bottom: str = "", box: Any = None, into: Any = None
+    ) -> Any:
+        """With no row, the caller places it. `into` is a layout inside the page's."""
+        axes = {side: _Axis(side) for side in ("left", "bottom")}
+        plot = pg.PlotItem(viewBox=box or pg.ViewBox(enableMenu=False), axisItems=axes, enableMenu=False)
+        if row is not None:
+            (into or self).addItem(plot, row, column)
         plot.hideButtons()
         plot.setMouseEnabled(False, False)
         plot.disableAutoRange()
@@ -59,6 +80,11 @@ class Plots(pg.GraphicsLayoutWidget):
         self.plots.append(plot)
         self._texts[plot] = {"left": left, "bottom": bottom}
         return plot
+
+    def set_title(self, plot: Any, side: str, text: str) -> None:
+        if self._texts[plot][side] != text:
+            self._texts[plot][side] = text
+            self.style_axis(plot.getAxis(side), text)
 
     def shaded(self) -> Picture:
         """A picture in shades from the background colour to the text colour."""
@@ -85,6 +111,10 @@ class Plots(pg.GraphicsLayoutWidget):
         axis.setTextPen(colours.muted)
         axis.setTickFont(font)
         axis.setLabel(text, color=colours.muted, **{"font-size": f"{font.pointSizeF()}pt"})
+        if axis.orientation == "bottom":
+            # pyqtgraph leaves room for ticks in its own font, whatever font they have.
+            lines = max((label.count("\n") + 1 for level in axis._tickLevels or () for _, label in level), default=1)
+            axis.setHeight((lines + bool(text)) * QFontMetrics(font).height() + _AXIS_GAP)
 
     def caption(self, plot: Any) -> Any:
         """Plain text pinned to a plot's top left corner. Set it with `write`."""
@@ -106,6 +136,10 @@ class Plots(pg.GraphicsLayoutWidget):
         )
         caption.setHtml(" ".join(spans))
         caption.setTextWidth(caption.parentItem().width() if len(entries) > 1 else -1)
+
+    def share_of_height(self, caption: Any) -> float:
+        """How much of its plot a caption covers, up to a half."""
+        return min(0.5, float(caption.textItem.boundingRect().height() / max(1.0, caption.parentItem().height())))
 
     def set_hint(self, hint: str) -> None:
         if hint != self.hint:

@@ -1,45 +1,76 @@
 """Stage one's candidates and stage two's pairs."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSizePolicy, QToolButton, QWidget
 
+from msid_core.answers.judgement import Pair, PairScore
+from msid_core.answers.results import Identification, StageOne
 from msid_core.explain import pictures, words
 from msid_gui.model.focus import Focus
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
+from msid_gui.model.wording import counted, signed
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.bars import Bar, Bars
-from msid_gui.views.parts import Redraw, column, described
+from msid_gui.views.parts import STRETCH, Redraw, by_keyboard, choice, column, described, label, row
 
 
-def _signed(number: float) -> str:
-    return f"{number:,.1f}".replace("-", "−")
+class PairDialog(QDialog):
+    def __init__(self, parent: QWidget, names: tuple[str, ...], pair: Pair) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Score a pair")
+        self.members = [choice(name, names) for name in ("First talker", "Second talker")]
+        for box, member in zip(self.members, pair, strict=True):
+            box.setCurrentIndex(member)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        hint = label("The same name twice stands for one talker.", muted=True)
+        self.setLayout(column(row(self.members[0], label("+"), self.members[1], STRETCH), hint, buttons, margin=10))
 
 
 class Rankings(QWidget):
     def __init__(self, source: SourceModel, scoring: ScoringModel, focus: Focus, theme: Theme) -> None:
         super().__init__()
-        self._source, self._scoring = source, scoring
-        self._focus = focus
+        self._source, self._scoring, self._focus = source, scoring, focus
         self.candidates = described(
-            Bars(theme, "Stage one: candidates"),
+            Bars(theme, "Stage one: candidates", ("Speaker", "Score", "Frames")),
             "Candidates",
-            "Choose a candidate to light their credible frames.",
+            "The score sums a speaker’s posteriors over their credible frames. Choose one to light those frames.",
         )
-        self.pairs = described(Bars(theme, "Stage two: pairs"), "Pairs", "Choose a pair to explain it frame by frame.")
-        self.setLayout(column(self.candidates, self.pairs))
+        self.pairs = described(
+            Bars(theme, "Stage two: pairs", ("Pair", "Score vs best")),
+            "Pairs",
+            "A bar’s solid part is the composite’s, and its pale part the classifier’s. Choose a pair to explain it.",
+        )
+        self.any_pair = by_keyboard(described(QToolButton(), "Any pair", "Score any two of the bank’s speakers"))
+        self.any_pair.setText("Any pair…")
+        self.any_pair.setAutoRaise(True)
+        self.any_pair.clicked.connect(self.ask_for_pair)
+        self.pairs.setLayout(column(row(STRETCH, self.any_pair), STRETCH, margin=1))
+        self.setLayout(column(self.candidates, self.pairs, spacing=4))
+        for bars in (self.candidates, self.pairs):
+            bars.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.candidates.chosen.connect(self._choose_candidate)
         self.pairs.chosen.connect(self._choose_pair)
         follows = focus.choice_changed, theme.changed
         Redraw(self, self._draw_candidates, scoring.stage_one_changed, *follows)
         Redraw(self, self._draw_pairs, scoring.result_changed, *follows)
+        Redraw(self, self._mark_preview, scoring.preview_changed)
+
+    def ask_for_pair(self) -> None:
+        bank, pair = self._scoring.bank, self._focus.pair
+        if bank and pair:
+            dialog = PairDialog(self, bank.names, pair)
+            if dialog.exec() and self._scoring.names == bank.names:
+                self._focus.choose_pair((dialog.members[0].currentIndex(), dialog.members[1].currentIndex()))
+            dialog.deleteLater()
 
     def _choose_candidate(self, index: int) -> None:
         self._focus.choose_speaker(self.candidates.bars[index].label if index >= 0 else None)
 
     def _choose_pair(self, index: int) -> None:
-        result = self._scoring.result
-        self._focus.choose_pair(result.pairs[index].members if result and index >= 0 else None)
+        self._focus.choose_pair(self._scoring.pairs[index].members if index >= 0 else None)
 
     def _empty_text(self, what: str) -> str:
         if self._scoring.awaits_answer:
@@ -50,50 +81,60 @@ class Rankings(QWidget):
             return f"Drag over a stretch to see its {what}."
         return f"Open or record a mixture to see its {what}."
 
+    def _candidate_bars(self, first: StageOne) -> list[Bar]:
+        """The candidates, then any true talker who isn't among them."""
+        ranking, truth, bars = first.ranking, self._scoring.truth, []
+        count, longest = len(ranking.candidates), max(1e-9, float(ranking.scores.max()))
+        for place, speaker in enumerate(ranking.order.tolist() if count else []):
+            name = first.names[speaker]
+            if place < count or name in truth:
+                score, frames = float(ranking.scores[speaker]), int(ranking.credible_counts[speaker])
+                about = f"{name} is ranked {place + 1} of {len(first.names)}. Their posteriors sum to {score:.2f}"
+                bars.append(
+                    Bar(
+                        name,
+                        (f"{score:.1f}", str(frames)),
+                        self._scoring.palette[name],
+                        score / longest,
+                        rank=place + 1,
+                        is_true=name in truth,
+                        is_strong=place < 2,
+                        explanation=f"{about} over {counted(frames, 'credible frame')}.",
+                    )
+                )
+        return bars
+
     def _draw_candidates(self) -> None:
-        candidates = self._scoring.stage_one.candidates if self._scoring.stage_one else []
-        longest = max([1e-9, *(each.score for each in candidates)])
-        bars = [
-            Bar(
-                each.speaker,
-                f"{each.score:.1f} · {each.credible_frames} fr",
-                self._scoring.palette[each.speaker],
-                each.score / longest,
-                is_true=each.speaker in self._scoring.truth,
-                is_strong=rank < 2,
-                explanation=f"Posteriors sum to {each.score:.2f} over {each.credible_frames} credible frames",
-            )
-            for rank, each in enumerate(candidates)
-        ]
+        bars = self._candidate_bars(first) if (first := self._scoring.stage_one) else []
         self.candidates.empty_text = self._empty_text("candidates")
-        conventional = " + ".join(self._scoring.stage_one.conventional[:2]) if self._scoring.stage_one else ""
-        self.candidates.caption = conventional and f"Conventional scoring says {conventional}"
         self.candidates.show_bars(bars, next((i for i, bar in enumerate(bars) if bar.label == self._focus.speaker), -1))
 
+    def _pair_bar(self, result: Identification, pair: PairScore, solid: float, pale: float) -> Bar:
+        names, best = result.names_of(pair), result.pairs[0]
+        lines = [words.pair_label(names), f"Composite log likelihood {signed(pair.log_likelihood)}"]
+        if result.method != "paper":
+            parts = f"composite {signed(pair.composite_part)}, classifier {signed(pair.classifier_part)}"
+            lines.append(f"Score {signed(pair.score)}: {parts}")
+        return Bar(
+            lines[0],
+            ("best" if pair is best else signed(pair.score - best.score),),
+            self._scoring.palette[pictures.distinguishing_name(result, pair)],
+            solid,
+            pale,
+            is_true=set(names) == set(self._scoring.truth),
+            is_strong=pair is best,
+            explanation="\n".join(lines),
+        )
+
     def _draw_pairs(self) -> None:
-        result = self._scoring.result
+        result, pairs, chosen = self._scoring.result, self._scoring.pairs, set(self._focus.chosen_pair or ())
+        lengths = pixels.pair_bars(pairs) if pairs else ()
+        bars = [self._pair_bar(result, pair, *parts) for pair, parts in zip(pairs, lengths, strict=True) if result]
+        self.any_pair.setVisible(bool(result and bars and not (result.full or self._source.stream)))
         self.pairs.empty_text = self._empty_text("pairs")
-        if not (result and result.pairs):
-            self.pairs.caption = ""
-            self.pairs.show_bars([], -1)
-            return
-        refined, bars = result.method == "refined", []
-        for pair, (solid, pale) in zip(result.pairs, pixels.pair_bars(result.pairs), strict=True):
-            names, is_best = result.names_of(pair), pair is result.pairs[0]
-            label = words.pair_label(names)
-            parts = f"\nScore = composite {_signed(pair.composite_part)} + classifier {_signed(pair.classifier_part)}"
-            bars.append(
-                Bar(
-                    label,
-                    _signed(pair.score) if is_best else f"{result.pairs[0].score - pair.score:,.1f} less",
-                    self._scoring.palette[pictures.distinguishing_name(result, pair)],
-                    solid,
-                    pale,
-                    is_true=set(names) == set(self._scoring.truth),
-                    is_strong=is_best,
-                    explanation=f"{label}\nLog likelihood {_signed(pair.log_likelihood)}{parts * refined}",
-                )
-            )
-        self.pairs.caption = "Composite (solid) + classifier (pale)" if refined else "Composite log likelihood"
-        chosen = set(self._focus.chosen_pair or ())
-        self.pairs.show_bars(bars, next((i for i, pair in enumerate(result.pairs) if set(pair.members) == chosen), -1))
+        self.pairs.show_bars(bars, next((i for i, pair in enumerate(pairs) if set(pair.members) == chosen), -1))
+
+    def _mark_preview(self) -> None:
+        for bars, remark in ((self.candidates, "preview"), (self.pairs, "updating")):
+            bars.remark = remark if self._scoring.is_preview else ""
+            bars.update()

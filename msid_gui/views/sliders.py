@@ -1,24 +1,30 @@
-"""A slider with a number box, and a strip that shows where along it the answer changes."""
+"""A slider with a number box, and beside it what it is and what it last changed."""
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLineEdit, QSlider, QToolTip, QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPalette
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from msid_core.parameters import format_number, parse_number
-from msid_gui.views.parts import column, described, label, row, tooltip
+from msid_gui.theme import Theme
+from msid_gui.views.parts import Line, Redraw, column, described, row, scaled_font, tooltip
+from msid_gui.views.track import Track
 
-_HANDLE_PIXELS = 14
-_STRIP_POINTS = 16
+_CAPTION_SCALE = 0.92
 
 
 class TextBox(QLineEdit):
-    """Offers its text when editing ends, and shows the value in force again whether or not that was accepted."""
+    """Offers its text when editing ends, and shows the value in force again whether or not that was accepted.
 
-    def __init__(self, characters: int, entered: Callable[[str], object]) -> None:
+    Enter and Esc give the keyboard back, so that Space plays again.
+    """
+
+    def __init__(self, characters: int, entered: Callable[[str], object], *, takes_spaces: bool = False) -> None:
         super().__init__()
-        self._characters, self._entered, self._shown = characters, entered, ""
+        self._characters, self._entered, self._shown, self._takes_spaces = characters, entered, "", takes_spaces
+        self.after: QWidget | None = None
+        """Where the keyboard goes next."""
         self.editingFinished.connect(self._offer)
         self._fit()
 
@@ -41,41 +47,29 @@ class TextBox(QLineEdit):
         if event.type() == QEvent.Type.FontChange:
             self._fit()
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.selectAll()
-
-
-class Strip(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.cells: list[tuple[str, QColor]] = []
-        """An answer in words and its colour, at evenly spaced points."""
-        self.setFixedHeight(5)
-
-    def show_cells(self, cells: list[tuple[str, QColor]]) -> None:
-        if cells != self.cells:
-            self.cells = cells
-            self.setAccessibleDescription(", then ".join(dict.fromkeys(text for text, _ in cells)))
-            self.update()
-
-    def _pitch(self) -> float:
-        return (self.width() - _HANDLE_PIXELS) / max(1, len(self.cells) - 1)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            for index, (text, colour) in enumerate(self.cells):
-                left, right = (round(_HANDLE_PIXELS / 2 + (index + side) * self._pitch()) for side in (-0.5, 0.5))
-                gap = 2 if index and text != self.cells[index - 1][0] else 0
-                painter.fillRect(QRectF(left + gap, 0, right - left - gap, self.height()), colour)
-
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and self.cells:
-            index = round((event.pos().x() - _HANDLE_PIXELS / 2) / self._pitch())
-            QToolTip.showText(event.globalPos(), tooltip(self.cells[min(max(index, 0), len(self.cells) - 1)][0]), self)
-            return True
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            if event.key() == Qt.Key.Key_Escape:
+                event.accept()
+                return True
+            if event.key() == Qt.Key.Key_Space and not self._takes_spaces:
+                self._leave()
+                return True
         return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.show_value(self._shown)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+            self._leave()
+        else:
+            super().keyPressEvent(event)
+
+    def _leave(self) -> None:
+        self._offer()
+        self.clearFocus()
+        if self.after:
+            self.after.setFocus()
 
 
 class ValueSlider(QWidget):
@@ -83,32 +77,32 @@ class ValueSlider(QWidget):
 
     moved = Signal(float)
 
-    def __init__(self, title: str, name: str, explanation: str, values: Sequence[float], unit: str = "") -> None:
+    def __init__(self, theme: Theme, name: str, meaning: str, explanation: str, values: Sequence[float]) -> None:
         super().__init__()
         self.values = values
         self._value: float | None = None
-        self.slider = described(QSlider(Qt.Orientation.Horizontal), name, explanation)
+        self.slider = described(Track(theme), name, explanation)
         self.slider.setMaximum(len(values) - 1)
         self.slider.setPageStep(max(1, len(values) // 10))
-        self.slider.setMinimumWidth(60)
-        self.box = described(TextBox(5, lambda text: self.moved.emit(parse_number(text))), f"{name} value", explanation)
-        self.strip = described(Strip(), f"Answers along {name}")
+        self.box = described(TextBox(4, lambda text: self.moved.emit(parse_number(text))), f"{name} value", explanation)
+        self.box.after = self.slider
+        self.title, self.effect = described(Line(), name, explanation), Line()
+        self.title.setText(meaning)
+        self.effect.setForegroundRole(QPalette.ColorRole.Link)
         self.slider.valueChanged.connect(lambda position: self.moved.emit(values[position]))
-        track = column(self.slider, self.strip)
-        track.setSpacing(1)
-        self.setLayout(
-            row(
-                described(label(title, bold=len(title) == 1), name, explanation),
-                track,
-                self.box,
-                *([label(unit)] if unit else []),
-            )
-        )
+        caption = column(self.title, self.effect, spacing=0)
+        self.setLayout(column(row(self.box, caption), self.slider, spacing=1))
+        Redraw(self, self._restyle, theme.changed)
 
-    @property
-    def strip_values(self) -> list[float]:
-        count = min(_STRIP_POINTS, len(self.values))
-        return [self.values[round(index * (len(self.values) - 1) / (count - 1))] for index in range(count)]
+    def _restyle(self) -> None:
+        for line in (self.title, self.effect):
+            line.setFont(scaled_font(_CAPTION_SCALE))
+            line.setFixedHeight(round(0.9 * line.fontMetrics().height()))
+
+    def show_effect(self, text: str) -> None:
+        if text != self.effect.text():
+            self.effect.setText(text)
+            self.effect.setToolTip(tooltip(text) if text else "")
 
     def show_value(self, value: float) -> None:
         if value == self._value:

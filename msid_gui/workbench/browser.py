@@ -2,28 +2,32 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTreeView, QWidget
 
 from msid_core.corpus.scores import tmr_label
+from msid_core.corpus.truth import Mixture
 from msid_gui.model.corpus import Corpus
-from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
+from msid_gui.model.wording import counted
 from msid_gui.theme import Theme
+from msid_gui.views.copying import offer_copy
 from msid_gui.views.parts import Line, Redraw, button, choice, column, described, row, tooltip
-from msid_gui.workbench.listing import COLUMNS, STATES, Listing, Row
+from msid_gui.workbench.listing import COLUMNS, STATES, Filter, Listing, Row
 
 Index = QModelIndex | QPersistentModelIndex
 
-_WIDTHS_IN_DIGITS = (3, 13, 7, 6, 13, 8, 34)
+_WIDTHS_IN_DIGITS = (7, 14, 14, 7, 6, 8, 34)
+_MARKS_EXPLAINED = "✓ The answer shown is right. ≈ Only the best guess behind it is. ✗ Neither is."
 _ROOT = QModelIndex()
+_ONLY_THIS_ROW = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
 
 
 class _Table(QAbstractTableModel):
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, corpus: Corpus, theme: Theme) -> None:
         super().__init__()
-        self._theme = theme
+        self._corpus, self._theme = corpus, theme
         self.rows: list[Row] = []
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -35,15 +39,23 @@ class _Table(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         return COLUMNS[section] if role == 0 else None
 
+    def is_stale(self, row: Row) -> bool:
+        return row.outcome is not None and row.mixture not in self._corpus.run.outcomes
+
     def data(self, index: Index, role: int = 0) -> Any:
+        row, colours = self.rows[index.row()], self._theme.colours
         if role == 0:
-            return self.rows[index.row()].texts[index.column()]
+            return row.texts[index.column()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(self.rows[index.row()].note)
+            return tooltip(f"From an earlier setting: {row.note}" if self.is_stale(row) else row.note)
+        if role == Qt.ItemDataRole.FontRole and self.is_stale(row):
+            italic = QFont()
+            italic.setItalic(True)
+            return italic
+        if role == Qt.ItemDataRole.ForegroundRole and self.is_stale(row):
+            return QColor(colours.muted)
         if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
-            return QColor(
-                self._theme.colours.good if self.rows[index.row()].state == "Right" else self._theme.colours.bad
-            )
+            return QColor({"Right": colours.good, "Best guess only": colours.caution}.get(row.state or "", colours.bad))
         return None
 
     def show_rows(self, rows: list[Row]) -> None:
@@ -53,23 +65,28 @@ class _Table(QAbstractTableModel):
 
 
 class Browser(QWidget):
-    def __init__(self, source: SourceModel, scoring: ScoringModel, corpus: Corpus, theme: Theme) -> None:
+    def __init__(self, source: SourceModel, corpus: Corpus, theme: Theme) -> None:
         super().__init__()
         self._source = source
         self._corpus = corpus
         self._listing = Listing()
         self._is_redrawing = False
+        self._filter: Filter | None = None
         self.search = described(
             QLineEdit(placeholderText="Filter by file or talker", clearButtonEnabled=True), "Filter"
         )
-        self.state = choice("Outcome", ["Right or wrong", *STATES])
-        self.tmr, self.condition = choice("TMR", []), choice("Condition", [])
-        self.table = _Table(theme)
+        self.state = choice("Result", ["Any result", *STATES], _MARKS_EXPLAINED, shrinks=True)
+        self.tmr, self.condition = choice("TMR", [], shrinks=True), choice("Condition", [], shrinks=True)
+        self.table = _Table(corpus, theme)
         self.view = described(
-            QTreeView(rootIsDecorated=False, uniformRowHeights=True), "Mixtures", "The arrow keys step through them."
+            QTreeView(rootIsDecorated=False, uniformRowHeights=True),
+            "Mixtures",
+            f"The arrow keys step through them. {_MARKS_EXPLAINED}",
         )
         self.view.setModel(self.table)
         self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        offer_copy(self.view)
         self.view.header().setSectionsClickable(True)
         self.view.header().setSortIndicatorShown(True)
         self.view.header().setSortIndicator(len(COLUMNS) - 1, Qt.SortOrder.AscendingOrder)
@@ -83,11 +100,13 @@ class Browser(QWidget):
             column(self.search, filters, self.view, row(self.summary, self.show_all, grow=self.summary), margin=6)
         )
 
-        self.view.selectionModel().currentRowChanged.connect(self._inspect)
-        corpus = corpus
+        # Not the current row, which Qt also moves when the list merely gets the keyboard.
+        self.view.selectionModel().selectionChanged.connect(self._inspect)
+        Redraw(self, self._select_open_file, source.loaded, corpus.listed)
+        corpus.urgent = self._in_view_first
         Redraw(self, self._draw_filters, corpus.listed)
         filtering = self.search.textChanged, self.state.activated, self.tmr.activated, self.condition.activated
-        changes = corpus.listed, corpus.outcomes_changed, corpus.subset_changed, scoring.bank_changed
+        changes = corpus.listed, corpus.outcomes_changed, corpus.subset_changed
         Redraw(self, self._draw_rows, *changes, *filtering, self.view.header().sortIndicatorChanged)
         corpus.subset_changed.connect(self._clear_filters)
 
@@ -109,37 +128,63 @@ class Browser(QWidget):
             box.addItems(options)
         self._clear_filters()
 
+    def _in_view_first(self) -> list[Mixture]:
+        """The listed files, from the top of the view onwards."""
+        top = max(0, self.view.indexAt(self.view.viewport().rect().topLeft()).row())
+        rows = self.table.rows if self.isVisible() else []
+        return [each.mixture for each in (*rows[top:], *rows[:top])]
+
     def _draw_rows(self) -> None:
         corpus, header = self._corpus, self.view.header()
-        self._listing.update(corpus.mixtures, corpus.outcomes, corpus.names)
+        self._listing.update(corpus.mixtures, corpus.latest, corpus.names)
         state, tmr, condition = (
             box.currentText() if box.currentIndex() > 0 else None for box in (self.state, self.tmr, self.condition)
         )
-        rows = self._listing.matching(self.search.text(), state, tmr, condition, corpus.subset and corpus.subset[1])
-        column_index, descending = (
-            header.sortIndicatorSection(),
-            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        wanted = Filter(
+            self.search.text().casefold().strip(), state, tmr, condition, corpus.subset and corpus.subset[1]
         )
-        rows.sort(key=lambda each: each.keys[column_index], reverse=descending)
-
-        current, scrolled = self.view.currentIndex(), self.view.verticalScrollBar().value()
-        chosen = self.table.rows[current.row()].mixture if current.isValid() else self._source.mixture
-        self._is_redrawing = True
-        self.table.show_rows(rows)
-        place = next((index for index, each in enumerate(rows) if each.mixture is chosen), None)
-        if place is not None:
-            self.view.setCurrentIndex(self.table.index(place, 0))
-        self.view.verticalScrollBar().setValue(scrolled)
-        self._is_redrawing = False
+        selected = self._selected()
+        chosen = selected or self._source.mixture
+        # The open file stays listed when a slider fixes it, so that ↓ still goes to the next one.
+        kept = selected if wanted == self._filter else None
+        self._filter = wanted
+        rows = [each for each in self._listing.rows if wanted.admits(each) or each.mixture is kept]
+        sorted_by, order = header.sortIndicatorSection(), header.sortIndicatorOrder()
+        rows.sort(key=lambda each: each.keys[sorted_by], reverse=order == Qt.SortOrder.DescendingOrder)
+        self._show_rows(rows, chosen)
 
         self.show_all.setVisible(corpus.subset is not None)
-        why = f": {corpus.subset[0]}" if corpus.subset else ""
-        self.summary.setText(
-            f"{len(rows)} of {len(corpus.mixtures)} files{why}"
-            if corpus.mixtures
-            else "Open a folder of mixtures under Corpus."
-        )
+        summary = f"{len(rows)} of {counted(len(corpus.mixtures), 'file')}"
+        summary += f": {corpus.subset[0]}" if corpus.subset else ""
+        summary += f", {stale} out of date" if (stale := sum(map(self.table.is_stale, rows))) else ""
+        self.summary.setText(summary if corpus.mixtures else "Open a folder of mixtures under Corpus.")
 
-    def _inspect(self, index: QModelIndex) -> None:
-        if index.isValid() and not self._is_redrawing:
-            self._corpus.inspect(self.table.rows[index.row()].mixture)
+    def _show_rows(self, rows: list[Row], chosen: Mixture | None) -> None:
+        before = self.table.rows
+        if len(rows) == len(before) and all(new.mixture is old.mixture for new, old in zip(rows, before, strict=True)):
+            self.table.rows = rows
+            self.view.viewport().update()
+            return
+        scrolled = self.view.verticalScrollBar().value()
+        self.table.show_rows(rows)
+        self._select(chosen)
+        self.view.verticalScrollBar().setValue(scrolled)
+
+    def _selected(self) -> Mixture | None:
+        current = self.view.currentIndex()
+        return self.table.rows[current.row()].mixture if self.view.selectionModel().isSelected(current) else None
+
+    def _select(self, mixture: Mixture | None) -> None:
+        place = next((index for index, each in enumerate(self.table.rows) if each.mixture is mixture), None)
+        if place is not None:
+            self._is_redrawing = True
+            self.view.selectionModel().setCurrentIndex(self.table.index(place, 0), _ONLY_THIS_ROW)
+            self._is_redrawing = False
+
+    def _select_open_file(self) -> None:
+        if self._selected() is not self._source.mixture:
+            self._select(self._source.mixture)
+
+    def _inspect(self) -> None:
+        if (mixture := self._selected()) and not self._is_redrawing:
+            self._corpus.inspect(mixture)

@@ -14,7 +14,6 @@ from pyannote.database.util import load_rttm
 
 from benchmarks.separation import si_sdr
 from msid_core import FileError, Parameters, Recording, identify, open_bank, separate
-from msid_core.corpus.mixing import mix
 from msid_core.explain.inspection import fit_pair
 from msid_core.explain.palette import NEUTRAL, Palette
 from msid_core.export.findings import Findings
@@ -128,9 +127,9 @@ def test_silence_exports_and_nothing_is_replaced_unasked(small_bank, tmp_path, s
 @pytest.mark.parametrize("lesson", read_lessons(LESSONS, DEMO_SENTENCES), ids=lambda lesson: lesson.title)
 def test_what_each_lesson_promises_happens(lesson, demo_bank):
     def observed(setup, claims):
-        mixed = mix(*map(Recording.load, lesson.sources), setup.tmr_db)
+        mixed = setup.recipe.make()
         result = identify(mixed.recording, demo_bank, setup.parameters)
-        return [claim for claim in claims if holds(claim, result, mixed, lesson.truth)]
+        return [claim for claim in claims if holds(claim, result, mixed, setup.recipe.talkers)]
 
     assert observed(lesson.start, lesson.before) == list(lesson.before)
     assert observed(lesson.end, lesson.after) == list(lesson.after)

@@ -51,7 +51,7 @@ def test_a_slot_drops_the_value_and_the_error_of_the_job_it_replaced(qtbot, jobs
         assert running.acquire(timeout=30) and slot.is_running
     gate.set()
     qtbot.waitUntil(lambda: not jobs.tasks)
-    assert (delivered, notices.shown, slot.is_running) == (["fresh"], [], False)
+    assert (delivered, notices.shown, slot.is_running) == (["fresh"], None, False)
 
 
 def test_a_failure_is_reported_and_the_queue_goes_on(qtbot, jobs, notices):

@@ -12,6 +12,7 @@ import pytest
 from msid_core import Recording, identify, open_bank
 from msid_gui.devices import portaudio, takes
 from msid_gui.flows.enrolment_dialog import EnrolmentDialog
+from msid_gui.model.mixer import DEMO
 from msid_gui.places import DEMO_BANK
 from tests.sounds import FOUR, RATE, TALKERS, demo_mix
 
@@ -54,7 +55,7 @@ def test_playback_is_heard_loops_and_moves_the_cursor(microphone, launch):
         lambda: cursor.value() > 1.3
     )
     player.command("Play or stop")
-    assert listener.command("Record or stop").names == TALKERS
+    assert listener.command("Record or stop").names == set(DEMO.talkers)
 
 
 def test_a_take_survives_an_unplugged_device(microphone, launch):

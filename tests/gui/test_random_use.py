@@ -130,7 +130,7 @@ def test_random_use_ends_with_no_crash_hang_or_stale_result(
         lambda: app.rankings.pairs.bars and app.rankings.pairs.chosen.emit(0),
         lambda: models.focus.point_at(dice.uniform(0, 3)),
         lambda: app.scoring.bank.names and models.banks.remove(dice.choice(app.scoring.bank.names)),
-        lambda: models.corpus.mixtures and app.scoring.bank.names and models.tuner.sweep("paper", 1),
+        lambda: models.corpus.mixtures and app.scoring.bank.names and models.tuner.sweep(),
         lambda: [dialog.close() for dialog in window.findChildren(QDialog)],
     ]
     for step in range(1, _PER_WINDOW + 1):

@@ -226,7 +226,10 @@ def test_a_cancelled_timeline_says_so_and_is_finished_for_an_export(launch, talk
     assert read_labels(tmp_path / "all.rttm")[-1].stop > talk.truth[-1].start
     assert "isn't trained" in app.notices
     monkeypatch.undo()
-    assert app.press("Finish it").finish_jobs().timeline.is_current and "unfinished" not in app.notices
+    assert (
+        app.press("Next (1 more)").press("Finish it").finish_jobs().timeline.is_current
+        and "unfinished" not in app.notices
+    )
 
 
 def test_the_user_says_who_is_present(app):

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLa
 from msid_core import Parameters, Recording, analyse, identify, open_bank
 from msid_core.bank import enrolment
 from msid_core.explain.words import pair_label
+from msid_core.methods.analysis import leader_pairs
 from msid_core.methods.training import needs_training
+from msid_gui.model.mixer import DEMO
 from msid_gui.pages import TABS
 from msid_gui.places import DEMO_BANK, DEMO_SENTENCES
 from tests.sounds import FOUR, RATE, TALKERS, conversation, demo_mix, write
@@ -23,16 +25,20 @@ def assert_on_screen(app, expected):
 
     candidates, pairs = app.rankings.candidates.bars, app.rankings.pairs.bars
     assert [bar.label for bar in candidates] == [each.speaker for each in expected.candidates]
-    assert [number(bar.value) for bar in candidates] == pytest.approx([c.score for c in expected.candidates], abs=0.06)
-    assert [bar.label for bar in pairs] == [pair_label(expected.names_of(pair)) for pair in expected.pairs]
-    best, *others = (pair.score for pair in expected.pairs)
-    assert [number(bar.value) for bar in pairs] == pytest.approx([best, *(best - s for s in others)], abs=0.06)
+    assert [number(bar.values[0]) for bar in candidates] == pytest.approx(
+        [c.score for c in expected.candidates], abs=0.06
+    )
+    scores = leader_pairs(app.scoring.bank, expected)
+    assert (pairs[0].label, pairs[0].values) == (pair_label(expected.speakers), ("best",))
+    behind = {pair_label(expected.names_of(p)): p.score - expected.pairs[0].score for p in scores}
+    shown = {bar.label: number(bar.values[0].replace("best", "0")) for bar in pairs}
+    assert shown == pytest.approx(behind, abs=0.06)
     lit = app.pages.page("mixture").ribbon.image[0, :, 3] > 0
     np.testing.assert_array_equal(np.flatnonzero(lit), expected.frames.rows[expected.ranking.credible_for >= 0])
 
 
 def test_the_first_run_shows_the_demo_analysed_and_labelled(app):
-    assert app.names == TALKERS
+    assert app.names == set(DEMO.talkers)
     assert {"✓ Matches the truth", "Synthetic voices"} <= set(app.marks)
     assert app.notices == ""
 
@@ -56,15 +62,6 @@ def test_each_slider_puts_the_cores_numbers_on_screen(launch, mixture_file, demo
         assert_on_screen(app.settle(), identify(mixture_file, demo_bank, **settings))
     app.press("Reset")
     assert_on_screen(app.settle(), identify(mixture_file, demo_bank, method=method))
-
-
-def test_the_papers_answer_is_given_where_it_differs(launch, mixture_file, demo_bank):
-    app, settings = launch(mixture_file, DEMO_BANK), {"lambda_": 0.5, "gains": (20,)}
-    paper = identify(mixture_file, demo_bank, method="paper", **settings).speakers
-    app.scoring.change(**settings)
-    app.until(lambda: f"the paper’s method says {pair_label(paper)}" in app.pages.answer.details.text())
-    app.press("Reset").settle().until(lambda: app.models.explanations.paper_result)
-    assert "the paper’s method says" not in app.pages.answer.details.text()
 
 
 def test_the_demo_sound_goes_when_other_voices_are_enrolled(app):
@@ -152,7 +149,7 @@ def test_a_bad_file_or_bank_is_explained_and_changes_nothing(app, tmp_path):
     (tmp_path / "bad.wav").write_text("no")
     assert "bad.wav" in app.reply(file=tmp_path / "bad.wav").command("Open a recording…").notices
     assert "not a bank" in app.reply(folder=tmp_path).command("Open a bank…").notices
-    assert app.names == TALKERS
+    assert app.names == set(DEMO.talkers)
 
 
 def test_an_unexpected_error_is_logged_and_shown_once(app, caplog):
@@ -197,7 +194,7 @@ def test_the_explanations_follow_the_choice_and_the_sliders(app, tmp_path):
         app.qtbot.keyClick(app.rankings.pairs, Qt.Key.Key_Down)
     best, second = app.scoring.result.pairs[:2]
     caption = app.pages.page("evidence").lead_caption
-    app.until(lambda: f"{second.log_likelihood - best.log_likelihood:+.0f} in all" in caption.toPlainText())
+    app.until(lambda: f"scores {best.log_likelihood - second.log_likelihood:,.1f} less" in caption.toPlainText())
 
     inspector = app.pages.page("inspector")
     app.models.focus.point_at(app.scoring.result.frames.times[50])
@@ -219,28 +216,6 @@ def test_the_explanations_follow_the_choice_and_the_sliders(app, tmp_path):
     owners.save_buttons[1].click()
     alone = identify(Recording.load(app.finish_jobs() and tmp_path / "alone.flac"), app.scoring.bank)
     assert owners.hear_buttons[1].text() == f"Hear {alone.first_two[0]}"
-
-
-def test_the_strips_show_where_the_answer_is_right(app, demo_bank):
-    app.scoring.change(method="paper")
-    slider = app.settle().controls.lambda_
-    app.until(lambda: slider.strip.cells and not app.models.explanations.strips.is_busy)
-    right = [
-        set(identify(app.source.recording, demo_bank, method="paper", lambda_=x).speakers) == TALKERS
-        for x in slider.strip_values
-    ]
-    assert [text.endswith("(right)") for text, _ in slider.strip.cells] == right
-    assert set(right) == {True, False}
-
-
-def test_every_lesson_can_be_followed(app):
-    app.command("Lessons")
-    for index in range(len(app.models.lessons.lessons)):
-        assert "○" in app.settle().panels.lessons.claims.text()
-        assert "○" not in app.press("Show me").settle().panels.lessons.claims.text()
-        assert app.models.lessons.index == index
-        app.press("Next")
-    assert "Stage two overruled stage one" in app.marks
 
 
 def test_a_workspace_and_an_export_round_trip(launch, bank_path, mixture_file, tmp_path):

@@ -1,12 +1,20 @@
+import csv
 import shutil
+import threading
+from collections import Counter
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from msid_core import Parameters, identify
+from msid_core.corpus import evaluation
 from msid_core.corpus.tuning import GAMMAS, LAMBDAS
+from msid_gui.places import DEMO_BANK
+from tests.gui import people
 from tests.sounds import demo_mix, write
 
 
@@ -18,6 +26,30 @@ def app(launch, corpus_folder, small_bank, tmp_path):
         write(folder / name, speech)
     (folder / "0dB" / "tAlder_bad_mBirch_b.wav").write_text("no")
     return launch(folder, small_bank.path).finish_jobs()
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    """The names of the files sent for evaluation from now on, and a switch to hold it up."""
+    seen, evaluate = SimpleNamespace(files=[], may_run=threading.Event()), evaluation.evaluate
+    seen.may_run.set()
+
+    def watched(mixtures, *rest):
+        seen.files += [mixture.path.name for mixture in mixtures]
+        seen.may_run.wait(60)
+        return evaluate(mixtures, *rest)
+
+    monkeypatch.setattr(evaluation, "evaluate", watched)
+    return seen
+
+
+def evaluated(app):
+    return app.until(lambda: app.models.corpus.is_complete).finish_jobs()
+
+
+def click(app, view, plot, x, y):
+    app.qtbot.wait(10)
+    app.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=app.point_in(view, plot, x, y))
 
 
 def pick(box, text):
@@ -59,39 +91,104 @@ def test_the_browser_lists_filters_sorts_and_steps(app, small_bank):
 def test_a_folder_of_other_talkers_is_evaluated_only_on_request(launch, small_bank, tmp_path):
     write(tmp_path / "others" / "t1_a_m2_b.wav", demo_mix().recording.samples())
     app = launch(tmp_path / "others", small_bank.path).finish_jobs()
-    assert (app.models.corpus.outcomes, app.window.focusWidget()) == ([], app.panels.browser.view)
+    assert (app.models.corpus.latest, app.window.focusWidget()) == ({}, app.panels.browser.view)
     assert app.command("Evaluate the folder").finish_jobs().models.corpus.is_complete
 
 
 def test_the_table_scores_the_folder_and_a_cell_lists_its_files(app):
     view = app.command("Evaluation").pages.page("evaluation")
-    right = sum(row.state == "Right" for row in app.panels.browser.table.rows)
-    assert f"({right}/9," in view.table.item(2, view.table.columnCount() - 1).text()
+    right = sum(row.state in ("Right", "Best guess only") for row in app.panels.browser.table.rows)
+    assert f"({right}/9" in view.table.item(2, view.table.columnCount() - 1).text()
     assert "Nobody" in view.problems.text()
     cell = view.table.visualItemRect(view.table.item(1, 2)).center()
     app.qtbot.mouseClick(view.table.viewport(), Qt.MouseButton.LeftButton, pos=cell)
     assert sorted(listed(app)) == ["tAlder_wrong_mBirch_b.wav", "tLarch_u1_mHazel_u3.wav"]
-    pick(view.published, "Published SSC Table 2, Kristjansson")
+    pick(view.published, "SSC Table 2, Kristjansson")
     assert "[SSC 96%]" in view.table.item(1, 2).text()
-    confused = set()
+    confused = Counter()
     for row in (row for row in app.panels.browser.table.rows if row.state == "Wrong"):
         named, truth = set(identify(row.mixture.path, app.scoring.bank).speakers), set(row.mixture.talkers)
-        confused |= set(product(truth - named, named - truth or named))
-    names = [name for _, name in view.plots.plots[1].getAxis("left")._tickLevels[0]]
-    lit = {(names[missed], names[instead]) for missed, instead in np.argwhere(view.confusions.image)}
-    assert ("Alder", "Larch") in confused == lit
+        confused.update(product(truth - named, named - truth or named))
+    view.parts.setCurrentIndex(2)
+    app.qtbot.wait(10)
+    plot, numbers = view.confusions.map.plot, view.confusions.map.numbers
+    missed, named = (dict(plot.getAxis(side)._tickLevels[0]) for side in ("left", "bottom"))
+    printed = {(missed[n.pos().y()], named[n.pos().x()]): int(n.toPlainText()) for n in numbers if n.isVisible()}
+    assert ("Alder", "Larch") in confused == printed
+    click(app, view.confusions, plot, numbers[0].pos().x(), numbers[0].pos().y())
+    assert len(listed(app)) == int(numbers[0].toPlainText())
+
+
+def test_a_slider_keeps_the_list_rescores_what_is_in_view_first_and_remembers(app, scored):
+    browser, view = app.panels.browser, app.command("Evaluation").pages.page("evaluation")
+    pick(browser.state, "Wrong")
+    app.qtbot.keyClick(browser.view, Qt.Key.Key_Down)
+    wrong, figure = listed(app), view.overall.figures[1].text()
+    scored.may_run.clear()
+    app.scoring.change(gains=(40,))
+    app.until(lambda: scored.files and "Out of date" in view.status.text(), 10)
+    assert (listed(app), view.overall.figures[1].text(), view.overall.isEnabled()) == (wrong, figure, False)
+    assert f"{len(wrong)} out of date" in browser.summary.text()
+    assert scored.files[: len(wrong)] == wrong and len(scored.files) == 12
+    scored.may_run.set()
+    evaluated(app)
+    assert len(listed(app)) > len(wrong) and "out of date" not in browser.summary.text()
+
+    app.press("Reset")
+    assert (listed(app), view.overall.figures[1].text(), app.models.corpus.is_evaluating) == (wrong, figure, False)
+    app.command("Evaluate the folder").finish_jobs()
+    assert len(scored.files) == 24
+
+
+def test_export_and_copy_take_what_the_tab_shows(app, tmp_path):
+    def export(name, part=None):
+        steps = [*([people.click(part)] if part else []), people.choose_file(str(tmp_path / name))]
+        with app.meet(*steps):
+            app.key(Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
+        return (tmp_path / name).read_text("utf-8-sig")
+
+    view = app.command("Evaluation").pages.page("evaluation")
+    cell = str(app.models.corpus.run.scores.tables["two stages"].paper)
+    assert cell in export("scores.md", "Score table")
+    assert r"\begin{tabular}" in export("scores.tex", "Score table")
+    files = list(csv.DictReader(export("files.csv", "Each file").splitlines()))
+    assert [row["headline"] for row in files if row["verdict"]] == [
+        outcome.headline for outcome in app.models.corpus.outcomes_of(app.models.corpus.run) if not outcome.error
+    ]
+    assert "TMR (dB)" in export("accuracy.svg", "Accuracy chart")
+    assert "Named instead" in export("confusions.svg", "Confusions")
+
+    view.table.setFocus()
+    view.table.selectRow(2)
+    app.key(Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text() == "\t".join(view.table.item(2, x).text() for x in range(4)) + "\n"
+
+    app.command("Tuning").press("Sweep").finish_jobs()
+    assert len(export("sweep.csv").splitlines()) == 1 + len(app.models.tuner.current[1].settings)
+    assert "Gain set" in export("sweep.svg")
+
+
+def test_copied_names_stay_text(launch, small_bank, tmp_path):
+    write(tmp_path / "set" / "=1+1.wav", demo_mix().recording.samples())
+    app = launch(tmp_path / "set", small_bank.path).finish_jobs()
+    app.panels.browser.view.selectAll()
+    app.key(Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text().endswith("\t'=1+1.wav\n")
 
 
 def test_tuning_sets_the_sliders_and_compares_with_a_pinned_setting(app):
     view = app.command("Tuning").pages.page("tuning")
     app.press("Find best").finish_jobs()
-    assert "On the other 3" in view.best_text.text()
-    assert view.heat.image.shape == (len(GAMMAS), len(LAMBDAS))
-    app.qtbot.wait(10)
-    app.qtbot.mouseClick(
-        view.plots.viewport(), Qt.MouseButton.LeftButton, pos=app.point_in(view.plots, view.plots.plots[3], 2, 1)
+    assert "he other 3" in view.best_text.text()
+    assert view.use_best.isVisible() == (
+        app.models.tuner.best.held_out_percent > app.models.tuner.best.held_out_start_percent
     )
-    assert app.scoring.parameters == Parameters(lambda_=LAMBDAS[2], gamma=GAMMAS[1], method="paper")
+    assert view.plots.plane.cells.image.shape == (len(GAMMAS), len(LAMBDAS))
+    _, line, _ = view.plots.lines["lambda_"]
+    np.testing.assert_allclose(line.line.yData + line.bars.opts["top"], view.plots.shown[0].intervals[:, 1])
+    click(app, view.plots, view.plots.plane.plot, 2, 1)
+    assert app.scoring.parameters == Parameters(lambda_=LAMBDAS[2], gamma=GAMMAS[1])
+    assert not view.best_text.isVisible()
 
     app.press("Pin as A").scoring.change(gains=(40,))
     app.press("Compare with A").finish_jobs()
@@ -100,8 +197,38 @@ def test_tuning_sets_the_sliders_and_compares_with_a_pinned_setting(app):
     assert len(listed(app.press(view.broken.text()))) == broken
 
 
+def test_tuning_shows_only_the_curves_of_the_toolbars_method(launch, corpus_folder):
+    app = launch(corpus_folder / "-9dB", DEMO_BANK).finish_jobs()
+    view = app.command("Tuning").press("Sweep").finish_jobs().pages.page("tuning")
+    assert {"second_talker_bias", "unknown_bias"} < {curve.parameter for curve in view.plots.shown}
+    app.command("Switch between refined and paper")
+    assert "Press Sweep" in view.plots.hint and not view.export.isEnabled()
+    app.press("Sweep").finish_jobs()
+    assert {setting.parameters.method for curve in view.plots.shown for setting in curve.settings} == {"paper"}
+    assert (len(view.plots.ci.items), view.plots.hint) == (4, "")
+    app.command("Switch between refined and paper")
+    assert "around the refined method" in view.progress.text() and len(view.plots.ci.items) == 6
+
+
+def test_a_workspace_keeps_the_scores_and_the_sweep_until_a_file_changes(app, launch, scored, tmp_path):
+    app.key(Qt.Key.Key_Down).command("Tuning").press("Sweep").finish_jobs()
+    app.reply(destination=tmp_path / "w.msid", ask="Copy them").command("Save the workspace…")
+    other = evaluated(launch(tmp_path / "w.msid"))
+    assert scored.files == ["tAlder_bad_mBirch_b.wav"]
+    assert [row.texts for row in other.panels.browser.table.rows] == [
+        row.texts for row in app.panels.browser.table.rows
+    ]
+    assert other.source.mixture == app.source.mixture == app.models.corpus.mixtures[1]
+    np.testing.assert_array_equal(other.models.tuner.current[1].right, app.models.tuner.current[1].right)
+    assert (other.models.focus.tab, other.pages.page("tuning").plots.hint) == ("tuning", "")
+
+    write(tmp_path / "set" / "plain.wav", demo_mix().target[:30_000])
+    changed = evaluated(launch(tmp_path / "w.msid"))
+    assert (len(scored.files), changed.models.tuner.current) == (13, None)
+
+
 def test_the_mixers_slider_moves_the_answer(launch):
     app = launch().command("Mixer panel")
-    for key, leader in ((Qt.Key.Key_End, "Larch"), (Qt.Key.Key_Home, "Hazel")):
+    for key, leader in zip((Qt.Key.Key_End, Qt.Key.Key_Home), app.models.mixer.recipe.talkers, strict=True):
         app.qtbot.keyClick(app.panels.mixer.tmr.slider, key)
         assert app.settle().rankings.candidates.bars[0].label == leader
