@@ -94,6 +94,7 @@ def main_commands(
         "&View": [
             *(Command(title, partial(focus.show_tab, name), f"Ctrl+{number}")
               for number, (name, title) in enumerate(TABS.items(), start=1)),
+            Command("Sliders", panels.toggle_sliders, checked=lambda: panels.shows_sliders, timeline_tool="Sliders"),
             Command("Frame inspector", lambda: pages.inspect(not pages.is_inspecting), "I",
                     checked=lambda: pages.is_inspecting),
             None,

@@ -40,15 +40,27 @@ class Panels:
         for signal in (models.corpus.listed, models.corpus.subset_changed):
             signal.connect(lambda: self.show("Mixtures"))
         models.corpus.listed.connect(self.browser.view.setFocus)
-        self._before_lessons = "Speakers"
+        self._before_lessons, self._keeps_sliders = "Speakers", False
         lessons = self.docks["Lessons"]
         lessons.visibilityChanged.connect(lambda: models.lessons.close() if lessons.isHidden() else None)
         models.lessons.about_to_open.connect(self._note_front)
         models.lessons.closed.connect(self._leave_lessons)
 
+    @property
+    def shows_sliders(self) -> bool:
+        return not self._sliders.isHidden()
+
+    def toggle_sliders(self) -> None:
+        self._sliders.setHidden(self.shows_sliders)
+        self._keeps_sliders = self.shows_sliders
+
+    def make_room(self, is_long: bool) -> None:
+        """The sliders give way to a long recording's timeline, unless the user has asked for them."""
+        self._sliders.setHidden(is_long and not self._keeps_sliders)
+
     def add_below(self, controls: QWidget) -> None:
         """Under the side panels too, which leaves room to say what each slider does."""
-        dock = QDockWidget("Sliders", self._window)
+        self._sliders = dock = QDockWidget("Sliders", self._window)
         dock.setObjectName("Sliders")
         dock.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
         dock.setTitleBarWidget(QWidget())

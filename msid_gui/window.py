@@ -80,6 +80,7 @@ class Window(QMainWindow):
         self.restoreState(models.preferences["layout"] or QByteArray())
         for name in ("Mixtures", "Lessons"):
             self.panels.docks[name].hide()
+        self._make_room()
         self.pages.page("mixture").setFocus()
 
     def _follow_models(self) -> None:
@@ -94,9 +95,17 @@ class Window(QMainWindow):
             signal.connect(self.commands.refresh)
         for signal in (source.changed, source.grew):
             signal.connect(self._show_title)
+        for signal in (source.changed, models.focus.tab_changed):
+            signal.connect(self._make_room)
         models.lessons.about_to_open.connect(self._prepare_lessons)
         models.lessons.lesson_changed.connect(self._stage_lesson)
         models.lessons.closed.connect(lambda: self.pages.inspect(self._was_inspecting))
+        self.commands.refresh()
+
+    def _make_room(self) -> None:
+        source = self.models.source
+        is_long = bool(source.recording and source.recording.is_long and not source.stream)
+        self.panels.make_room(is_long and not self.pages.timeline.isHidden())
         self.commands.refresh()
 
     def _show_title(self) -> None:

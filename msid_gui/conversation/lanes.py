@@ -12,6 +12,7 @@ from msid_gui.conversation.drawing import Scale, write
 from msid_gui.model.reference import ReferenceModel
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.turn_editor import DOUBTFUL_BELOW, Lane, TurnEditor
+from msid_gui.model.wording import counted
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import Redraw, text_colour_on
 from msid_gui.views.time_plots import TimeAxis
@@ -83,8 +84,7 @@ class Lanes(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours.panel))
             for lane, row in zip(lanes, rows.lanes, strict=True):
-                count = f"{len(lane.turns)} turn{'s' * (len(lane.turns) != 1)}"
-                facts = "" if self._source.stream else f"{clock(lane.seconds)} in {count}"
+                facts = "" if self._source.stream else f"{clock(lane.seconds)} in {counted(len(lane.turns), 'turn')}"
                 self._draw_header(painter, row, lane.label, facts, self._scoring.palette[lane.speaker])
             self._draw_header(painter, rows.overlap, "Overlap")
             if self._reference.lanes:

@@ -1,13 +1,14 @@
 """Talk time, turns, overlap and interruptions for each person."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeWidgetItem, QWidget
 
 from msid_core.explain.words import clock
 from msid_core.timelines.statistics import talker_statistics
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tasks import debounce
 from msid_gui.model.timeline import TimelineModel
+from msid_gui.views.copying import offer_copy
 from msid_gui.views.parts import Line, Redraw, column, described, flat_list, swatch, tooltip
 
 _DELAY_MS = 60
@@ -34,6 +35,8 @@ class TalkTable(QWidget):
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for index, explanation in enumerate(_COLUMNS.values()):
             self.list.headerItem().setToolTip(index, tooltip(explanation))
+        self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        offer_copy(self.list)
         self.setLayout(column(self.list, self.remark))
         # An edit is repainted before a long timeline is counted again.
         Redraw(self, debounce(self, _DELAY_MS, self._draw).start, timeline.changed)

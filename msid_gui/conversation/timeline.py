@@ -48,6 +48,8 @@ class TimelineView(QWidget):
         )
         layout.setSpacing(1)
         self.setLayout(layout)
+        self._scroller, self._editor = scroller, editor
+        Redraw(self, self._scroll_to_choice, editor.changed)
         Redraw(self, self._draw, axis.source.changed, reference.changed)
 
     def add_tools(self, actions: Sequence[QAction]) -> None:
@@ -57,6 +59,12 @@ class TimelineView(QWidget):
         for action in actions:
             if isinstance(tool := self._tools.widgetForAction(action), QToolButton):
                 tool.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+
+    def _scroll_to_choice(self) -> None:
+        chosen = self._editor.chosen
+        for lane, row in zip(self._editor.lanes, self.lanes.rows.lanes, strict=True):
+            if chosen and lane.speaker == chosen.speaker:
+                self._scroller.ensureVisible(0, round(row.center().y()), 0, round(row.height() / 2))
 
     def _draw(self) -> None:
         for widget in (self._tools, self.overview, self.scrollbar):

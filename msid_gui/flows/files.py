@@ -17,6 +17,7 @@ from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import Task
+from msid_gui.model.wording import counted
 from msid_gui.places import DEMO_BANK
 
 _LABEL_SUFFIXES = (".TextGrid", ".rttm", ".txt", ".turns.csv")
@@ -90,14 +91,14 @@ class FileFlows:
                 self._models.notices.dismiss("takes")
                 self.open(unsaved[0])
 
-            text = f"{len(unsaved)} recorded take(s) were never saved. They stay under File ▸ Unsaved takes."
+            text = f"You recorded {counted(len(unsaved), 'take')} that you never saved. See File ▸ Unsaved takes."
             self._models.notices.post(
                 "takes", Notice(text, offers={"Open the latest": reopen, "Discard…": self.discard_takes})
             )
 
     def discard_takes(self) -> None:
         unsaved = takes.unsaved_takes()
-        if self._dialogs.ask("Discard takes", f"Delete {len(unsaved)} unsaved take(s) for good?", "Delete"):
+        if self._dialogs.ask("Discard takes", f"Delete {counted(len(unsaved), 'unsaved take')} for good?", "Delete"):
             for path in unsaved:
                 takes.discard(path)
             if (recording := self._source.recording) and recording.path in unsaved:

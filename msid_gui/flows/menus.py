@@ -10,6 +10,7 @@ from msid_gui.devices import portaudio, takes
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.wording import counted
 from msid_gui.places import DEMO_BANK, user_file
 from msid_gui.theme import CHOICES, Theme
 from msid_gui.views.parts import menu_text
@@ -79,7 +80,7 @@ class Menus:
     def rescan(self) -> None:
         self._models.playback.stop()
         portaudio.rescan()
-        self._models.notices.tell(f"Found {len(portaudio.input_devices())} input device(s).")
+        self._models.notices.tell(f"Found {counted(len(portaudio.input_devices()), 'input device')}.")
         self._models.notices.dismiss("error")
 
     def themes(self, menu: QMenu) -> None:

@@ -41,6 +41,8 @@ class ReferenceModel(QObject):
             self.worker.abandon_all()
             self._shown = reference
             self.lanes = [Lane(*lane) for lane in reference.by_speaker.items()] if reference else []
+            order = {name: index for index, name in enumerate(self._scoring.names)}
+            self.lanes.sort(key=lambda lane: order.get(lane.label, len(order)))
             self._show(([], ""))
         if reference:
             self._timer.start()

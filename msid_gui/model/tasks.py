@@ -172,20 +172,20 @@ class JobSlot:
     def __init__(self, jobs: Jobs, *, is_urgent: bool = False) -> None:
         self._jobs = jobs
         self._pool = jobs.add_pool(_MAX_JOBS) if is_urgent else None
-        self._task: Task | None = None
+        self.task: Task | None = None
 
     @property
     def is_running(self) -> bool:
-        return self._task in self._jobs.tasks
+        return self.task in self._jobs.tasks
 
     def start(self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> None:
         self.abandon()
-        self._task = self._jobs.start(title, work, done, self._pool)
+        self.task = self._jobs.start(title, work, done, self._pool)
 
     def abandon(self) -> None:
-        if self._task:
-            self._task.abandon()
-        self._task = None
+        if self.task:
+            self.task.abandon()
+        self.task = None
 
 
 class JobQueue:

@@ -13,6 +13,7 @@ from msid_core.explain.words import clock
 from msid_gui.model.banks import Banks
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.timeline import TimelineModel
+from msid_gui.model.wording import counted
 from msid_gui.views.parts import Redraw, button, by_keyboard, column, described, flat_list, label, row, swatch, tooltip
 
 _CLIP_FILE = Qt.ItemDataRole.UserRole
@@ -128,7 +129,9 @@ class SpeakersPanel(QWidget):
         self.list.clear()
         for speaker in bank.speakers if bank else ():
             self._items[speaker.name] = item = QTreeWidgetItem([speaker.name, clock(speaker.seconds)])
-            item.setToolTip(0, tooltip(f"{speaker.name}\n{len(speaker.audio_files)} clip(s), {speaker.gmm.band}"))
+            item.setToolTip(
+                0, tooltip(f"{speaker.name}\n{counted(len(speaker.audio_files), 'clip')}, {speaker.gmm.band}")
+            )
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
             self.list.addTopLevelItem(item)
             item.setExpanded(speaker.name in expanded)
