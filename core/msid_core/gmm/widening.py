@@ -13,10 +13,11 @@ from msid_core.sound.channels import CHANNELS, Band
 _WIDE_SHARE = 0.88
 """Of the widest band's channels. Losing fewer, as 16 kHz sound does beside 48 kHz, costs too little to matter."""
 _MAX_DONORS = 40
-# These were chosen on talkers outside the evaluation sets.
+# Chosen on talkers outside the evaluation sets.
 _NEIGHBOURS, _REACH_CHANNELS = 8, 30
 _LEVEL_WEIGHT, _SPREAD_WEIGHT = 0.5, 0.5
-_DISCOUNT_PER_DOUBLING, MAX_DISCOUNT = 0.06, 0.35
+# A larger discount finds the narrow speaker more often, but names them in place of others in sound from another day.
+_DISCOUNT_PER_DOUBLING, MAX_DISCOUNT = 0.035, 0.2
 
 
 def scored_band(gmms: Sequence[Gmm]) -> Band:
