@@ -104,7 +104,7 @@ class Pages(QWidget):
                 self._stack.addWidget(self.built[name])
             else:
                 self._upper.addWidget(self.built[name])
-                self._upper.setSizes([600, 400])
+                self._upper.setSizes([520, 480])
         return self.built[name]
 
     @property

@@ -109,7 +109,7 @@ class Panels:
             ]
         for widget in self._hidden_for_presentation:
             widget.setVisible(not on)
-        self.theme.set_large(on)
+        self.theme.set_large(on, window.screen().size())
         window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
         if on:
             self._resize("Lessons")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
@@ -12,7 +12,8 @@ from msid_gui.model.preferences import Preferences
 
 CHOICES = ("System", "Light", "Dark")
 
-_PRESENTATION_SCALE = 1.35
+_SMALLEST_SCREEN = 1024, 640
+_LEAST_ENLARGEMENT, _MOST_ENLARGEMENT = 1.15, 1.7
 _ICON_PIXELS = 48
 _ICONS = {
     "open": '<path d="M3 6h6l2 2h10v11H3z"/>',
@@ -68,10 +69,13 @@ class Theme(QObject):
         self._preferences["theme"] = choice
         self._apply()
 
-    def set_large(self, is_large: bool) -> None:
+    def set_large(self, is_large: bool, screen: QSize) -> None:
+        """As large as the screen allows."""
+        room = min(screen.width() / _SMALLEST_SCREEN[0], screen.height() / _SMALLEST_SCREEN[1])
+        scale = min(_LEAST_ENLARGEMENT * max(room, 1), _MOST_ENLARGEMENT)
         self.is_large = is_large
         font = QFont(self._normal_font)
-        font.setPointSizeF(font.pointSizeF() * (_PRESENTATION_SCALE if is_large else 1))
+        font.setPointSizeF(font.pointSizeF() * (scale if is_large else 1))
         QApplication.setFont(font)
         self.changed.emit()
 

@@ -32,11 +32,12 @@ class Inspector(Plots):
         self._spectrum.addItem(self.capped)
         self.key = self.caption(self._spectrum)
 
-        self._posterior = self.add_plot(0, 1, bottom="Posterior, and γ")
+        self._posterior = self.add_plot(0, 1, bottom="Posterior")
         self._posterior.setRange(xRange=(0, 1.05), yRange=(-0.5, _SHOWN_SPEAKERS - 0.5), padding=0)
         self._posterior.invertY()
         set_ticks(self._posterior, "bottom", [(0, "0"), (0.5, "0.5"), (1, "1")])
-        self.bars, self._gamma = pg.BarGraphItem(x0=0, y=[0], width=[0], height=0.6), pg.InfiniteLine()
+        self.bars, self._gamma = pg.BarGraphItem(x0=0, y=[0], width=[0], height=0.6), pg.InfiniteLine(label="γ")
+        self._gamma.label.setPosition(0.85)
         self._posterior.addItem(self.bars)
         self._posterior.addItem(self._gamma)
         for column, stretch in enumerate((3, 1)):
@@ -74,12 +75,13 @@ class Inspector(Plots):
         self.capped.setData(x[capped], features[capped], brush=colours.bad)
 
         gains = (
-            f"{name} at {format_number(gain)} dB" for name, gain in zip(explained.names, fit.gains[index], strict=True)
+            f"{short(name)} {format_number(gain)} dB"
+            for name, gain in zip(explained.names, fit.gains[index], strict=True)
         )
         key = [
-            (f"━ frame at {result.frames.times[index]:.2f} s", colours.text),
+            (f"━ frame {result.frames.times[index]:.2f} s", colours.text),
             *((f"━ {text}", palette[name]) for text, name in zip(gains, explained.names, strict=True)),
-            ("▬ their maximum", colours.muted),
+            ("▬ maximum", colours.muted),
             (f"✕ {capped.sum()} capped by λ", colours.bad),
         ]
         self.write_key(self.key, key)
@@ -98,4 +100,5 @@ class Inspector(Plots):
         )
         set_ticks(self._posterior, "left", [(row, short(name)) for row, name in enumerate(names)])
         self._gamma.setValue(result.parameters.gamma)
+        self._gamma.label.setColor(colours.text)
         self._gamma.setPen(colours.text, style=Qt.PenStyle.DashLine)

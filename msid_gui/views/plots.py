@@ -34,7 +34,12 @@ class Picture(pg.ImageItem):
 
 
 class _Axis(pg.AxisItem):
-    """Leaves out any label that would touch the one before it."""
+    """Leaves out any label that would touch the one before it, and a title that is longer than the axis."""
+
+    def resizeEvent(self, ev: Any = None) -> None:
+        super().resizeEvent(ev)
+        if self.label is not None and self.orientation != "bottom":
+            self.label.setOpacity(self.label.boundingRect().width() < self.height() + 2 * _AXIS_GAP)
 
     def generateDrawSpecs(self, painter: QPainter) -> Any:
         if (specs := super().generateDrawSpecs(painter)) is None:
@@ -67,11 +72,12 @@ class Plots(pg.GraphicsLayoutWidget):
         self, row: int | None, column: int = 0, *, left: str = "", bottom: str = "", box: Any = None, into: Any = None
     ) -> Any:
         """With no row, the caller places it. `into` is a layout inside the page's."""
-        axes = {side: _Axis(side) for side in ("left", "bottom")}
+        axes = {side: _Axis(side) for side in ("left", "bottom", "right")}
         plot = pg.PlotItem(viewBox=box or pg.ViewBox(enableMenu=False), axisItems=axes, enableMenu=False)
         if row is not None:
             (into or self).addItem(plot, row, column)
         plot.hideButtons()
+        plot.hideAxis("right")
         plot.setMouseEnabled(False, False)
         plot.disableAutoRange()
         for side in ("left", "bottom"):
@@ -121,6 +127,7 @@ class Plots(pg.GraphicsLayoutWidget):
         text = pg.TextItem()
         text.setParentItem(plot.vb)
         text.setZValue(50)
+        plot.vb.sigResized.connect(lambda: _wrap(text))
         return text
 
     def write(self, caption: Any, text: str) -> None:
@@ -131,11 +138,13 @@ class Plots(pg.GraphicsLayoutWidget):
         caption.setVisible(bool(entries))
         caption.fill = pg.mkBrush(faded(self.theme.colours.panel, 215))
         caption.setFont(scaled_font(0.95))
+        # One of several entries is never broken across lines.
+        space = "&nbsp;" if len(entries) > 1 else " "
         spans = (
-            f'<span style="color:{colour}; white-space:pre">{html.escape(text)}  </span>' for text, colour in entries
+            f'<span style="color:{hue}">{html.escape(text).replace(" ", space)}&nbsp;</span>' for text, hue in entries
         )
         caption.setHtml(" ".join(spans))
-        caption.setTextWidth(caption.parentItem().width() if len(entries) > 1 else -1)
+        _wrap(caption)
 
     def share_of_height(self, caption: Any) -> float:
         """How much of its plot a caption covers, up to a half."""
@@ -154,6 +163,12 @@ class Plots(pg.GraphicsLayoutWidget):
                 painter.setPen(QColor(self.theme.colours.muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect().adjusted(30, 0, -30, 0), flags, self.hint)
+
+
+def _wrap(caption: Any) -> None:
+    caption.setTextWidth(-1)
+    if caption.textItem.boundingRect().width() > (room := caption.parentItem().width()):
+        caption.setTextWidth(room)
 
 
 def set_ticks(plot: Any, side: str, ticks: Ticks) -> None:

@@ -39,18 +39,21 @@ class Rankings(QWidget):
             "The score sums a speaker’s posteriors over their credible frames. Choose one to light those frames.",
         )
         self.pairs = described(
-            Bars(theme, "Stage two: pairs", ("Pair", "Score vs best")),
+            Bars(theme, "Stage two: pairs", ("Pair", "Vs best")),
             "Pairs",
-            "A bar’s solid part is the composite’s, and its pale part the classifier’s. Choose a pair to explain it.",
+            "Each pair’s score less the best’s. A bar’s solid part is the composite’s, and its pale part the classifier’s."
+            " Choose a pair to explain it.",
         )
         self.any_pair = by_keyboard(described(QToolButton(), "Any pair", "Score any two of the bank’s speakers"))
         self.any_pair.setText("Any pair…")
         self.any_pair.setAutoRaise(True)
         self.any_pair.clicked.connect(self.ask_for_pair)
         self.pairs.setLayout(column(row(STRETCH, self.any_pair), STRETCH, margin=1))
-        self.setLayout(column(self.candidates, self.pairs, spacing=4))
+        layout = column(self.candidates, self.pairs, spacing=4)
+        self.setLayout(layout)
         for bars in (self.candidates, self.pairs):
             bars.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            layout.setStretchFactor(bars, 1)
         self.candidates.chosen.connect(self._choose_candidate)
         self.pairs.chosen.connect(self._choose_pair)
         follows = focus.choice_changed, theme.changed

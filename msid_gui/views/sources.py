@@ -30,7 +30,7 @@ class SourcesView(TimePlots):
         texts = (
             *(f"{name} alone" for name in mixture.talkers),
             "The larger of the two in each cell",
-            f"The real mixture: {mix.percent_near_maximum:.0f}% of its cells are within 3 dB of that",
+            f"The mixture: {mix.percent_near_maximum:.0f}% of cells within 3 dB of that",
         )
         images = *mix.source_cochleograms, mix.maximum, mixed
         for picture, caption, image, text in zip(self.pictures, self.captions, images, texts, strict=True):

@@ -30,7 +30,7 @@ def test_bisection_finds_every_boundary_with_few_answers():
 
 
 def test_on_the_demo_lambda_and_the_gains_flip_the_papers_answer_and_say_so(app):
-    paper, controls = app.pages.answer.others.paper, app.controls
+    paper, controls = app.pages.answer.others.simpler, app.controls
     for slider in (controls.lambda_, controls.lowest):
         assert explained(app.press("Reset")) and paper.text().startswith("✓")
         app.qtbot.keyClick(slider.slider, Qt.Key.Key_End)
@@ -118,8 +118,10 @@ def test_space_plays_after_a_value_was_typed(app, monkeypatch):
         app.models.playback.stop()
 
 
-def test_no_column_of_the_rankings_prints_over_another(app):
+def test_a_small_window_shows_ten_of_each_ranking_and_no_column_overprints(app):
     app.window.resize(1024, 640)
+    app.qtbot.wait(10)
+    assert [len(bars.rows()) for bars in (app.rankings.candidates, app.rankings.pairs)] == [10, 10]
     app.command("Presentation mode").pages.splitter.setSizes([1000, 1])
     app.qtbot.wait(10)
     for bars in (app.rankings.candidates, app.rankings.pairs):
