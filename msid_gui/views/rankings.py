@@ -41,8 +41,8 @@ class Rankings(QWidget):
         self.pairs = described(
             Bars(theme, "Stage two: pairs", ("Pair", "Vs best")),
             "Pairs",
-            "Each pair’s score less the best’s. A bar’s solid part is the composite’s, and its pale part the classifier’s."
-            " Choose a pair to explain it.",
+            "Each pair’s score less the best’s. A bar’s solid part is the composite’s, and its pale part the "
+            "classifier’s. Choose a pair to explain it.",
         )
         self.any_pair = by_keyboard(described(QToolButton(), "Any pair", "Score any two of the bank’s speakers"))
         self.any_pair.setText("Any pair…")
