@@ -7,7 +7,7 @@ import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_db, to_power
 from msid_core.gmm.model import VARIANCE_FLOOR_DB2, Gmm
-from msid_core.gmm.widening import MAX_DISCOUNT, discounts, scored_band, widened
+from msid_core.gmm.widening import scored_band, widened
 from msid_core.simd import LEAST, MOST, WORDS, aligned_empty
 from msid_core.sound.channels import CHANNELS, Band
 
@@ -19,7 +19,7 @@ STEPS_PER_COST = 16
 _ROUNDING = 1 / 1024
 _REMEMBERED_BANDS = 32
 
-LEAST_CHANNEL_STEPS = int((np.log(2 * np.pi * VARIANCE_FLOOR_DB2) - MAX_DISCOUNT - _ROUNDING) * STEPS_PER_COST)
+LEAST_CHANNEL_STEPS = int((np.log(2 * np.pi * VARIANCE_FLOOR_DB2) - _ROUNDING) * STEPS_PER_COST)
 """No channel of a component costs less."""
 
 
@@ -27,7 +27,7 @@ class Tiles(NamedTuple):
     """The models on one band. A tile is 32 components, one to a lane. Costs are −2 × log likelihood."""
 
     exact: Floats
-    """(components, 3, 128): μ, 1/σ, and log 2πσ² less any discount."""
+    """(components, 3, 128): μ, 1/σ and log 2πσ²."""
     weight_cost: Floats
     """(components,): −2 log π."""
     coarse: Ints
@@ -63,7 +63,6 @@ class Models:
             own = slice(first * WORDS, first * WORDS + len(gmm.weights))
             exact = self._exact[own]
             exact[:, 0], exact[:, 1], exact[:, 2] = gmm.means, gmm.variances**-0.5, np.log(2 * np.pi * gmm.variances)
-            exact[:, 2] -= discounts(gmm, len(gmms))
             self._weight_cost[own] = -2 * np.log(gmm.weights)
             self._coarse[first:last] = _coarse_tiles(self._exact[first * WORDS : last * WORDS])
         self._highest_means = self._coarse[:, :, 0].max(axis=2)

@@ -8,7 +8,7 @@ import numpy as np
 
 from msid_core.arrays import Floats, to_db, to_power
 from msid_core.gmm.model import Gmm
-from msid_core.sound.channels import CHANNELS, Band
+from msid_core.sound.channels import Band
 
 _WIDE_SHARE = 0.88
 """Of the widest band's channels. Losing fewer, as 16 kHz sound does beside 48 kHz, costs too little to matter."""
@@ -16,8 +16,6 @@ _MAX_DONORS = 40
 # Chosen on talkers outside the evaluation sets.
 _NEIGHBOURS, _REACH_CHANNELS = 8, 30
 _LEVEL_WEIGHT, _SPREAD_WEIGHT = 0.5, 0.5
-# A larger discount finds the narrow speaker more often, but names them in place of others in sound from another day.
-_DISCOUNT_PER_DOUBLING, MAX_DISCOUNT = 0.035, 0.2
 
 
 def scored_band(gmms: Sequence[Gmm]) -> Band:
@@ -31,16 +29,6 @@ def widened(gmms: Sequence[Gmm], band: Band) -> tuple[Gmm, ...]:
     """The models, each with the channels of `band` that it lacks predicted from the others. Their `band` stays."""
     donors = [gmm for gmm in gmms if gmm.band & band == band][:_MAX_DONORS]
     return tuple(gmm if gmm.band & band == band else _filled(gmm, donors, band) for gmm in gmms)
-
-
-def discounts(gmm: Gmm, speakers: int) -> Floats:
-    """(128,): what to take off a model's cost in each channel, because predicted ones fit less well than trained ones.
-
-    The more rivals there are, the closer the best of them comes, so the discount grows with the bank.
-    """
-    amounts = np.full(CHANNELS, min(_DISCOUNT_PER_DOUBLING * np.log2(speakers), MAX_DISCOUNT), np.float32)
-    amounts[gmm.band.channels] = 0
-    return amounts
 
 
 def _filled(gmm: Gmm, donors: Sequence[Gmm], band: Band) -> Gmm:

@@ -11,6 +11,7 @@ from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.gmm.composite import compose_full
 from msid_core.methods.interface import Method
+from msid_core.methods.paper.narrow import with_narrow_challengers
 from msid_core.methods.paper.verdict import judge_by_fit
 from msid_core.parallel import Progress
 
@@ -26,6 +27,7 @@ class PaperScorer:
 
     def answer(self, first: StageOne) -> tuple[list[PairScore], Judgement]:
         pairs = best_first(self.score_pairs(first, first.ranking.leader_with_each))
+        pairs = with_narrow_challengers(first, pairs)
         return pairs, judge_by_fit(first, pairs)
 
     def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
