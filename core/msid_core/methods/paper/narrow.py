@@ -14,8 +14,8 @@ from msid_core.sound.activity import mean_level
 from msid_core.sound.channels import Band
 
 _MOST_CHALLENGERS = 3
-_MARGIN_PER_CELL = 0.02
-"""By how much a challenger must win. Chosen on talkers outside the evaluation sets."""
+_MARGIN_PER_CELL = 0.04
+"""By how much a challenger must win. Less would find them more often, and cost the wide-band speakers more."""
 
 
 def with_narrow_challengers(first: StageOne, pairs: list[PairScore]) -> list[PairScore]:
