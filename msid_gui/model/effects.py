@@ -67,7 +67,7 @@ class SliderEffects(QObject):
 def _difference(results: list[tuple[Identification, Identification]]) -> str:
     """The largest change between each method's (before, after)."""
     said = [(after.method, Said.of(before, None).text, Said.of(after, None).text) for before, after in results]
-    if flips := [f"{method.capitalize()}: now {new}, was {old}" for method, old, new in said if old != new]:
+    if flips := [f"{method.capitalize()}: now {new}" for method, old, new in said if old != new]:
         return ". ".join(flips)
     for before, after in reversed(results):
         if set(before.first_two) != set(after.first_two):

@@ -18,6 +18,7 @@ VIEWS = ("mixture", "evidence", "ownership", "sources", "inspector")
 
 _SETTINGS: dict[str, tuple[str, Callable[[str], object]]] = {
     "tmr": ("tmr_db", parse_number),
+    "delay": ("delay", parse_number),
     "method": ("method", lambda text: text.strip().lower()),
     "lambda": ("lambda_", parse_number),
     "gamma": ("gamma", parse_number),

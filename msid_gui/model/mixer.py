@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.corpus.mixing import Mix, mix
 from msid_core.corpus.truth import Mixture
+from msid_core.errors import ParameterError
 from msid_core.parameters import format_number
 from msid_core.sound.folders import find_audio
 from msid_core.sound.recording import Recording
@@ -26,13 +28,24 @@ class MixRecipe:
     sources: tuple[Path, Path]
     """The target's and the masker's recordings, each in a folder with its talker's name."""
     tmr_db: float = 0.0
+    delay: float = 0.0
+    """Seconds from the target's start to the masker's."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.delay <= _LONGEST_SECONDS:
+            raise ParameterError(f"The delay must be 0 to {_LONGEST_SECONDS} s, not {self.delay:g}")
 
     @property
     def talkers(self) -> tuple[str, str]:
         return self.sources[0].parent.name, self.sources[1].parent.name
 
     def make(self, load: Callable[[Path], Recording] = Recording.load) -> Mix:
-        return mix(load(self.sources[0]), load(self.sources[1]), self.tmr_db, _LONGEST_SECONDS)
+        mixed = mix(load(self.sources[0]), load(self.sources[1]), self.tmr_db, _LONGEST_SECONDS)
+        shift = round(self.delay * mixed.rate)
+        target, masker = np.pad(mixed.target, (0, shift)), np.pad(mixed.masker, (shift, 0))
+        # Peaks that now coincide must not clip.
+        peak = max(1.0, float(np.abs(target + masker).max()))
+        return Mix(target / peak, masker / peak, mixed.rate)
 
 
 DEMO = MixRecipe((DEMO_SENTENCES / "Cedar" / "1.ogg", DEMO_SENTENCES / "Birch" / "1.ogg"), -6.0)
@@ -88,12 +101,11 @@ class MixerModel(QObject):
         if self._source.opening.is_running:
             return
         title = f"Mixer: {' and '.join(map(source_label, sources))}, TMR {format_number(tmr_db)} dB"
+        title += f", delay {recipe.delay:g} s" if recipe.delay else ""
         mixture = Mixture(Path(title), recipe.talkers, tmr_db)
-        only_levels_changed = (
-            self._shown is not None and self._source.mix is self._shown[0] and sources == self._shown[1]
-        )
+        has_same_sources = self._shown is not None and self._source.mix is self._shown[0] and sources == self._shown[1]
         self._shown = mixed, sources
-        if only_levels_changed:
+        if has_same_sources:
             self._source.remix(mixed, title, mixture)
         else:
             self._source.show(mixed.recording, title, mixture, mixed)

@@ -7,7 +7,7 @@ from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.mixer import MixerModel
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme
-from msid_gui.views.mixer import tmr_slider
+from msid_gui.views.mixer import mixer_slider
 from msid_gui.views.parts import STRETCH, Redraw, button, choice, column, holder, label, row
 
 
@@ -19,7 +19,7 @@ class LessonsPanel(QWidget):
         self.titles.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.titles.activated.connect(lessons.go_to)
         self.text, self.action, self.watch, self.claims = (label(wrap=True, bold=index == 3) for index in range(4))
-        self._tmr = tmr_slider(mixer, theme)
+        self._sliders = {field: mixer_slider(mixer, theme, field) for field in ("tmr_db", "delay")}
         self.do_it = button("Show me", lessons.make_change, "Make the change that the lesson asks for")
         self.back = button("Back", lambda: lessons.go_to(lessons.index - 1), "The previous lesson")
         self.next = button("Next", self._go_on, "The next lesson, or after the last one, your own work again")
@@ -33,7 +33,13 @@ class LessonsPanel(QWidget):
         page.setWidget(holder(body))
         self.setLayout(
             column(
-                self.titles, page, self._tmr, self.claims, row(self.back, self.do_it, self.next), margin=6, grow=page
+                self.titles,
+                page,
+                *self._sliders.values(),
+                self.claims,
+                row(self.back, self.do_it, self.next),
+                margin=6,
+                grow=page,
             )
         )
         Redraw(self, self._draw_lesson, lessons.lesson_changed)
@@ -61,7 +67,8 @@ class LessonsPanel(QWidget):
         if lesson:
             self.action.setText(lesson.action)
             self.watch.setText(lesson.watch)
-            self._tmr.setVisible(lesson.start.recipe.tmr_db != lesson.end.recipe.tmr_db)
+            for field, slider in self._sliders.items():
+                slider.setVisible(getattr(lesson.start.recipe, field) != getattr(lesson.end.recipe, field))
 
     def _draw_claims(self) -> None:
         claims = self._lessons.lesson.after if self._lessons.lesson else ()

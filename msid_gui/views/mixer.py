@@ -9,15 +9,28 @@ from msid_gui.theme import Theme
 from msid_gui.views.parts import STRETCH, Redraw, button, choice, column, label, row
 from msid_gui.views.sliders import ValueSlider
 
+_SLIDERS = {
+    "tmr_db": (
+        "TMR",
+        "TMR: target over masker (dB)",
+        "Target-to-masker ratio: how much louder the target is than the masker.",
+        [step / 2 for step in range(-48, 49)],
+    ),
+    "delay": (
+        "Delay",
+        "Delay of the masker (s)",
+        "How long after the target the masker starts. A long delay makes two turns of the overlap.",
+        [step / 10 for step in range(31)],
+    ),
+}
 
-def tmr_slider(mixer: MixerModel, theme: Theme) -> ValueSlider:
-    explanation = "Target-to-masker ratio: how much louder the target is than the masker."
-    slider = ValueSlider(
-        theme, "TMR", "TMR: target over masker (dB)", explanation, [step / 2 for step in range(-48, 49)]
-    )
+
+def mixer_slider(mixer: MixerModel, theme: Theme, field: str) -> ValueSlider:
+    """For one field of the recipe."""
+    slider = ValueSlider(theme, *_SLIDERS[field])
     slider.effect.hide()
-    slider.moved.connect(lambda tmr_db: mixer.change(tmr_db=tmr_db))
-    Redraw(slider, lambda: slider.show_value(mixer.recipe.tmr_db), mixer.changed)
+    slider.moved.connect(lambda value: mixer.change(**{field: value}))
+    Redraw(slider, lambda: slider.show_value(getattr(mixer.recipe, field)), mixer.changed)
     return slider
 
 
@@ -31,12 +44,16 @@ class MixerPanel(QWidget):
         for box in (self.target, self.masker):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.activated.connect(self._choose)
-        self.tmr = tmr_slider(mixer, theme)
+        self.tmr, self.delay = (mixer_slider(mixer, theme, field) for field in _SLIDERS)
         adding = row(button("Add files…", add_files), button("Add folder…", add_folder))
         hint = (
             "Use sentences that weren’t enrolled. A file’s folder names its talker. Turn on Loop to listen as you drag."
         )
-        items = label("Target"), self.target, label("Masker"), self.masker, self.tmr, button("Mix", self._choose)
+        items = (
+            row(label("Target"), self.target, grow=self.target),
+            row(label("Masker"), self.masker, grow=self.masker),
+            *(self.tmr, self.delay, button("Mix", self._choose)),
+        )
         self.setLayout(column(*items, adding, label(hint, muted=True, wrap=True), STRETCH, margin=6))
         Redraw(self, self._draw_choices, mixer.choices_changed)
         Redraw(self, self._draw_sources, mixer.changed)
