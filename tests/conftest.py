@@ -10,6 +10,7 @@ from msid_gui.places import DEMO_BANK
 from tests.sounds import FOUR, demo_mix, write
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["MSID_SEGMENTATION_MODEL"] = "off"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

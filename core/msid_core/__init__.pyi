@@ -14,6 +14,9 @@ from msid_core.bank.clips import list_clips as list_clips
 from msid_core.bank.enrolment import add_speech as add_speech
 from msid_core.bank.index import open_bank as open_bank
 from msid_core.bank.store import Change as Change
+from msid_core.conversations.discovery import FoundVoice as FoundVoice
+from msid_core.conversations.discovery import discover_voices as discover_voices
+from msid_core.conversations.recorded import timeline as timeline
 from msid_core.corpus.comparison import TimelineScore as TimelineScore
 from msid_core.corpus.comparison import compare_timelines as compare_timelines
 from msid_core.corpus.labelled import enrol_from_labels as enrol_from_labels
@@ -32,11 +35,14 @@ from msid_core.methods.analysis import analyse as analyse
 from msid_core.methods.analysis import score_pairs as score_pairs
 from msid_core.methods.training import enrol as enrol
 from msid_core.methods.training import train as train
+from msid_core.networks.download import download_model as download_model
+from msid_core.networks.download import install_model as install_model
 from msid_core.parameters import Parameters as Parameters
 from msid_core.sound.cochleogram import cochleogram as cochleogram
 from msid_core.sound.recording import Recording as Recording
 from msid_core.timelines.statistics import TalkerStatistics as TalkerStatistics
 from msid_core.timelines.statistics import talker_statistics as talker_statistics
+from msid_core.timelines.summary import Summary as Summary
+from msid_core.timelines.summary import summarise as summarise
 from msid_core.timelines.timeline import Timeline as Timeline
 from msid_core.timelines.timeline import Turn as Turn
-from msid_core.timelines.windows import timeline as timeline

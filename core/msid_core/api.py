@@ -29,8 +29,8 @@ def identify(
         bank: The enrolled speakers.
         parameters: The settings; by default `Parameters()`.
         full: Use the paper's method with the full composition, which is far slower.
-        progress: Called with the fraction done and the current step, during the full composition and while the bank's
-            outdated files are made again.
+        progress: Called with the fraction done and the current step, during the full composition, a download, and
+            while the bank's outdated files are made again.
         **changes: Fields of `Parameters` to override, such as `gamma=0.5` or `method="paper"`.
 
     Raises:
@@ -46,4 +46,4 @@ def identify(
     if full:
         return analysis.identify_fully(parameters, progress)
     repair(bank, parameters.method, progress)
-    return analysis.identify(parameters)
+    return analysis.identify(parameters, progress)

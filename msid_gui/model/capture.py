@@ -7,10 +7,9 @@ from typing import Literal, TypeAlias
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from msid_core import limits
+from msid_core.conversations.live import LiveAnswer, Tracker
 from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Stream
-from msid_core.timelines.live import LiveAnswer, Tracker
-from msid_core.timelines.timeline import Timeline
 from msid_gui.devices import portaudio, takes
 from msid_gui.devices.microphone import Microphone
 from msid_gui.model.notices import Notice, Notices
@@ -186,4 +185,4 @@ class Capture(QObject):
 
     def _show_live(self, live: LiveAnswer) -> None:
         self._scoring.show_live(live)
-        self._timeline.show_live(Timeline(live.turns), live.steady.heard)
+        self._timeline.show_live(live.timeline, live.steady.heard)

@@ -10,14 +10,13 @@ from msid_core import limits
 from msid_core.answers.judgement import Pair, PairScore, best_first
 from msid_core.answers.results import Identification, StageOne
 from msid_core.bank.bank import Bank
+from msid_core.conversations.live import LiveAnswer
 from msid_core.errors import AudioError
 from msid_core.explain.palette import Palette
 from msid_core.methods.analysis import Analysis, analyse, leader_pairs, score_pairs, stage_two
 from msid_core.methods.table import answering_method
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
-from msid_core.timelines.live import LiveAnswer
-from msid_core.timelines.turns import talk_seconds
 from msid_gui.model.notices import Notices
 from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Jobs, JobSlot, Task, Worker, debounce
@@ -193,7 +192,7 @@ class ScoringModel(QObject):
 
     def show_live(self, live: LiveAnswer) -> None:
         candidates = (candidate.speaker for candidate in live.result.candidates)
-        self.palette.show([*live.steady.heard, *talk_seconds(live.turns), *candidates])
+        self.palette.show([*live.steady.heard, *live.timeline.talk_seconds, *candidates])
         self.stage_one = self.result = live.result
         self.answer, self.pairs = live.steady, live.result.pairs
         self.stage_one_changed.emit()

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from msid_core.conversations.recorded import growing_timeline, timeline, timeline_of
 from msid_core.export.findings import Findings
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
-from msid_core.timelines.windows import growing_timeline, timeline, timeline_of
 from msid_gui.model.history import History, Step
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
@@ -185,7 +185,7 @@ class TimelineModel(QObject):
         if result and inputs and not (self.is_conversation or self._source.selection):
             self._job.abandon()
             self._timer.stop()
-            self._finish(timeline_of(result, inputs[0].seconds))
+            self._finish(timeline_of(inputs[1], result, inputs[0].seconds))
 
     def _start(self) -> None:
         inputs, parameters = self._scoring.inputs, self._scoring.parameters

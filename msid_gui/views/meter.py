@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from msid_core.arrays import to_db
+from msid_core.conversations.live import MAX_WINDOW_SECONDS, MIN_WINDOW_SECONDS
 from msid_core.explain.words import clock
-from msid_core.timelines.live import MAX_WINDOW_SECONDS, MIN_WINDOW_SECONDS
 from msid_gui.model.capture import Capture
 from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme

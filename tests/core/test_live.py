@@ -6,7 +6,7 @@ import pytest
 from msid_core import Parameters
 from msid_core.answers import evidence
 from msid_core.sound.stream import KEPT_SECONDS, Stream
-from msid_core.timelines.live import Tracker
+from msid_core.conversations.live import Tracker
 from msid_gui.model.reading import Reading
 from tests.sounds import RATE, TALKERS, conversation, demo_mix
 

@@ -99,19 +99,17 @@ class Evidence:
         return table
 
     def advance(self, dropped: int, newer: "Evidence") -> "Evidence":
-        """This evidence without its first `dropped` frames, followed by `newer`."""
+        """This evidence without its first `dropped` frames, followed by `newer`. The methods' outputs are left out."""
 
         def join(old: Any, new: Any) -> np.ndarray:
             return np.concatenate([old[dropped:], new])
 
         kept = {pair: row for pair, row in self._pairs.items() if not np.isnan(row["log_likelihood"][dropped:]).all()}
-        both = self.outputs, newer.outputs
-        outputs = {name: np.concatenate([each[name] for each in both if name in each]) for name in {*both[0], *both[1]}}
         return replace(
             self,
             features=join(self.features, newer.features),
             scores=FrameScores(*map(join, self.scores, newer.scores)),
-            outputs={name: rows[dropped:] for name, rows in outputs.items()},
+            outputs={},
             _pairs={pair: join(row, newer._unscored(1)[0]) for pair, row in kept.items()},
         )
 

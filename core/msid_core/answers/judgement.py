@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
-Verdict: TypeAlias = Literal["two", "one", "partial", "unknown", "no speech"]
+from msid_core.timelines.summary import Summary, Verdict
+
 Pair: TypeAlias = tuple[int, int]
 """Indices into the bank. The same one twice stands for one talker."""
 
@@ -38,6 +39,10 @@ class Judgement:
     """The chance that the answer is right."""
     level_difference_db: float | None = None
     """How much louder the best pair's first member is than its second, when they are two people."""
+    together: bool | None = None
+    """Whether two talkers mostly speak at once, if the method can tell."""
+    summary: Summary | None = None
+    """Who is there, when a timeline decided that. Otherwise it follows from the best pair."""
 
 
 NO_SPEECH = Judgement("no speech", 1.0)

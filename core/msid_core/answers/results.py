@@ -5,11 +5,13 @@ from typing import Any
 
 from msid_core.answers.credible import Ranking, rank_conventionally
 from msid_core.answers.evidence import Evidence
-from msid_core.answers.judgement import Judgement, PairScore, Verdict
+from msid_core.answers.judgement import Judgement, PairScore
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.frames import Frames
+from msid_core.timelines.summary import Summary, Verdict
+from msid_core.timelines.timeline import Timeline
 
 UNTRAINED_NOTE = "The refined method isn't trained for this bank yet, so the paper's method answered."
 
@@ -41,6 +43,8 @@ class StageOne:
     stretch: Stretch
     evidence: Evidence
     ranking: Ranking
+    timeline: Timeline | None
+    """Who spoke when, for a stretch of more than a few seconds."""
 
     @property
     def frames(self) -> Frames:
@@ -84,8 +88,10 @@ class StageOne:
 
     @property
     def note(self) -> str | None:
-        """Says so when the method that was asked for couldn't answer."""
-        return None if self.method == self.parameters.method else UNTRAINED_NOTE
+        """Says so when the method that was asked for couldn't answer, or lacked the segmentation model."""
+        if self.method != self.parameters.method:
+            return UNTRAINED_NOTE
+        return None if self.timeline is None else self.timeline.note
 
     def names_of(self, pair: PairScore) -> tuple[str, ...]:
         """The names of a pair's members."""
@@ -122,13 +128,20 @@ class Identification(StageOne):
         return self.names_of(self.pairs[0]) if self.pairs else ()
 
     @property
+    def summary(self) -> Summary:
+        """Who is there, and whether they speak together or in turn."""
+        heard = self.speakers[: {"two": 2, "one": 1, "partial": 1}.get(self.verdict, 0)]
+        stranger = self.verdict in ("partial", "unknown")
+        return self.judgement.summary or Summary(heard, stranger, self.confidence, self.judgement.together)
+
+    @property
     def heard(self) -> tuple[str, ...]:
         """The speakers that the verdict stands behind."""
-        return self.speakers[: {"two": 2, "one": 1, "partial": 1}.get(self.verdict, 0)]
+        return self.summary.heard
 
     @property
     def verdict(self) -> Verdict:
-        """One of "two", "one", "partial" (a member and a stranger), "unknown" and "no speech"."""
+        """One of "two", "one", "several", "partial" (a member and a stranger), "unknown" and "no speech"."""
         return self.judgement.verdict
 
     @property
@@ -168,6 +181,8 @@ class Identification(StageOne):
             "speakers": list(self.speakers),
             "verdict": self.verdict,
             "confidence": self.confidence,
+            "heard": list(self.heard),
+            "together": self.summary.together,
             "level_difference_db": self.level_difference_db,
             "overruled": self.overruled,
             "band_hz": [round(edge) for edge in self.frames.band.hertz],

@@ -10,6 +10,7 @@ import numpy as np
 from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import MIN_SPEECH_SECONDS, add_speech
 from msid_core.bank.store import open_or_empty
+from msid_core.conversations.recorded import timeline
 from msid_core.corpus.comparison import TimelineScore, compare_timelines
 from msid_core.corpus.labels import LABEL_SUFFIXES, read_labels
 from msid_core.errors import AudioError, BankError, FileError
@@ -21,7 +22,6 @@ from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.sound.folders import find_audio, is_hidden
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
-from msid_core.timelines.windows import timeline
 
 _MOST_SOLO_SECONDS = 600
 _FADE_SECONDS = 0.005

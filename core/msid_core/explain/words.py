@@ -3,35 +3,46 @@
 from collections.abc import Sequence
 
 from msid_core.answers.results import Identification
+from msid_core.timelines.summary import Summary
 from msid_core.timelines.timeline import Timeline
 
 _SAME_LEVEL_DB = 1.5
 
 
-def headline(result: Identification) -> str:
-    return {
-        "two": " + ".join(result.heard),
-        "one": f"{''.join(result.heard)} alone",
-        "partial": f"{''.join(result.heard)} + an unknown voice",
-        "unknown": "No enrolled voice",
-        "no speech": "No speech",
-    }[result.verdict]
+def headline(answer: Identification | Summary) -> str:
+    summary = answer if isinstance(answer, Summary) else answer.summary
+    talkers = [*summary.heard, *["an unknown voice"] * summary.stranger]
+    if not summary.heard:
+        return "No enrolled voice" if summary.stranger else "No speech"
+    if len(talkers) == 1:
+        return f"{talkers[0]} alone"
+    if len(talkers) == 2 and summary.together is not False:
+        return " + ".join(talkers)
+    listed = f"{', '.join(talkers[:-1])} and {talkers[-1]}"
+    return f"{listed}, in turn" if len(talkers) == 2 else listed
 
 
 def pair_label(names: Sequence[str]) -> str:
     return f"{names[0]} alone" if len(set(names)) == 1 else " + ".join(names)
 
 
-def details(result: Identification) -> list[str]:
-    if result.verdict == "no speech":
-        return ["only silence or steady noise"]
-    said = []
-    if result.verdict in ("unknown", "partial"):
-        said.append(f"closest: {pair_label(result.speakers)}")
-    elif result.verdict == "two" and (difference := result.level_difference_db) is not None:
-        quieter = f"{result.speakers[difference > 0]} is {abs(difference):.0f} dB quieter"
-        said.append(quieter if abs(difference) >= _SAME_LEVEL_DB else "about equally loud")
-    said.append(f"{min(result.confidence, 0.99):.0%} confidence")
+def details(answer: Identification | Summary) -> list[str]:
+    summary = answer if isinstance(answer, Summary) else answer.summary
+    sure = f"{min(summary.confidence, 0.99):.0%}"
+    if summary.verdict == "no speech":
+        return ["only silence or other sounds"]
+    said = ["talking at once"] * bool(summary.together)
+    if summary.verdict == "unknown":
+        said = [f"{sure} sure that nobody here is enrolled"]
+    elif summary.verdict == "partial":
+        said.append(f"{sure} sure of {summary.heard[0]} and an unknown voice")
+    else:
+        if isinstance(answer, Identification) and (difference := answer.level_difference_db) is not None:
+            quieter = f"{answer.speakers[difference > 0]} is {abs(difference):.0f} dB quieter"
+            said.append(quieter if abs(difference) >= _SAME_LEVEL_DB else "about equally loud")
+        return [*said, f"{sure} confidence"]
+    if isinstance(answer, Identification) and set(answer.speakers) - set(summary.heard):
+        said.append(f"closest enrolled: {pair_label(answer.speakers)}")
     return said
 
 

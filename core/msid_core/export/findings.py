@@ -5,6 +5,7 @@ from typing import Any
 
 from msid_core.answers.results import Identification
 from msid_core.bank.bank import Bank
+from msid_core.conversations.recorded import timeline, timeline_of
 from msid_core.errors import FileError
 from msid_core.explain.palette import Palette
 from msid_core.methods.analysis import analyse
@@ -12,8 +13,11 @@ from msid_core.methods.training import repair
 from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
+from msid_core.timelines.summary import summarise
 from msid_core.timelines.timeline import Timeline
-from msid_core.timelines.windows import timeline, timeline_of
+
+CONVERSATION_SECONDS = 10
+"""A longer recording is reported with its timeline."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +45,8 @@ class Findings:
         if recording.is_long and not full:
             return cls(recording, bank, parameters, None, timeline(recording, bank, parameters, progress))
         analysis = analyse(recording, bank)
-        result = analysis.identify_fully(parameters, progress) if full else analysis.identify(parameters)
-        return cls(recording, bank, result.parameters, result, timeline_of(result, recording.seconds))
+        result = analysis.identify_fully(parameters, progress) if full else analysis.identify(parameters, progress)
+        return cls(recording, bank, result.parameters, result, timeline_of(bank, result, recording.seconds))
 
     @property
     def note(self) -> str | None:
@@ -51,13 +55,20 @@ class Findings:
 
     def to_json(self) -> dict[str, Any]:
         warnings = {"warnings": list(self.recording.notes)} if self.recording.notes else {}
-        if self.result:
+        if self.result and self.recording.seconds <= CONVERSATION_SECONDS:
             return self.result.to_json() | warnings
         found = self.whole_timeline()
+        turns, summary = [turn.to_json() for turn in found], summarise(found)
+        if self.result:
+            return self.result.to_json() | {"timeline": turns} | warnings
         return {
             "method": found.method,
-            "speakers": list(found.talk_seconds),
-            "timeline": [turn.to_json() for turn in found],
+            "speakers": list(summary.heard),
+            "verdict": summary.verdict,
+            "confidence": summary.confidence,
+            "heard": list(summary.heard),
+            "together": summary.together,
+            "timeline": turns,
             "parameters": (found.parameters or self.parameters).to_json(),
             **({"note": found.note} if found.note else {}),
             **warnings,

@@ -11,15 +11,18 @@ from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Arrays, Bank, Speaker
 from msid_core.parallel import Progress
-from msid_core.parameters import MethodName
+from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.recording import Recording
 
 
 class Scorer(Protocol):
-    """A method that is ready for one bank. It is only given sound that has active frames, by any thread."""
+    """A method that is ready for one bank. Any thread may call it. Only `log_ratios` is ever given silence."""
 
-    lookahead: int
-    """How many frames after an active one `prepare` reads. A stream waits for them."""
+    follows_timeline: bool
+    """Whether a stretch of more than a few seconds is scored on its speech alone, and answered from its timeline."""
+
+    def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:
+        """(steps, heads, speakers): log likelihood ratios to a stranger every 40 ms, from which timelines are made."""
 
     def prepare(self, stretch: Stretch) -> Floats | None:
         """(active, outputs): whatever doesn't depend on the parameters. It is kept in `Evidence.outputs`."""

@@ -35,6 +35,13 @@ class Frames:
         level = mean_level(cochleogram[active], band) if active.any() else 0.0
         return cls(cochleogram, band, active, level, start, noise)
 
+    def within(self, chosen: Bools) -> "Frames":
+        """As if only the (frames,) chosen ones had any sound."""
+        part = Frames.of(self.cochleogram[chosen], self.band)
+        active = np.zeros_like(chosen)
+        active[chosen] = part.active
+        return Frames(self.cochleogram, self.band, active, part.level, self.start, self.noise)
+
     @cached_property
     def rows(self) -> Ints:
         """(active,): the cochleogram's row for each active frame."""

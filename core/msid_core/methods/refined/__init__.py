@@ -1,1 +1,1 @@
-"""The refined method: a frame classifier trained on mixtures of the enrolment speech, combined with the GMMs."""
+"""The refined method: a pretrained encoder, speakers' profiles, a classifier for the bank, and a fitted verdict."""

@@ -1,31 +1,66 @@
 """The refined method's row in the table of methods."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from msid_core.arrays import Floats
 from msid_core.bank.bank import Arrays, Bank
-from msid_core.bank.clips import stored_speech
-from msid_core.methods.interface import BankRecipe, Method, Scorer
+from msid_core.methods.interface import BankRecipe, Method, Scorer, SpeakerRecipe
+from msid_core.methods.refined.classifier import Classifier
+from msid_core.methods.refined.scorer import RefinedScorer
+from msid_core.networks.encoder import EMBEDDING, encode, unit
 from msid_core.parallel import Progress
+from msid_core.sound.recording import Recording
+
+_PROFILE_FRAMES, _RUN_FRAMES = 12_000, 1000
 
 
-def _fit(bank: Bank, progress: Progress, seed: int) -> Arrays:
-    from msid_core.methods.refined.training import train_refinement  # Answering needs none of it.
+def _fit_profile(clips: Sequence[Recording]) -> Arrays:
+    """The mean embedding of a speaker's speech. Two minutes from all over their clips are enough for that."""
+    frames = [clip.frames() for clip in clips]
+    pieces = [(each, start) for each in frames for start in range(0, len(each.active), _RUN_FRAMES)]
+    pieces = [(each, start) for each, start in pieces if each.active[start : start + _RUN_FRAMES].any()]
+    stride = max(1, sum(len(each.rows) for each in frames) // _PROFILE_FRAMES)
+    total = np.zeros(EMBEDDING, np.float32)
+    for each, start in pieces[::stride]:
+        encoding = encode(each.cochleogram[start : start + _RUN_FRAMES], each.band)
+        total += encoding.pooled(encoding.speech)
+    return {"profile": unit(total)}
 
-    return train_refinement(stored_speech(bank), [s.gmm for s in bank.speakers], progress, seed=seed).to_arrays()
+
+def _fit_classifier(bank: Bank, progress: Progress, seed: int) -> Arrays:
+    from msid_core.methods.refined.learning import train_classifier  # It imports scipy, which answers don't need.
+
+    return train_classifier(bank, progress, seed)._asdict()
+
+
+def profiles_of(bank: Bank) -> Floats | None:
+    """(speakers, EMBEDDING), or None unless everyone has one."""
+    stored = [arrays.get("profile") for speaker in bank.speakers if (arrays := PROFILE.read(speaker)) is not None]
+    if any(np.shape(profile) != (EMBEDDING,) for profile in stored):  # type: ignore[arg-type]
+        raise ValueError("a profile has the wrong shape")
+    return unit(np.array(stored)) if stored and len(stored) == len(bank.speakers) else None
 
 
 def _load(bank: Bank) -> Scorer | None:
-    from msid_core.methods.refined.refinement import Refinement  # It imports numba.
-
+    if (profiles := profiles_of(bank)) is None:
+        return None
     arrays = CLASSIFIER.read(bank)
-    return None if arrays is None else Refinement.from_arrays(arrays, len(bank.speakers))
+    classifier = None if arrays is None else Classifier.checked(arrays, len(bank.speakers))
+    return RefinedScorer(bank.speakers, profiles, classifier)
 
 
-CLASSIFIER = BankRecipe("refined", "classifier", 1, _fit)
+# Both are made from the encoder's outputs, so new weights in assets/models need new versions here.
+PROFILE = SpeakerRecipe("refined", "profile", 1, _fit_profile)
+CLASSIFIER = BankRecipe("refined", "classifier", 2, _fit_classifier)
 
 REFINED = Method(
     name="refined",
     title="Refined",
-    summary="A trained classifier joins the paper's two stages",
+    summary="A pretrained encoder and a classifier join the paper's two stages",
     controls=("second_talker_bias", "unknown_bias"),
     load=_load,
+    speaker_recipes=(PROFILE,),
     bank_recipes=(CLASSIFIER,),
 )

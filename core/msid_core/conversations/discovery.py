@@ -1,0 +1,94 @@
+"""Finding the voices of a recording when nobody is enrolled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from msid_core.arrays import Floats
+from msid_core.conversations.recorded import blocks, in_context
+from msid_core.errors import ParameterError
+from msid_core.methods.turns import talker_counts
+from msid_core.networks.download import model_on_first_need
+from msid_core.networks.encoder import STEPS_PER_SECOND
+from msid_core.parallel import Progress, map_in_background, no_progress, one_blas_thread
+from msid_core.sound.channels import FRAMES_PER_SECOND, Band
+from msid_core.sound.recording import Recording
+from msid_core.timelines.clustering import piece_profiles, solo_pieces, sort_into_voices
+from msid_core.timelines.settings import Settings
+from msid_core.timelines.spans import Span, intersection, total, union
+
+MOST_VOICES = 50
+
+_SAMPLE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class FoundVoice:
+    """One voice of a recording.
+
+    Attributes:
+        name: "Voice 1", "Voice 2" and so on, in order of first appearance.
+        spans: (start, stop) in seconds: where this voice is clearly heard alone. Enrol from these.
+        sample: A few seconds of that, to listen to.
+    """
+
+    name: str
+    spans: tuple[Span, ...]
+    sample: Span
+
+    @property
+    def seconds(self) -> float:
+        """The length of the spans."""
+        return total(self.spans)
+
+
+def discover_voices(
+    audio: str | Path | Recording,
+    count: int | None = None,
+    *,
+    within: Sequence[Span] | None = None,
+    progress: Progress = no_progress,
+) -> list[FoundVoice]:
+    """Find the different voices in a recording, from the stretches in which one person talks alone.
+
+    Args:
+        audio: A file, or a `Recording`.
+        count: How many people there are, if known. Fewer are returned if there is too little solo speech.
+        within: Look only in these (start, stop) spans, such as a timeline's unknown turns.
+        progress: Called with the fraction done and the current step.
+
+    Example:
+        >>> [(voice.name, round(voice.seconds)) for voice in discover_voices("interview.wav")]
+        [('Voice 1', 41), ('Voice 2', 118)]
+    """
+    if count is not None and not 1 <= count <= MOST_VOICES:
+        raise ParameterError(f"The number of speakers must be from 1 to {MOST_VOICES}, not {count}")
+    recording = audio if isinstance(audio, Recording) else Recording.load(audio)
+    model, parts = model_on_first_need(progress), blocks(recording)
+
+    def pieces_in(block: Span) -> tuple[Floats, Floats]:
+        stretch = in_context(recording, Band(), block)
+        offset, talkers = stretch.frames.start / FRAMES_PER_SECOND, talker_counts(stretch, model)
+        wanted = np.zeros(len(talkers), bool)
+        for span in intersection([block], union([block] if within is None else within)):
+            first, last = (round((min(edge, recording.seconds) - offset) * STEPS_PER_SECOND) for edge in span)
+            wanted[first:last] = True
+        pieces = solo_pieces(np.where(wanted[:, None], talkers, -np.inf))
+        return (offset + pieces / STEPS_PER_SECOND).round(2), piece_profiles(stretch.encoding(), pieces)
+
+    found = []
+    progress(0, "Finding the voices")
+    for pieces in map_in_background(pieces_in, parts):
+        found.append(pieces)
+        progress(len(found) / len(parts), "Finding the voices")
+    spans, profiles = map(np.concatenate, zip(*found, strict=True))
+    with one_blas_thread():
+        groups = sort_into_voices(profiles, spans[:, 1] - spans[:, 0], count, Settings())
+    voices = []
+    for number, rows in enumerate(sorted(groups, key=min), start=1):
+        own = union((start, min(stop, recording.seconds)) for start, stop in spans[rows].tolist())
+        start, stop = max(own, key=lambda span: span[1] - span[0])
+        voices.append(FoundVoice(f"Voice {number}", tuple(own), (start, min(stop, start + _SAMPLE_SECONDS))))
+    return voices

@@ -1,0 +1,89 @@
+"""The timeline of a recording of any length."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from msid_core.answers.results import Identification
+from msid_core.answers.stretch import Stretch
+from msid_core.bank.bank import Bank
+from msid_core.methods.analysis import analyse, check_speakers, follows_timeline
+from msid_core.methods.turns import find_timeline, segmentation_for, timeline_following
+from msid_core.networks.download import installed_model
+from msid_core.parallel import Progress, map_in_background, no_progress
+from msid_core.parameters import Parameters
+from msid_core.sound.channels import Band
+from msid_core.sound.recording import Recording
+from msid_core.timelines.spans import Span
+from msid_core.timelines.timeline import Timeline, Turn, joined
+
+_BLOCK_SECONDS, _CONTEXT_SECONDS = 100, 10
+
+
+def timeline(
+    audio: str | Path | Recording, bank: Bank, parameters: Parameters | None = None, progress: Progress = no_progress
+) -> Timeline:
+    """Find who spoke when in a recording of any length.
+
+    Args:
+        audio: A file, or a `Recording`.
+        bank: The enrolled speakers.
+        parameters: The settings; by default `Parameters()`.
+        progress: Called with the fraction done and the current step.
+
+    Returns:
+        The turns, which overlap where two people talk at once unless `parameters.overlap` is false.
+
+    Example:
+        >>> for turn in timeline("meeting.wav", bank):
+        ...     print(turn.label, turn.start, turn.stop)
+    """
+    recording = audio if isinstance(audio, Recording) else Recording.load(audio)
+    return deque(growing_timeline(recording, bank, parameters or Parameters(), progress), maxlen=1)[0]
+
+
+def growing_timeline(
+    recording: Recording, bank: Bank, parameters: Parameters, progress: Progress = no_progress
+) -> Iterator[Timeline]:
+    """The timeline so far, every 100 s of sound. Only the last is complete."""
+    check_speakers(bank)
+    if not recording.is_long:
+        yield timeline_of(bank, analyse(recording, bank).identify(parameters, progress), recording.seconds)
+        return
+    model, spans = segmentation_for(bank, parameters, progress), blocks(recording)
+
+    def find(span: Span) -> Timeline:
+        return find_timeline(bank, in_context(recording, bank.models.band, span), parameters, model).crop(*span)
+
+    turns: list[Turn] = []
+    progress(0, "Finding who spoke when")
+    for done, block in enumerate(map_in_background(find, spans), start=1):
+        progress(done / len(spans), "Finding who spoke when")
+        turns = joined([*turns, *block], 0)
+        yield _as_asked(replace(block, turns=turns, seconds=recording.seconds, complete=done == len(spans)))
+
+
+def blocks(recording: Recording) -> list[Span]:
+    """Counted from the start, so that a recording's length doesn't move them. The last one takes any short rest."""
+    starts = [_BLOCK_SECONDS * index for index in range(max(1, round(recording.seconds / _BLOCK_SECONDS)))]
+    return list(zip(starts, [*starts[1:], math.inf], strict=True))
+
+
+def in_context(recording: Recording, within: Band, span: Span) -> Stretch:
+    """A block with some sound on both sides."""
+    return Stretch.of(recording, within, max(0, span[0] - _CONTEXT_SECONDS), span[1] + _CONTEXT_SECONDS)
+
+
+def timeline_of(bank: Bank, result: Identification, seconds: float) -> Timeline:
+    """The turns within one answer, for a recording that lasts so many seconds. They always agree with it."""
+    found = result.timeline
+    if found is None or result.judgement.summary is None:
+        uses_model = found is not None and follows_timeline(bank, result.parameters)
+        found = timeline_following(bank, result, installed_model() if uses_model else None)
+    return _as_asked(replace(found, seconds=seconds, parameters=result.parameters))
+
+
+def _as_asked(found: Timeline) -> Timeline:
+    return found.without_overlap() if found.parameters and not found.parameters.overlap else found
