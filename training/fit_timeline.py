@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from msid_core import Parameters, Recording, Timeline, TimelineScore, compare_timelines, download_model
+from msid_core import Parameters, Recording, Timeline, TimelineScore, Turn, compare_timelines, download_model
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.methods.turns import step_scores
 from msid_core.parallel import map_in_background
 from msid_core.timelines.clustering import piece_profiles, solo_pieces, sort_into_voices
-from msid_core.timelines.diarization import StepScores, combine_counts, diarize
+from msid_core.timelines.diarization import StepScores, diarize
 from msid_core.timelines.settings import Settings
 from msid_core.timelines.spans import total
 from training.corpus import split_sounds
@@ -38,9 +38,10 @@ _STRIDES = {
     "cluster_offset": 1.0,
     "newcomer_cost": 0.5,
     "stranger_cost": 0.5,
+    "overlapped_stranger_cost": 0.75,
     "least_evidence": 10.0,
 }
-"""The segmentation model's weight stays at a half. It heard real conversations, which simulated ones would undervalue."""
+"""The segmentation model's weight stays at a half. Simulated talks would undervalue what it learned on real ones."""
 _FALSE_OVERLAP_WEIGHT, _WRONG_CAST_POINTS = 1.0, 5.0
 
 
@@ -56,14 +57,22 @@ def cases_of(talkers: list[list[Floats]], sounds: list[Floats], work: Path, numb
     """A long talk and a short one. One of them has strangers, and some are telephone calls without overlap."""
     group, random, cases = group_number(talkers, number), np.random.default_rng(number), []
     bank = group.bank(work / f"bank-{number}")
+
+    def case(recording: Recording, reference: Timeline) -> Case:
+        scores = step_scores(bank, Stretch.of(recording, bank.models.band), Parameters(), download_model())
+        # The algorithm doesn't read the features, which would take most of the memory.
+        return Case(scores._replace(encoding=scores.encoding._replace(features=scores.talkers)), reference)
+
     for index, seconds in enumerate((80, random.choice([8, 15, 30]))):
         members, strangers = random.integers(2, 5), (number + index) % 2 * random.choice([1, 1, 2])
         is_call = random.random() < 0.2
         samples, reference = group.talk(min(members, len(bank.names)), strangers, seconds, sounds, not is_call)
         recording = Recording.from_samples(*((by_telephone(samples), RATE // 2) if is_call else (samples, RATE)))
-        scores = step_scores(bank, Stretch.of(recording, bank.models.band), Parameters(), download_model())
-        cases.append(Case(scores._replace(encoding=scores.encoding._replace(features=scores.talkers)), reference))
-    return cases
+        cases.append(case(recording, reference))
+    # Two people who talk at once throughout.
+    trial = group.trial(random.choice(["mm", "mm", "ms", "ss"]) if len(bank.names) > 1 else "ms", 8)
+    turns = [Turn(str(name), 0, 8) for name in (*trial.members, *["stranger"] * trial.strangers)]
+    return [*cases, case(Recording.from_samples(trial.samples, RATE), Timeline(turns, 8))]
 
 
 def cost(cases: list[Case], settings: Settings) -> float:
@@ -75,7 +84,7 @@ def cost(cases: list[Case], settings: Settings) -> float:
         set(found.by_speaker) != {name if name in case.scores.names else None for name in case.reference.by_speaker}
         for case, found in both
     ]
-    calls = [found for case, found in both if not case.reference.overlap()]
+    calls = [found for case, found in both if not case.reference.overlap() and case.reference.seconds > 8]
     false_overlap = 100 * sum(total(found.overlap()) for found in calls) / sum(total(found.speech()) for found in calls)
     return float(score.error + _WRONG_CAST_POINTS * np.mean(wrong_casts) + _FALSE_OVERLAP_WEIGHT * false_overlap)
 
@@ -133,7 +142,7 @@ def main() -> None:
     settings = descend(cases, Settings())
     settings = settings._replace(confidence=fit_confidence(cases, settings))
     cuts = [settings._replace(same_discovered_voice=cut / 100) for cut in range(20, 75, 2)]
-    print(max(cuts, key=partial(voices_counted_rightly, cases[::2])))
+    print(max(cuts, key=partial(voices_counted_rightly, cases[::3])))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ import pytest
 
 from msid_core import Parameters
 from msid_core.answers import evidence
-from msid_core.sound.stream import KEPT_SECONDS, Stream
 from msid_core.conversations.live import Tracker
+from msid_core.sound.stream import KEPT_SECONDS, Stream
 from msid_gui.model.reading import Reading
 from tests.sounds import RATE, TALKERS, conversation, demo_mix
 
@@ -26,7 +26,16 @@ def test_silence_then_two_talkers_then_silence(demo_bank, method):
     during = [set(answer.steady.heard) for answer in answers[52:90]]
     assert during.count(TALKERS) > 0.85 * len(during)
     assert len(list(groupby(during))) <= 3
-    assert {turn.speaker for turn in answers[-1].turns} >= TALKERS
+    assert {turn.speaker for turn in answers[-1].timeline} >= TALKERS
+
+
+def test_a_hand_over_shows_one_talker_and_then_the_other_within_a_second(demo_bank):
+    samples, turns = conversation(1)
+    alder, hazel = (samples[round(start * RATE) : round(stop * RATE)] for start, stop in turns.values())
+    heard = [answer.steady.heard for answer in follow(np.concatenate([alder, hazel]), demo_bank, Parameters())]
+    change = len(alder) * 10 // RATE
+    assert set(heard[10:change]) == {("Alder",)}
+    assert set(heard[change + 10 :]) == {("Hazel",)}
 
 
 def test_each_frame_is_scored_once(demo_bank, monkeypatch):

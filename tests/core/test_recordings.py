@@ -9,7 +9,6 @@ from scipy.signal import butter, resample_poly, sosfilt
 
 import msid_core
 from msid_core import AudioError, Recording, identify, limits
-from msid_core.timelines.turns import talk_seconds
 from tests.sounds import RATE, TALKERS, conversation, demo_mix, write
 
 
@@ -160,7 +159,7 @@ def test_a_long_recording_gets_a_timeline(demo_bank, tmp_path):
     with pytest.raises(AudioError, match="timeline"):
         identify(recording, demo_bank)
     turns = msid_core.timeline(recording, demo_bank)
-    spoken = talk_seconds(turns)
+    spoken = turns.talk_seconds
     for name, (start, stop) in spans.items():
         assert spoken.pop(name) == pytest.approx(4 * (stop - start), rel=0.2)
         assert any(turn.speaker == name and turn.start < (start + stop) / 2 < turn.stop for turn in turns)

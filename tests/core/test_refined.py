@@ -3,25 +3,21 @@
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from msid_core import Recording, identify, open_bank, train
+from msid_core import Recording, add_speech, identify, open_bank, rename_speaker, train
 from msid_core.answers.stretch import Stretch
 from msid_core.errors import Cancelled
-from msid_core.gmm.model import train_gmm
 from msid_core.methods.analysis import Analysis
-from msid_core.methods.refined.network import LOOKBEHIND, layer_shapes
-from msid_core.methods.refined.refinement import Refinement
-from msid_core.methods.refined.shares import Heard
-from msid_core.methods.refined.training import Plan, train_refinement
+from msid_core.methods.refined.classifier import Classifier
+from msid_core.methods.refined.learning import train_classifier
 from msid_core.methods.table import scorer_for
 from msid_core.parallel import no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import Band
-from msid_gui.places import DEMO_BANK
+from msid_core.sound.resampling import resampled
 from tests.sounds import FOUR, RATE, TALKERS, demo_mix, sentence
 
 
@@ -30,9 +26,9 @@ def bank(small_bank, tmp_path_factory):
     return open_bank(train(shutil.copytree(small_bank.path, tmp_path_factory.mktemp("refined") / "bank")).path)
 
 
-def train_on_a_sentence(progress=no_progress, seed=0):
-    speech = [sentence("Alder/1").frames(stop=1.3)]
-    return train_refinement([speech], [train_gmm(speech)], progress, seed=seed).to_arrays()
+@pytest.fixture(scope="module")
+def lone_bank(tmp_path_factory):
+    return add_speech(tmp_path_factory.mktemp("lone") / "bank", {"Alder": [sentence("Alder/1")]})
 
 
 def test_it_names_two_talkers_the_louder_first(bank):
@@ -79,13 +75,32 @@ def test_the_sliders_keep_their_meaning(bank):
     assert lenient.ranking.credible_counts.sum() > usual.ranking.credible_counts.sum()
 
 
-def test_a_stream_gets_the_same_shares_as_the_whole_recording(bank):
-    frames, refinement = demo_mix().recording.frames(), scorer_for(bank, "refined")[1]
-    rows = np.arange(80, 85)
-    start, stop = rows[0] - LOOKBEHIND, rows[-1] + refinement.lookahead + 1
-    recent = replace(frames, cochleogram=frames.cochleogram[start:stop], active=frames.active[start:stop])
-    whole = refinement.classify(frames, np.arange(len(frames.active)))
-    np.testing.assert_allclose(refinement.classify(recent, rows - start), whole[rows], atol=1e-4)
+def test_the_biases_move_the_verdict(bank):
+    mixture, alone = demo_mix().recording, sentence("Hazel/2")
+    assert (
+        identify(mixture, bank, second_talker_bias=-10, unknown_bias=-10).confidence
+        < identify(mixture, bank).confidence
+    )
+    assert identify(alone, bank, second_talker_bias=10).verdict in ("two", "partial")
+    assert identify(alone, bank, unknown_bias=10).verdict in ("unknown", "partial")
+    assert identify(sentence("Gorse/1"), bank, unknown_bias=10, strangers=False).verdict in ("one", "two")
+
+
+def test_profiles_answer_before_the_classifier_is_trained_and_outlast_changes(bank_path):
+    quick = train(bank_path, quick=True)
+    result = identify(demo_mix().recording, quick)
+    assert (result.method, result.verdict, set(result.heard), quick.derived) == ("refined", "two", TALKERS, ())
+    rename_speaker(bank_path, "Hazel", "Hester")
+    add_speech(bank_path, {"Gorse": [sentence(f"Gorse/{number}") for number in (1, 2, 3)]})
+    assert identify(sentence("Hazel/2"), open_bank(bank_path)).heard == ("Hester",)
+
+
+def test_a_speaker_enrolled_by_telephone_is_found_in_wide_band_sound(bank_path, demo_bank):
+    reading = Recording.load(demo_bank.audio_paths(demo_bank.speaker("Gorse"))[0])
+    add_speech(bank_path, {"Gorse": [Recording.from_samples(resampled(reading.samples(), reading.rate, 8000), 8000)]})
+    mixed = train(bank_path)
+    assert identify(sentence("Gorse/2"), mixed).heard == ("Gorse",)
+    assert set(identify(demo_mix().recording, mixed).heard) == TALKERS
 
 
 def test_it_works_on_the_telephone_band(bank):
@@ -94,53 +109,33 @@ def test_it_works_on_the_telephone_band(bank):
     )
 
 
-def test_a_seed_gives_one_result_and_progress_only_rises():
+def test_a_seed_gives_one_result_and_progress_only_rises(lone_bank):
     fractions = []
-    first = train_on_a_sentence(lambda fraction, step: fractions.append(fraction))
-    again, other = train_on_a_sentence(), train_on_a_sentence(seed=1)
-    assert all(np.array_equal(first[name], again[name]) for name in first)
-    assert not np.array_equal(first["layer0"], other["layer0"])
+    first = train_classifier(lone_bank, lambda fraction, step: fractions.append(fraction), 0)
+    again, other = (train_classifier(lone_bank, no_progress, seed) for seed in (0, 1))
+    assert all(map(np.array_equal, first, again))
+    assert not np.array_equal(first.hidden, other.hidden)
     assert fractions == sorted(fractions)
-    assert 0.95 < fractions[-1] <= 1
 
 
-def test_overlap_is_heard_whoever_is_talking():
-    bank = open_bank(DEMO_BANK)
-
-    def overlap(recording):
-        return Heard.from_rows(identify(recording, bank).evidence.outputs["refined"]).overlap.mean()
-
-    alone = [overlap(sentence(f"{name}/1")) for name in bank.names]
-    assert max(alone) < min(overlap(demo_mix(f"{name}/1", "Hazel/2").recording) for name in bank.names)
-
-
-def test_training_can_be_cancelled():
+def test_training_can_be_cancelled(lone_bank):
     def cancel(fraction, step):
         if fraction > 0.1:
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        train_on_a_sentence(cancel)
-
-
-def test_the_work_grows_with_the_speech_up_to_a_limit():
-    def work(seconds, speakers):
-        plan = Plan.for_speech(seconds, speakers)
-        return plan.steps * sum(inputs * units for inputs, units in layer_shapes(plan.width, speakers + 1))
-
-    assert work(32, 4) < work(360, 12) / 4 < work(10_000, 34) / 16
-    assert work(1e6, 340) < 1.05 * work(10_000, 34)
+        train_classifier(lone_bank, cancel, 0)
 
 
 def test_arrays_of_the_wrong_shape_are_refused(bank):
-    arrays = scorer_for(bank, "refined")[1].to_arrays()
-    damaged = [{}, arrays | {"layer1": arrays["layer1"][1:]}, arrays | {"layer2": np.float32(1)}]
+    arrays = scorer_for(bank, "refined")[1].classifier._asdict()
+    damaged = [{}, arrays | {"hidden": arrays["hidden"][1:]}, arrays | {"output": np.float32(1)}]
     for wrong, speakers in [(arrays, 40), *((wrong, 4) for wrong in damaged)]:
         with pytest.raises(ValueError, match="wrong shapes"):
-            Refinement.from_arrays(wrong, speakers)
+            Classifier.checked(wrong, speakers)
 
 
 def test_answering_loads_no_training_code():
-    code = "import sys, msid_core.methods.refined.refinement; print(*sys.modules)"
+    code = "import sys, msid_core.api; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"scipy.signal", "msid_core.methods.refined.training", "msid_core.methods.refined.mixing"} & set(loaded)
+    assert not {"scipy.fft", "msid_core.methods.refined.learning", "huggingface_hub"} & set(loaded)

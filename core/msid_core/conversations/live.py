@@ -142,19 +142,19 @@ class _Window:
         self._scored_for: object = None
         self._evidence: Evidence | None = None
         self._rows: Ints = np.zeros(0, int)
-        self._scored_until = 0
+        self._start = self._scored_until = 0
 
     def identify(self, window: Stretch, bank: Bank, parameters: Parameters) -> Identification:
         frames = window.frames
-        settings = bank, frames.band, parameters.lambda_, parameters.gains, len(frames.active) if frames.start else 0
-        if settings != self._scored_for:
+        settings = bank, frames.band, parameters.lambda_, parameters.gains
+        if settings != self._scored_for or frames.start < self._start:
             self._scored_for, self._evidence, self._rows, self._scored_until = settings, None, self._rows[:0], 0
         new = frames.rows[frames.rows >= self._scored_until - frames.start]
         evidence = Evidence.gather(frames.relative[new], bank.models, frames.band, parameters)
         dropped = int(np.searchsorted(self._rows, frames.start))
         self._evidence = evidence = self._evidence.advance(dropped, evidence) if self._evidence else evidence
         self._rows = np.concatenate([self._rows[dropped:], new + frames.start])
-        self._scored_until = frames.start + len(frames.active)
+        self._start, self._scored_until = frames.start, frames.start + len(frames.active)
 
         active = np.zeros_like(frames.active)
         if frames.active[self._rows - frames.start].sum() >= MIN_ACTIVE_FRAMES:

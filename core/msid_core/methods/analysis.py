@@ -22,6 +22,7 @@ from msid_core.methods.turns import (
     CLIP_SECONDS,
     answer_from,
     find_timeline,
+    is_one_mixture,
     judgement_of,
     pairs_by_talk_time,
     segmentation_for,
@@ -31,7 +32,6 @@ from msid_core.methods.turns import (
 from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
-from msid_core.timelines.spans import total
 from msid_core.timelines.timeline import Timeline
 
 
@@ -154,19 +154,17 @@ def stage_two(bank: Bank, first: StageOne) -> Identification:
         return Identification.of(first, *answer_from(first, leading))
     pairs, judgement = scorer_for(bank, first.method)[1].answer(first)
     # No method can name more than two people by itself.
-    if first.timeline is not None and len(first.timeline.talk_seconds) > 2 and not _is_brief(first.timeline):
+    if first.timeline is not None and len(first.timeline.talk_seconds) > 2 and not is_one_mixture(first.timeline):
         judgement = judgement_of(first.timeline)
     return Identification.of(first, pairs, judgement)
 
 
-def _is_brief(timeline: Timeline) -> bool:
-    return 0 < total(timeline.speech()) <= CLIP_SECONDS
-
-
 def _leading_timeline(bank: Bank, first: StageOne) -> Timeline | None:
     """The timeline, if it decides the answer."""
-    leads = first.timeline is not None and follows_timeline(bank, first.parameters) and not _is_brief(first.timeline)
-    return first.timeline if leads else None
+    found = first.timeline
+    return (
+        found if found is not None and follows_timeline(bank, first.parameters) and not is_one_mixture(found) else None
+    )
 
 
 def by_the_paper(bank: Bank, first: StageOne) -> Identification:

@@ -19,14 +19,24 @@ from msid_core.networks.encoder import FRAMES_PER_STEP
 from msid_core.parallel import Progress, no_progress, one_blas_thread
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import FRAMES_PER_SECOND
-from msid_core.timelines.diarization import StepScores, Voice, combine_counts, diarize, talking_among, turns_of
+from msid_core.timelines.diarization import (
+    StepScores,
+    Voice,
+    anyone_else,
+    combine_counts,
+    diarize,
+    talking_among,
+    turns_of,
+)
 from msid_core.timelines.settings import Settings
+from msid_core.timelines.spans import total
 from msid_core.timelines.summary import summarise
 from msid_core.timelines.timeline import Timeline, Turn
 
 CLIP_SECONDS = 4
 """A method answers alone for a stretch with no more speech than this, and the turns follow its answer."""
 
+_MIXTURE_OVERLAP_SHARE = 0.6
 _MOST_PAIRED = 4
 _SPEECH_MARGIN_STEPS = 2
 
@@ -78,7 +88,7 @@ def timeline_following(bank: Bank, result: Identification, model: Path | None) -
         with one_blas_thread():
             scores = step_scores(bank, stretch, result.parameters, model)
         voices = [Voice(name, scores.ratios[..., scores.names.index(name)]) for name in summary.heard]
-        voices += [Voice(None, np.zeros((len(scores.ratios), 1), np.float32))] * summary.stranger
+        voices += [anyone_else(scores, Settings())] * summary.stranger
         talking = talking_among(scores, voices, Settings())
         # The answer has decided who is there, so each of them must get some time.
         speech = talking.any(axis=1)
@@ -98,6 +108,12 @@ def labelled(bank: Bank, stretch: Stretch, parameters: Parameters, turns: list[T
     stop = stretch.frames.start / FRAMES_PER_SECOND + len(stretch.samples) / stretch.rate
     found = Timeline(turns, stop, parameters=parameters, method=method, note=note).crop(0, stop)
     return found if method == parameters.method else replace(found, note=UNTRAINED_NOTE)
+
+
+def is_one_mixture(timeline: Timeline) -> bool:
+    """Whether its speech is brief, or mostly two people at once. A method's own answer is better for those."""
+    speech, is_pair = total(timeline.speech()), len(timeline.talk_seconds) <= 2
+    return 0 < speech <= CLIP_SECONDS or (is_pair and total(timeline.overlap()) > _MIXTURE_OVERLAP_SHARE * speech)
 
 
 def judgement_of(timeline: Timeline) -> Judgement:

@@ -88,6 +88,11 @@ def turns_of(scores: StepScores, voices: Sequence[Voice], talking: Bools, settin
     return turns
 
 
+def anyone_else(scores: StepScores, settings: Settings) -> Voice:
+    """The stranger that nothing is known about."""
+    return Voice(None, -settings.stranger_cost - settings.overlapped_stranger_cost * np.exp(scores.talkers[:, 2:]))
+
+
 def _voices(scores: StepScores, strangers: bool, settings: Settings) -> list[Voice]:
     """The clusters by name, then the likeliest other members, then any further stranger."""
     clusters, means = cluster_voices(scores.talkers, scores.encoding, settings.same_voice), scores.ratios.mean(axis=1)
@@ -114,7 +119,7 @@ def _voices(scores: StepScores, strangers: bool, settings: Settings) -> list[Voi
     support = (1 - np.exp(scores.talkers[:, 0])) @ near_best
     newcomers = [member for member in np.argsort(-support).tolist() if member not in owned][:_MOST_NEWCOMERS]
     voices += [Voice(scores.names[member], scores.ratios[..., member] - settings.newcomer_cost) for member in newcomers]
-    return voices + [Voice(None, np.full((len(means), 1), -settings.stranger_cost, np.float32))] * strangers
+    return voices + [anyone_else(scores, settings)] * strangers
 
 
 def _stacked(voices: Sequence[Voice]) -> Floats:

@@ -28,6 +28,8 @@ class Settings(NamedTuple):
     newcomer_cost: float = 1.0
     stranger_cost: float = 1.0
     """Taken from the log likelihood ratios of a member with no cluster, and of a stranger with none."""
+    overlapped_stranger_cost: float = 2.0
+    """Taken from that stranger's too where two people talk, since overlap lowers every member's ratios."""
     least_evidence: float = 25.0
     """The summed log likelihood ratio by which a voice with no cluster must beat the silent voices, to be kept."""
     confidence: tuple[float, float, float] = (0.0, 0.5, 0.5)
