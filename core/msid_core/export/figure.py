@@ -5,6 +5,7 @@ import unicodedata
 from itertools import accumulate
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -70,7 +71,9 @@ def _draw(findings: Findings) -> Figure:
         lower.set_yticks(range(len(lanes)), [_shortened(turns[0].label) for turns in lanes.values()])
         lower.invert_yaxis()
     lower.set_xlabel("Time (s)")
-    figure.suptitle(_wrapped(title, _TITLE_WIDTH), x=0.01, ha="left", size=13, weight="bold")
+    # A fallback font may have no bold face.
+    weight = "bold" if len(rcParams["font.family"]) == 1 else "normal"
+    figure.suptitle(_wrapped(title, _TITLE_WIDTH), x=0.01, ha="left", size=13, weight=weight)
     figure.supxlabel(_wrapped(_caption(findings), _CAPTION_WIDTH), x=0.01, ha="left", size=8, color="0.35")
     return figure
 
