@@ -19,6 +19,7 @@ from msid_gui.flows.quitting import may_quit
 from msid_gui.flows.voices import VoiceFlows
 from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.tasks import debounce
 from msid_gui.pages import Pages
 from msid_gui.panels import Panels
 from msid_gui.places import ASSETS, DEMO_BANK
@@ -29,6 +30,8 @@ from msid_gui.tuning_commands import tuning_commands
 from msid_gui.views.help import show_shortcuts
 from msid_gui.views.parts import filled_on_show
 from msid_gui.views.status import StatusBar
+
+_REFRESH_MS = 60
 
 
 class Window(QMainWindow):
@@ -86,13 +89,17 @@ class Window(QMainWindow):
     def _follow_models(self) -> None:
         models, source, scoring = self.models, self.models.source, self.models.scoring
         for signal in (
-            *(source.changed, source.selection_changed, scoring.result_changed, scoring.parameters_changed),
+            *(source.changed, source.selection_changed, scoring.bank_changed),
             *(models.capture.mode_changed, models.playback.state_changed, models.corpus.listed),
             *(models.history.changed, models.editor.changed, models.reference.changed, models.jobs.changed),
-            *(models.focus.tab_changed, models.corpus.scores_changed, models.tuner.changed),
+            *(models.focus.tab_changed, models.corpus.scores_changed),
             *(models.lessons.lesson_changed, models.lessons.closed),
         ):
             signal.connect(self.commands.refresh)
+        # These come with every step of a slider, whose repaint goes first.
+        pause = debounce(self, _REFRESH_MS, self.commands.refresh)
+        for signal in (scoring.result_changed, scoring.parameters_changed, models.tuner.changed):
+            signal.connect(lambda: None if pause.isActive() else pause.start())
         for signal in (source.changed, source.grew):
             signal.connect(self._show_title)
         for signal in (source.changed, models.focus.tab_changed):

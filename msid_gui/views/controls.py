@@ -93,7 +93,7 @@ class Controls(QWidget):
             each.setMinimumWidth(40)
         self._range = {"low": -9.0, "high": 6.0, "step": 3.0}
         self._last_gains = Parameters().gains
-        self._last_end = "low"
+        self._last_end, self._method = "low", scoring.parameters.method
 
         self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(8, 0, 8, 2)
@@ -111,7 +111,7 @@ class Controls(QWidget):
         for signal in (scoring.parameters_changed, scoring.bank_changed):
             signal.connect(self._draw)
         self._draw()
-        Redraw(self, self._draw_tracks, explanations.strips.changed)
+        Redraw(self, self._draw_tracks, explanations.strips.changed, scoring.bank_changed)
         Redraw(self, self._draw_effect, effects.changed)
 
     def reset_values(self) -> None:
@@ -126,23 +126,23 @@ class Controls(QWidget):
         return replace(now, **{key: value})  # type: ignore[arg-type]
 
     def _move(self, key: str, value: float) -> None:
-        try:
-            parameters = self._at(key, value)
-            if key in self._range:
-                self._range[key], self._last_end = value, key if key in _RANGE_ENDS else self._last_end
-            self._scoring.set_parameters(parameters)
-        finally:
+        parameters = self._at(key, value)
+        if key in self._range:
+            self._range[key], self._last_end = value, key if key in _RANGE_ENDS else self._last_end
+        if parameters == self._scoring.parameters:
             self._draw()
+        self._scoring.set_parameters(parameters)
 
     def _methods_of(self, key: str) -> list[MethodName]:
         """Those on show whose answer the slider can change."""
-        method = self._scoring.effective_parameters.method
+        method = self._method
         if key in _BIAS_FIELDS:
             return [method] if key in METHODS[method].controls else []
         return list(dict.fromkeys(["paper", method]))
 
     def _draw(self) -> None:
         parameters, gains = self._scoring.parameters, self._scoring.parameters.gains
+        self._method = self._scoring.effective_parameters.method
         if gains != _OFF:
             self._last_gains = gains
             if gains != gain_range(**self._range):

@@ -47,6 +47,7 @@ class Driver:
     def key(self, key, *modifiers):
         self.window.activateWindow()
         self.until(self.window.isActiveWindow)
+        self.window.commands.refresh()
         self.qtbot.keyClick(self.window.focusWidget() or self.window, key, *modifiers)
         return self.settle() if self._settles else self
 
