@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from benchmarks.sets import Sets
+from msid_core import download_model
 from msid_core.parallel import CORES
 
 Item = TypeVar("Item")
@@ -39,6 +40,7 @@ def run_part(part: str, speech: str, work: str, results: str) -> None:
     report, path = Report(), Path(results, f"{part}.json")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
+    download_model()  # A benchmark must fail, not fall back, if the model can't be had.
     import_module(f"benchmarks.{part}").measure(Sets(Path(speech), Path(work)), report)
     path.write_text(json.dumps({"machine": _machine(), **vars(report)}, ensure_ascii=False) + "\n", "utf-8")
 

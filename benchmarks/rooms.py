@@ -1,17 +1,29 @@
 """Members and strangers in measured rooms, and how far the confidence can be trusted there."""
 
 import statistics
+import tempfile
 from itertools import pairwise
 
-from benchmarks.answers import ROOM_CASTS, answer_all, right, room_scores, sureness
+from benchmarks.answers import ROOM_CASTS, Answer, answer_all, right, room_scores, sureness
 from benchmarks.report import Report, percent
 from benchmarks.sets import Sets
+from msid_core import enrol, train
 from msid_core.corpus.scores import wilson_interval
 from msid_core.corpus.truth import list_mixtures
+from msid_core.methods.training import without_outdated
 from msid_core.parameters import METHOD_NAMES
 
 _CONFIDENCE_EDGES = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01)
 _LEAST_IN_A_BIN = 10
+
+
+def _quickly_fitted(sets: Sets) -> list[Answer]:
+    answers = []
+    for group in sets.rooms:
+        with tempfile.TemporaryDirectory() as path:
+            enrol(group / "enrol", path, method="paper")
+            answers += answer_all(list_mixtures(group / "clips"), without_outdated(train(path, quick=True)))
+    return answers
 
 
 def measure(sets: Sets, report: Report) -> None:
@@ -21,6 +33,7 @@ def measure(sets: Sets, report: Report) -> None:
     report.table("Method", "Room score", *ROOM_CASTS)
     for method, answers in pooled.items():
         report.row(method, *room_scores(answers))
+    report.row("refined, before the long training", *room_scores(_quickly_fitted(sets)))
     for size in (2, 4, 8):
         chosen = [each for (bank, _), each in zip(groups, found["refined"], strict=True) if len(bank.names) == size]
         report.row(f"refined, groups of {size}", *room_scores([answer for answers in chosen for answer in answers]))

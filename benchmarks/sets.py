@@ -21,7 +21,7 @@ from msid_gui.places import ASSETS
 
 RATE = 16_000
 
-_NO_PART_IN_TRAINING = {"corpus", "explain", "export", "timelines"}
+_NO_PART_IN_TRAINING = {"conversations", "corpus", "explain", "export", "timelines"}
 
 
 def run_msid(*arguments: object) -> tuple[float, float]:

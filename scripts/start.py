@@ -88,12 +88,12 @@ def environment_fits() -> bool:
         return False
 
 
-def install_project(extras: str) -> None:
-    """pip runs again only when the dependencies, the interpreter or the checkout's place have changed."""
+def install_project(extras: str) -> bool:
+    """Returns whether pip ran: it does when the dependencies, the interpreter or the checkout's place are new."""
     recipe = (ROOT / "pyproject.toml").read_bytes() + PINS.read_bytes() + os.fsencode(f"{ROOT}{extras}{identity()}")
     stamp = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
     if stamp.exists() and PYTHON.exists():
-        return
+        return False
     print(f"Installing into {ENVIRONMENT}; the first time takes a few minutes.", flush=True)
     if not (environment_fits() and any(ENVIRONMENT.glob("*/pip*"))):
         subprocess.run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], check=True)
@@ -107,6 +107,7 @@ def install_project(extras: str) -> None:
                 f"msid supports {SUPPORTED}."
             )
     stamp.touch()
+    return True
 
 
 def main(arguments: list[str]) -> int:
@@ -116,7 +117,9 @@ def main(arguments: list[str]) -> int:
     try:
         if sys.platform == "linux" and (packages := missing_packages(testing)):
             install_packages(packages)
-        install_project("[test,lint]" if testing else "")
+        if install_project("[test,lint]" if testing else ""):
+            # While there is a network. If this fails, msid does without the model and tries again when it needs it.
+            subprocess.run([PYTHON, "-m", "msid_gui", "download"], stdout=sys.stderr, check=False)
     except subprocess.CalledProcessError as error:
         sys.exit(f"Set-up failed; the cause is printed above. {error}")
     if testing:

@@ -150,6 +150,22 @@ def test_a_labelled_conversation_is_enrolled_scored_and_separated(msid, tmp_path
     assert alder.samples(*spans["Alder"]).std() > 5 * alder.samples(*spans["Hazel"]).std()
 
 
+def test_discover_enrols_each_voice_once_and_never_into_an_earlier_one(msid, tmp_path):
+    samples, spans = conversation(2)
+    talk, options = write(tmp_path / "a.wav", samples), ("--bank", tmp_path / "bank", "--method", "paper")
+    status, out, _ = msid("discover", talk, *options, "--speakers", 2, "--json")
+    found, bank = json.loads(out), open_bank(tmp_path / "bank")
+    assert (status, found["speakers"], bank.names) == (0, ["Voice 1", "Voice 2"], ("Voice 1", "Voice 2"))
+    assert [identify(sentence(f"{name}/2"), bank).speakers[0] for name in spans] == found["speakers"]
+    assert "Added 0 voice(s)" in msid("discover", talk, *options)[1]
+    assert "long enough" in msid("discover", write(talk, 0 * samples), "--bank", tmp_path / "other")[2]
+
+
+def test_download_refuses_a_copy_that_is_not_the_model(msid, mixture_file):
+    status, _, errors = msid("download", "--from", mixture_file)
+    assert (status, "is not the segmentation model" in errors) == (1, True)
+
+
 def test_who_is_present_can_be_given(msid, mixture_file):
     options = "--only", "Alder", "Hazel", "--no-strangers", "--no-overlap", "--second-talker-bias", "-1"
     found = json.loads(msid("identify", mixture_file, "--bank", DEMO_BANK, *options, "--json")[1])

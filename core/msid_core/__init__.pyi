@@ -19,6 +19,7 @@ from msid_core.conversations.discovery import discover_voices as discover_voices
 from msid_core.conversations.recorded import timeline as timeline
 from msid_core.corpus.comparison import TimelineScore as TimelineScore
 from msid_core.corpus.comparison import compare_timelines as compare_timelines
+from msid_core.corpus.discovered import discover as discover
 from msid_core.corpus.labelled import enrol_from_labels as enrol_from_labels
 from msid_core.corpus.labelled import score_timeline as score_timeline
 from msid_core.corpus.labels import read_labels as read_labels

@@ -14,6 +14,7 @@ Value = TypeVar("Value")
 
 _SUMMARIES = {
     "enroll": "add each subfolder of DIR to a bank as a speaker, or the talkers of a labelled FILE",
+    "discover": "find the voices of a FILE, and add them to a bank",
     "identify": "say who is speaking in each FILE",
     "evaluate": "score a folder of mixtures against their truth",
     "score": "score who spoke when in a FILE or folder against reference labels",
@@ -22,6 +23,7 @@ _SUMMARIES = {
     "mix": "write an SSC-style test set from clean speech",
     "reproduce": "measure the paper's Tables 1 and 3 to 6 on a corpus",
     "librispeech": "download real voices, enrol them and make test mixtures",
+    "download": "get the segmentation model, which tells turns from overlap",
 }
 _ANSWERING = ("identify", "evaluate", "score", "plot", "separate")
 
@@ -83,19 +85,19 @@ def _command_parser(command: str) -> ArgumentParser:
         add("voices", type=Path, metavar="DIR", help="clean speech, with a subfolder for each speaker")
     if command in ("evaluate", "reproduce"):
         add("mixtures", type=Path, metavar="MIXTURES", help="a folder of mixtures, or a CSV manifest")
-    if command in ("score", "plot", "separate"):
+    if command in ("discover", "score", "plot", "separate"):
         add("file", type=Path, metavar="FILE")
-    if command in ("enroll", *_ANSWERING):
+    if command in ("enroll", "discover", *_ANSWERING):
         add("--bank", type=Path, required=True, help="the speaker bank's folder")
         add("--method", choices=METHOD_NAMES, default=Parameters.method, help="default: %(default)s")
     if command in _ANSWERING:
         _add_parameters(parser)
-    if command in ("enroll", "identify", "score", "plot", "separate"):
+    if command in ("enroll", "discover", "identify", "score", "plot", "separate"):
         add("--channel", type=int, help="use only this channel, counting from 1")
         add("--track", type=int, help="use this sound track, counting from 1 (default: the file's own choice)")
     if command in ("evaluate", "mix", "reproduce"):
         add("--talkers", type=Path, metavar="CSV", help="a table with the columns talker and sex")
-    if command in ("identify", "evaluate", "score"):
+    if command in ("discover", "identify", "evaluate", "score"):
         add("--json", action="store_true", help="print JSON, one object a line")
     if command in ("plot", "separate", "mix", "reproduce", "librispeech"):
         kinds = ".png .svg .pdf .csv .turns.csv .talkers.csv .json .npz .TextGrid .txt or .rttm"
@@ -105,6 +107,10 @@ def _command_parser(command: str) -> ArgumentParser:
 
     if command == "enroll":
         add("--labels", type=Path, help="an RTTM, TextGrid or Audacity label file that says who speaks when in FILE")
+    elif command == "discover":
+        add("--speakers", type=int, metavar="N", help="how many people speak who aren't in the bank yet, if known")
+    elif command == "download":
+        add("--from", dest="copy", type=Path, metavar="FILE", help="install this copy instead of downloading")
     elif command == "score":
         add("--reference", type=Path, required=True, metavar="LABELS",
             help="an RTTM, TextGrid or Audacity label file, or a folder of them")  # fmt: skip

@@ -14,6 +14,7 @@ from msid_core.bank.enrolment import find_voices
 from msid_core.bank.store import open_bank
 from msid_core.corpus import evaluation, librispeech
 from msid_core.corpus.comparison import TimelineScore
+from msid_core.corpus.discovered import discover
 from msid_core.corpus.labelled import enrol_from_labels, pair_with_labels, score_files
 from msid_core.corpus.mixing import write_test_set
 from msid_core.corpus.scores import Scores
@@ -21,15 +22,17 @@ from msid_core.corpus.truth import find_sexes, list_mixtures
 from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.explain import words
 from msid_core.export.charts import CHART_FORMATS, accuracy_chart, save_chart
-from msid_core.export.findings import Findings
+from msid_core.export.findings import CONVERSATION_SECONDS, Findings
 from msid_core.export.formats import export
 from msid_core.export.sheets import SHEET_FORMATS, per_file_sheet, save_sheet, summary_sheet
 from msid_core.export.talkers import save_talkers
 from msid_core.files import refuse_existing
 from msid_core.methods.table import answering_method
 from msid_core.methods.training import enrol
+from msid_core.networks.download import download_model, install_model
 from msid_core.parallel import part_of
 from msid_core.sound.recording import Recording
+from msid_core.timelines.summary import summarise
 from msid_gui.cli.progress import ProgressBar
 
 
@@ -68,8 +71,24 @@ def _enroll(arguments: Namespace) -> int:
     return 0
 
 
+def _discover(arguments: Namespace) -> int:
+    with ProgressBar() as bar:
+        options = {"method": arguments.method, "progress": bar, "skipped": bar.skipped}
+        voices = discover(_load(arguments.file, arguments, bar), arguments.bank, arguments.speakers, **options)
+    if arguments.json:
+        details = [{**vars(voice), "seconds": voice.seconds} for voice in voices]
+        print(
+            json.dumps({"file": str(arguments.file), "speakers": [voice.name for voice in voices], "voices": details})
+        )
+        return 0
+    for voice in voices:
+        print(f"{voice.name}: {voice.seconds:.0f} s alone, as at {words.clock(voice.sample[0])}")
+    print(f"Added {len(voices)} voice(s) to {arguments.bank}.")
+    return 0
+
+
 def _identify(arguments: Namespace) -> int:
-    bank, status = _bank(arguments), 0
+    bank, status, told = _bank(arguments), 0, {None, UNTRAINED_NOTE}
     with ProgressBar() as bar:
         for done, file in enumerate(arguments.files):
             progress = part_of(bar, done / len(arguments.files), (done + 1) / len(arguments.files))
@@ -83,6 +102,9 @@ def _identify(arguments: Namespace) -> int:
                 if arguments.json:
                     print(json.dumps({"file": file, "error": str(error)}), flush=True)
                 continue
+            if findings.note not in told:
+                told.add(findings.note)
+                bar.say(str(findings.note))
             bar.clear()
             print(
                 json.dumps({"file": file, **findings.to_json()}) if arguments.json else _in_words(file, findings),
@@ -92,10 +114,12 @@ def _identify(arguments: Namespace) -> int:
 
 
 def _in_words(file: str, findings: Findings) -> str:
-    if result := findings.result:
-        return f"{file}: {words.headline(result)} ({', '.join(words.details(result))})"
-    turns = (f"  {turn.start:8.2f} to {turn.stop:8.2f} s  {turn.label}" for turn in findings.timeline)
-    return "\n".join([f"{file}: {words.timeline_summary(findings.timeline)}", *turns])
+    answer = findings.result or summarise(findings.timeline)
+    lines = [f"{file}: {words.headline(answer)} ({', '.join(words.details(answer))})"]
+    if findings.recording.seconds > CONVERSATION_SECONDS and findings.timeline:
+        lines += [f"  {turn.start:8.2f} to {turn.stop:8.2f} s  {turn.label}" for turn in findings.timeline]
+        lines += [f"  Talk time: {words.timeline_summary(findings.timeline)}"] if findings.timeline.talk_seconds else []
+    return "\n".join(lines)
 
 
 def _evaluate(arguments: Namespace) -> int:
@@ -147,10 +171,14 @@ def _evaluate(arguments: Namespace) -> int:
 
 def _score(arguments: Namespace) -> int:
     bank, parameters, files = _bank(arguments), arguments.parameters, []
+    told = {None, UNTRAINED_NOTE}
     with ProgressBar() as bar:
         pairs = pair_with_labels(arguments.file, arguments.reference, bar.skipped)
         for file in score_files(pairs, bank, parameters, bar, lambda path: _load(path, arguments, bar)):
             files.append(file)
+            if file.note not in told:
+                told.add(file.note)
+                bar.say(str(file.note))
             if file.error:
                 bar.say(f"msid: {file.error}")
             elif file.strangers:
@@ -220,8 +248,16 @@ def _librispeech(arguments: Namespace) -> int:
     return 0
 
 
+def _download(arguments: Namespace) -> int:
+    with ProgressBar() as bar:
+        path = install_model(arguments.copy) if arguments.copy else download_model(bar)
+    print(f"The segmentation model is in {path}.")
+    return 0
+
+
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "enroll": _enroll,
+    "discover": _discover,
     "identify": _identify,
     "evaluate": _evaluate,
     "score": _score,
@@ -230,4 +266,5 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "mix": _mix,
     "reproduce": _reproduce,
     "librispeech": _librispeech,
+    "download": _download,
 }

@@ -176,7 +176,7 @@ def test_evaluation_matches_single_answers_and_survives_a_bad_file(corpus_folder
 
 def test_a_sweep_matches_single_answers(corpus_folder, small_bank):
     grid = Grid(Setting(Parameters(method="paper"), stages=1))
-    settings = [grid.at(lambda_=0.5), *grid.by_gamma[::4], grid.at(gains=(30,))]
+    settings = [grid.at(lambda_=0.5), *grid.lines["gamma"][::4], grid.at(gains=(30,))]
     *_, swept = sweep(list_mixtures(corpus_folder), small_bank, settings)
     assert swept.right.any() and not swept.right.all()
     for mixture, marks in zip(swept.mixtures, swept.right, strict=True):

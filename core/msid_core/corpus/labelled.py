@@ -97,10 +97,18 @@ class ScoredFile:
     """The labels that aren't in the bank, and so count as one unknown voice."""
     warnings: tuple[str, ...] = ()
     error: str | None = None
+    note: str | None = None
+    """How the timeline was made, if not as asked."""
 
     def to_json(self) -> dict[str, Any]:
         found = self.score.to_json() if self.score else {"problem": self.error}
-        return {"file": str(self.path), **found, "strangers": list(self.strangers), "warnings": list(self.warnings)}
+        return {
+            "file": str(self.path),
+            **found,
+            "note": self.note,
+            "strangers": list(self.strangers),
+            "warnings": list(self.warnings),
+        }
 
 
 def score_timeline(
@@ -129,7 +137,8 @@ def score_timeline(
     parameters = parameters or Parameters()
     if isinstance(audio, Recording) or isinstance(reference, Timeline):
         recording = audio if isinstance(audio, Recording) else Recording.load(audio)
-        return _score(recording, _labels_of(recording, reference, bank), bank, parameters, progress)
+        labels = _labels_of(recording, reference, bank)
+        return compare_timelines(timeline(recording, bank, parameters, progress), labels, parameters.only or bank.names)
     files = list(score_files(pair_with_labels(Path(audio), Path(reference)), bank, parameters, progress))
     if errors := [file.error for file in files if file.error]:
         raise FileError(errors[0])
@@ -183,13 +192,9 @@ def score_files(
             continue
         report = part_of(progress, done / len(pairs), (done + 1) / len(pairs))
         strangers = tuple(name for name in reference.by_speaker if name and name not in bank.names)
-        yield ScoredFile(sound, _score(recording, reference, bank, parameters, report), strangers, recording.notes)
-
-
-def _score(
-    recording: Recording, reference: Timeline, bank: Bank, parameters: Parameters, progress: Progress
-) -> TimelineScore:
-    return compare_timelines(timeline(recording, bank, parameters, progress), reference, parameters.only or bank.names)
+        found = timeline(recording, bank, parameters, report)
+        score = compare_timelines(found, reference, parameters.only or bank.names)
+        yield ScoredFile(sound, score, strangers, recording.notes, note=found.note)
 
 
 def _labels_of(recording: Recording, labels: str | Path | Timeline, bank: Bank, is_shared: bool = False) -> Timeline:

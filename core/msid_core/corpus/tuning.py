@@ -194,18 +194,6 @@ class Grid:
         varied = [name for name in _AXES if self.start.shown or not name.endswith("_bias")]
         return {name: [self.at(**{name: value}) for value in _AXES[name][1]] for name in varied}
 
-    @property
-    def by_lambda(self) -> list[Setting]:
-        return self.lines["lambda_"]
-
-    @property
-    def by_gamma(self) -> list[Setting]:
-        return self.lines["gamma"]
-
-    @property
-    def by_gains(self) -> list[Setting]:
-        return self.lines["gains"]
-
     @cached_property
     def plane(self) -> list[Setting]:
         """λ × γ, with γ changing fastest."""

@@ -11,9 +11,6 @@ from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.errors import AudioError, FileError
 from msid_core.files import replacing
-from msid_core.sound.folders import AUDIO_SUFFIXES as AUDIO_SUFFIXES
-from msid_core.sound.folders import find_audio as find_audio
-from msid_core.sound.folders import is_hidden as is_hidden
 
 _OPPOSED_CORRELATION = -0.5
 _LARGEST_SAMPLE = 2.0**33
