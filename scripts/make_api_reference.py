@@ -20,11 +20,11 @@ were scored, and *speakers* follow the bank's order. Paths may be `str` or `Path
 timelines can be pickled. A `progress` callback may block to pause its job, or raise to cancel it.
 """
 _SECTIONS = {
-    "Identifying": ("api", "parameters", "methods.analysis", "answers"),
-    "Banks": ("methods.training", "bank"),
-    "Timelines": ("timelines",),
+    "Identifying": ("api", "parameters", "methods.analysis", "answers", "explain.causes"),
+    "Banks": ("methods.training", "bank", "conversations.mistakes"),
+    "Timelines": ("conversations.recorded", "conversations.discovery", "timelines", "networks"),
     "Reference labels": ("corpus",),
-    "Separation": ("explain", "export"),
+    "Separation": ("explain.separation", "export"),
     "Sound": ("sound",),
     "Errors": ("errors",),
 }

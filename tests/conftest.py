@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from msid_core import enrol, open_bank
+from msid_core.methods import fitting
 from msid_gui.places import DEMO_BANK
 from tests.sounds import FOUR, demo_mix, write
 
@@ -18,6 +19,15 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MSID_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(autouse=True)
+def read_only_fixtures(monkeypatch):
+    """Outdated files are made again inside a bank, which must never happen to the stored ones of earlier formats."""
+    is_writable, fixtures = fitting.is_writable, Path(__file__).resolve().parent / "fixtures"
+    monkeypatch.setattr(
+        fitting, "is_writable", lambda bank: not bank.path.resolve().is_relative_to(fixtures) and is_writable(bank)
+    )
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@ from msid_core.answers.results import Candidate as Candidate
 from msid_core.answers.results import Identification as Identification
 from msid_core.api import identify as identify
 from msid_core.bank.bank import Bank as Bank
+from msid_core.bank.changes import cut_clips as cut_clips
 from msid_core.bank.changes import merge_speakers as merge_speakers
 from msid_core.bank.changes import move_clip as move_clip
 from msid_core.bank.changes import remove_clip as remove_clip
@@ -16,6 +17,8 @@ from msid_core.bank.index import open_bank as open_bank
 from msid_core.bank.store import Change as Change
 from msid_core.conversations.discovery import FoundVoice as FoundVoice
 from msid_core.conversations.discovery import discover_voices as discover_voices
+from msid_core.conversations.mistakes import Mistake as Mistake
+from msid_core.conversations.mistakes import check_enrolment as check_enrolment
 from msid_core.conversations.recorded import timeline as timeline
 from msid_core.corpus.comparison import TimelineScore as TimelineScore
 from msid_core.corpus.comparison import compare_timelines as compare_timelines
@@ -28,6 +31,7 @@ from msid_core.errors import BankError as BankError
 from msid_core.errors import FileError as FileError
 from msid_core.errors import MsidError as MsidError
 from msid_core.errors import ParameterError as ParameterError
+from msid_core.explain.causes import likely_cause as likely_cause
 from msid_core.explain.separation import separate as separate
 from msid_core.export.tracks import Tracks as Tracks
 from msid_core.export.tracks import save_tracks as save_tracks

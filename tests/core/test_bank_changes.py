@@ -42,6 +42,8 @@ CHANGES = {
     "remove clip": (lambda p, clip, **k: msid_core.remove_clip(p, "Birch", clip, **k), [2, 1, 2]),
     "move clip": (lambda p, clip, **k: msid_core.move_clip(p, "Birch", clip, "Alder", **k), [3, 1, 2]),
     "move to new": (lambda p, clip, **k: msid_core.move_clip(p, "Birch", clip, "Oak", **k), [2, 1, 2, 1]),
+    "cut": (lambda p, clip, **k: msid_core.cut_clips(p, "Birch", {clip: [(0.5, 1)]}, **k), [2, 2, 2]),
+    "cut all": (lambda p, clip, **k: msid_core.cut_clips(p, "Birch", {clip: [(0, 99)]}, **k), [2, 1, 2]),
     "merge": (lambda p, clip, **k: msid_core.merge_speakers(p, "Alder", "Elm", **k), [2, 4]),
     "rename": (lambda p, clip, **k: msid_core.rename_speaker(p, "Birch", "Oak", **k), [2, 2, 2]),
     "remove": (lambda p, clip, **k: msid_core.remove_speaker(p, "Birch", **k), [2, 2]),

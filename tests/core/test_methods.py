@@ -49,7 +49,7 @@ def install(monkeypatch):
         def load(bank):
             if (arrays := shared.read(bank)) and len(arrays.get("seconds", ())) != len(bank.speakers):
                 raise ValueError("wrong shape")
-            return SampleReader() if all(map(own.read, bank.speakers)) else None
+            return SampleReader(bank.models) if all(map(own.read, bank.speakers)) else None
 
         own = SpeakerRecipe("refined", "profile", speaker_version, fit_speaker)
         shared = BankRecipe("refined", "whole", bank_version, fit_bank)

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import chirp, lfilter
 
 from msid_core import Recording, add_speech, identify, train
-from msid_core.methods.voicing import voicing
+from msid_core.methods.paper.voicing import voicing
 from msid_core.parameters import METHOD_NAMES
 from tests.sounds import RATE, demo_mix, sentence
 

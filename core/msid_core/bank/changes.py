@@ -4,12 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from msid_core import limits
+from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank, Speaker
-from msid_core.bank.clips import read_speech
+from msid_core.bank.clips import on_one_level, read_speech
 from msid_core.bank.enrolment import digest, train_speaker, with_speakers
-from msid_core.bank.store import Change, Edit, OnChange, editing, open_bank
+from msid_core.bank.store import Change, Edit, OnChange, editing, new_file_name, open_bank
 from msid_core.errors import BankError
 from msid_core.names import clean_name
+from msid_core.sound.audio import flac_bytes
+from msid_core.sound.recording import Recording
+
+_FADE_SECONDS = 0.005
 
 
 def create_bank(path: str | Path) -> Bank:
@@ -99,6 +107,39 @@ def move_clip(path: str | Path, name: str, clip_file: str, to_name: str, *, on_c
         return _deal_clips(edit, clips, f"Move a clip to {to_name}", on_change)
 
 
+def cut_clips(
+    path: str | Path, name: str, cuts: Mapping[str, Sequence[tuple[float, float]]], *, on_change: OnChange = None
+) -> Bank:
+    """Cut stretches out of a speaker's clips, and train their GMM on the rest. A clip with too little left is removed.
+
+    Args:
+        path: The bank's folder.
+        name: The speaker.
+        cuts: For each `file` from `list_clips`, the starts and stops in seconds of what is to go.
+        on_change: Called with the `Change`, which `revert` undoes.
+
+    Returns:
+        The bank as saved.
+    """
+    with editing(path) as edit:
+        speaker, files, speech = edit.bank.speaker(name), [], []
+        for clip_file in cuts:
+            _clips_without(speaker, clip_file)
+        for file in speaker.audio_files:
+            clip = Recording.load(edit.bank.path / file)
+            if file in cuts:
+                if len(samples := _without(clip, cuts[file])) < limits.MIN_SECONDS * clip.rate:
+                    continue
+                clip = Recording.from_samples(samples, clip.rate)
+                file = edit.add_file(new_file_name("audio", ".flac"), flac_bytes(samples, clip.rate))
+            files.append(file)
+            speech.append(clip.frames())
+        changed = {speaker.name: train_speaker(edit, speaker.name, files, on_one_level(speech))}
+        return edit.commit(
+            lambda now: with_speakers(edit.bank, now, changed), f"Cut clips of {speaker.name}", on_change
+        )
+
+
 def merge_speakers(path: str | Path, name: str, into: str, *, on_change: OnChange = None) -> Bank:
     """Make one speaker of two.
 
@@ -173,6 +214,18 @@ def _deal_clips(
         for name, files in clips.items()
     }
     return edit.commit(lambda now: with_speakers(edit.bank, now, speakers), title, on_change, renamed)
+
+
+def _without(clip: Recording, spans: Sequence[tuple[float, float]]) -> Floats:
+    """(samples,) outside the spans. The sound fades to silence at each cut, so that the joins don't click."""
+    samples, fade = clip.samples().copy(), _FADE_SECONDS * clip.rate
+    kept = np.ones(len(samples), bool)
+    for span in spans:
+        first, last = (round(min(max(edge, 0), clip.seconds) * clip.rate) for edge in span)
+        near = np.arange(max(0, first - round(fade)), min(len(samples), last + round(fade)))
+        samples[near] *= np.maximum(first - near, near - last).clip(0) / fade
+        kept[first:last] = False
+    return samples[kept]
 
 
 def _clips_without(speaker: Speaker, clip_file: str) -> list[str]:

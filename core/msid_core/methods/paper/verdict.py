@@ -7,7 +7,7 @@ from msid_core.answers.attribution import attribute
 from msid_core.answers.judgement import NO_SPEECH, Judgement, PairScore
 from msid_core.answers.results import StageOne
 from msid_core.arrays import logistic
-from msid_core.methods.voicing import NOT_A_VOICE, voicing
+from msid_core.methods.paper.voicing import NOT_A_VOICE, voicing
 
 _UNKNOWN_RESIDUAL_DB, _LOG_ODDS_PER_DB = 4.8, 4.0
 _SCATTERED_SHARE, _LOG_ODDS_PER_SHARE = 0.35, 12.0

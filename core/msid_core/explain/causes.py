@@ -1,0 +1,77 @@
+"""Why an answer names nobody, or is in doubt, when the sound itself gives a reason."""
+
+import numpy as np
+
+from msid_core.answers.results import Identification
+from msid_core.arrays import Floats, to_db, to_power
+from msid_core.bank.bank import Bank, Speaker
+from msid_core.errors import AudioError
+from msid_core.sound.channels import channel_at
+from msid_core.sound.frames import Frames
+from msid_core.sound.recording import Recording
+
+# `python -m training.fit_checks` measures these on held-out talkers.
+CLIPPED_SHARE = 0.02
+DECAY_DIFFERENCE = 0.55
+"""The natural log of the ratio of two `decay_db`s."""
+
+_DOUBTFUL_CONFIDENCE = 0.6
+_NARROW_SHARE = 0.85
+_NEAR_PEAK = 0.95
+_DECAY_CHANNELS, _CHANNELS_PER_BAND = slice(int(channel_at(500)), int(channel_at(500)) + 48), 8
+_DECAY_FRAMES, _STEEPEST_SHARE = 4, 0.05
+_LEAST_FRAMES, _ENROLMENT_SECONDS = 80, 20
+
+
+def likely_cause(bank: Bank, result: Identification) -> str | None:
+    """Say what in the sound may have hidden an enrolled voice.
+
+    Args:
+        bank: The bank that gave the result. The first call reads a clip of it.
+        result: From `identify`.
+
+    Returns:
+        A sentence on clipping, reverberation or a narrow band, with the remedy. None when the answer is sure of
+        enrolled voices or there is no speech, and when nothing is amiss.
+    """
+    is_sure = result.verdict not in ("unknown", "partial") and result.confidence >= _DOUBTFUL_CONFIDENCE
+    if is_sure or not result.pairs:
+        return None
+    frames = result.frames
+    if clipped_share(result.stretch.samples) > CLIPPED_SHARE:
+        return "The sound is heavily clipped, which changes a voice. Turn the input level down, or move back."
+    closest = bank.speakers[result.pairs[0].members[0]]
+    now, enrolled = decay_db(frames), bank.remember(("decay", closest.name), lambda: _enrolled_decay_db(bank, closest))
+    if now and enrolled and abs(np.log(now / enrolled)) > DECAY_DIFFERENCE:
+        return (
+            "The sound is much more reverberant or noisy than the enrolment. Move closer, or add speech recorded here."
+            if now < enrolled
+            else "The sound is much closer and drier than the enrolment. Add speech recorded with this microphone."
+        )
+    if len(frames.band) < _NARROW_SHARE * len(bank.models.band):
+        return f"The sound holds only {frames.band}, less than the enrolment, so voices are harder to tell apart."
+    return None
+
+
+def clipped_share(samples: Floats) -> float:
+    """The share of (samples,) that lie at the highest or the lowest value, or nearly."""
+    centred = samples - samples.mean()
+    return float(np.mean((centred > _NEAR_PEAK * centred.max()) | (centred < _NEAR_PEAK * centred.min())))
+
+
+def decay_db(frames: Frames) -> float | None:
+    """How far the level falls in 40 ms where it falls fastest. Reverberation and noise lower it. None if too short."""
+    rows = frames.rows[frames.rows < len(frames.active) - _DECAY_FRAMES]
+    if len(rows) < _LEAST_FRAMES:
+        return None
+    power = to_power(frames.relative[:, _DECAY_CHANNELS])
+    bands = to_db(power.reshape(len(power), -1, _CHANNELS_PER_BAND).mean(axis=2))
+    fall = float(np.quantile(bands[rows] - bands[rows + _DECAY_FRAMES], 1 - _STEEPEST_SHARE))
+    return fall if fall > 0 else None
+
+
+def _enrolled_decay_db(bank: Bank, speaker: Speaker) -> float | None:
+    try:
+        return decay_db(Recording.load(bank.audio_paths(speaker)[-1]).frames(stop=_ENROLMENT_SECONDS))
+    except AudioError:
+        return None

@@ -1,0 +1,91 @@
+"""Measure the thresholds of the enrolment checks and of `likely_cause`, on held-out talkers in simulated settings.
+
+python -m training.fit_checks BACKGROUND
+"""
+
+import argparse
+from collections import defaultdict
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from msid_core import Recording
+from msid_core.arrays import Floats
+from msid_core.conversations import mistakes
+from msid_core.conversations.mistakes import Pieces, clip_leads, pieces_of, split_in_two
+from msid_core.explain import causes
+from msid_core.methods.refined.acoustics import RATE
+from training.trials import SETTINGS, Group, held_out_talkers
+
+_MEMBERS, _ENROLLED_SECONDS, _CLIP_SECONDS = 6, 25, 8
+_FALSE_ALARMS = 0.005
+
+Measures = dict[tuple[str, str, bool], list[float]]
+"""By check, setting, and whether the fault is really there."""
+
+
+def _pieces(*clips: Floats) -> Pieces:
+    return pieces_of(enumerate(Recording.from_samples(clip, RATE) for clip in clips))
+
+
+def _decay(samples: Floats) -> float:
+    return float(np.log(causes.decay_db(Recording.from_samples(samples, RATE).frames()) or np.nan))
+
+
+def _measure_enrolment(group: Group, setting: str, found: Measures) -> None:
+    first = group.enrolments
+    later = [group.noisy(group.placed(speech[: 2 * _CLIP_SECONDS * RATE])) for speech in group.members]
+    profiles = np.array([_pieces(take).profile for take in first])
+    found["same person", setting, False] += [one @ other for one, other in combinations(profiles, 2)]
+    for index, take in enumerate(first):
+        found["same person", setting, True].append(profiles[index] @ _pieces(later[index]).profile)
+        for is_wrong in (False, True):
+            extra = later[index - is_wrong][: _CLIP_SECONDS * RATE]
+            pieces = _pieces(take, extra)
+            leads = clip_leads(pieces, np.delete(profiles, index, axis=0))
+            found["wrong speaker", setting, is_wrong].append(max(leads, default=(-1.0,))[0])
+            voices = split_in_two(pieces)
+            found["two voices", setting, is_wrong].append(-voices[0].profile @ voices[1].profile if voices else -1)
+
+
+def _measure_causes(group: Group, setting: str, found: Measures) -> None:
+    enrolled = [_decay(take) for take in group.enrolments]
+    for cast in ("m", "mm") * 6:
+        trial = group.trial(cast, 2)
+        difference = abs(_decay(trial.samples) - enrolled[trial.members[0]])
+        found["reverberation", setting, setting == "close, then room"].append(np.nan_to_num(difference))
+        found["clipping", setting, False].append(causes.clipped_share(trial.samples))
+        found["clipping", setting, True].append(causes.clipped_share(group.trial(cast, 2, channel="clipped").samples))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("background", type=Path)
+    parser.add_argument("--groups", type=int, default=10, help="in each setting")
+    arguments = parser.parse_args()
+    talkers, random = held_out_talkers(arguments.background), np.random.default_rng(0)
+    found: Measures = defaultdict(list)
+    for setting in SETTINGS * arguments.groups:
+        group = Group(talkers, _MEMBERS, _ENROLLED_SECONDS, setting, random)
+        _measure_enrolment(group, setting, found)
+        _measure_causes(group, setting, found)
+    in_use = {
+        "same person": mistakes.SAME_PERSON,
+        "wrong speaker": mistakes.WRONG_SPEAKER_LEAD,
+        "two voices": -mistakes.TWO_VOICES,
+        "reverberation": causes.DECAY_DIFFERENCE,
+        "clipping": causes.CLIPPED_SHARE,
+    }
+    for check, threshold in in_use.items():
+        sound = np.concatenate([values for key, values in found.items() if key[0] == check and not key[2]])
+        suggested = np.quantile(sound, 1 - _FALSE_ALARMS)
+        print(f"{check}: {abs(threshold):g} in use; {abs(suggested):.3f} would give {_FALSE_ALARMS:.1%} false alarms")
+        for (_, setting, is_fault), values in sorted(item for item in found.items() if item[0][0] == check):
+            rates = (np.mean(np.array(values) > each) for each in (threshold, suggested))
+            kind = "caught" if is_fault else "false alarms"
+            print("  {}, {} of {}: {:.1%} in use, {:.1%} suggested".format(setting, kind, len(values), *rates))
+
+
+if __name__ == "__main__":
+    main()
