@@ -60,7 +60,6 @@ def write(half: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: 
     onnx.save(model, path)
 
 
-@torch.no_grad()
 def export(examples: Examples, checkpoint: Path) -> None:
     saved, encoder, random = torch.load(checkpoint), Encoder().eval(), np.random.default_rng(0)
     encoder.load_state_dict(saved["encoder"])
@@ -79,6 +78,7 @@ def main() -> None:
     for name in ("background", "sounds", "checkpoint"):
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
+    torch.set_grad_enabled(False)
     export(Examples(arguments.background, arguments.sounds, np.random.default_rng(0)), arguments.checkpoint)
 
 

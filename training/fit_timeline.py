@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from msid_core import Parameters, Recording, Timeline, TimelineScore, Turn, compare_timelines, download_model
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
+from msid_core.methods.refined.acoustics import RATE
 from msid_core.methods.turns import step_scores
 from msid_core.parallel import map_in_background
 from msid_core.timelines.clustering import piece_profiles, solo_pieces, sort_into_voices
@@ -24,7 +25,7 @@ from msid_core.timelines.settings import Settings
 from msid_core.timelines.spans import total
 from training.corpus import split_sounds
 from training.fit_verdict import group_number
-from training.trials import RATE, by_telephone, held_out_talkers
+from training.trials import by_telephone, held_out_talkers
 
 _STRIDES = {
     "overlap_bias": 0.4,
@@ -64,7 +65,7 @@ def cases_of(talkers: list[list[Floats]], sounds: list[Floats], work: Path, numb
         return Case(scores._replace(encoding=scores.encoding._replace(features=scores.talkers)), reference)
 
     for index, seconds in enumerate((80, random.choice([8, 15, 30]))):
-        members, strangers = random.integers(2, 5), (number + index) % 2 * random.choice([1, 1, 2])
+        members, strangers = int(random.integers(2, 5)), (number + index) % 2 * random.choice([1, 1, 2])
         is_call = random.random() < 0.2
         samples, reference = group.talk(min(members, len(bank.names)), strangers, seconds, sounds, not is_call)
         recording = Recording.from_samples(*((by_telephone(samples), RATE // 2) if is_call else (samples, RATE)))

@@ -47,8 +47,8 @@ Observe = Callable[[RefinedScorer, StageOne, Trial], dict[str, Any]]
 
 
 def group_number(talkers: list[list[Floats]], number: int) -> Group:
-    size, seconds, setting = (each[number % len(each)] for each in (_SIZES, _ENROLMENT_SECONDS, _SETTINGS))
-    return Group(talkers, size, seconds, setting, np.random.default_rng(number))
+    size, seconds = (each[number % len(each)] for each in (_SIZES, _ENROLMENT_SECONDS))
+    return Group(talkers, size, seconds, _SETTINGS[number % len(_SETTINGS)], np.random.default_rng(number))
 
 
 def run_trials(talkers: list[list[Floats]], work: Path, observe: Observe, count: int, number: int) -> Any:

@@ -25,7 +25,7 @@ class _Block(nn.Module):
         nn.init.zeros_(self.back.weight)
 
     def forward(self, state: Tensor) -> Tensor:
-        return state + self.back(functional.relu(self.norm(self.context(state))))  # type: ignore[no-any-return]
+        return state + self.back(functional.relu(self.norm(self.context(state))))
 
 
 class Encoder(nn.Module):

@@ -125,10 +125,10 @@ class Group:
             tracks[name][start : start + len(speech)] = speech
             return start + len(speech)
 
-        def other_than(name: str | None) -> str:
+        def other_than(name: str) -> str:
             return str(random.choice([each for each in voices if each != name] or [name]))
 
-        now, talker = RATE // 2, None
+        now, talker = RATE // 2, ""
         while now < count:
             talker = other_than(talker)
             end = say(talker, now, np.exp(random.uniform(np.log(0.8), np.log(9))))
@@ -140,7 +140,7 @@ class Group:
                 else random.exponential(0.6)
             )
             if gap > 1:
-                sound = sounds[random.integers(len(sounds))][: round(gap * RATE)]
+                sound = sounds[int(random.integers(len(sounds)))][: round(gap * RATE)]
                 tracks["noise"][end : end + len(sound)] += sound * 10 ** (random.uniform(-20, 0) / 20)
             now = end + round(gap * RATE)
         heard, turns = tracks.pop("noise")[:count], []

@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from msid_core.answers.judgement import Verdict
 from msid_core.bank.bank import Bank
 from msid_core.corpus.truth import Mixture
 from msid_core.errors import AudioError
@@ -19,6 +18,7 @@ from msid_core.methods.table import METHODS, answering_method
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.recording import Recording
+from msid_core.timelines.summary import Verdict
 
 System: TypeAlias = str
 """A way of answering that is scored: a method, or a stage or variant of the paper's."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from msid_core.answers.judgement import Verdict
 from msid_core.errors import FileError, ParameterError
 from msid_core.parameters import parse_number
 from msid_core.sound.folders import find_audio
 from msid_core.tables import read_table
+from msid_core.timelines.summary import Verdict
 
 MANIFEST, TALKERS = "manifest.csv", "talkers.csv"
 CONDITIONS = ("ST", "SG", "DG", "SG/DG", "solo")

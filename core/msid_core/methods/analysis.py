@@ -161,10 +161,9 @@ def stage_two(bank: Bank, first: StageOne) -> Identification:
 
 def _leading_timeline(bank: Bank, first: StageOne) -> Timeline | None:
     """The timeline, if it decides the answer."""
-    found = first.timeline
-    return (
-        found if found is not None and follows_timeline(bank, first.parameters) and not is_one_mixture(found) else None
-    )
+    if first.timeline is None or not follows_timeline(bank, first.parameters) or is_one_mixture(first.timeline):
+        return None
+    return first.timeline
 
 
 def by_the_paper(bank: Bank, first: StageOne) -> Identification:

@@ -55,7 +55,7 @@ def segmentation_for(bank: Bank, parameters: Parameters, progress: Progress = no
 
 def talker_counts(stretch: Stretch, model: Path | None) -> Floats:
     """(steps, 3): the log probabilities of no, one and two talkers."""
-    return combine_counts(stretch.encoding().talkers, model and stretch.segmentation(model), Settings())
+    return combine_counts(stretch.encoding().talkers, stretch.segmentation(model) if model else None, Settings())
 
 
 def speech_only(stretch: Stretch, model: Path | None) -> Stretch:
@@ -91,7 +91,7 @@ def timeline_following(bank: Bank, result: Identification, model: Path | None) -
         voices += [anyone_else(scores, Settings())] * summary.stranger
         talking = talking_among(scores, voices, Settings())
         # The answer has decided who is there, so each of them must get some time.
-        speech = talking.any(axis=1)
+        speech = np.asarray(talking.any(axis=1))
         if not speech.any():
             speech[stretch.frames.rows // FRAMES_PER_STEP] = True
         talking[:, ~talking.any(axis=0)] = speech[:, None]

@@ -93,7 +93,7 @@ def _download(progress: Progress, patience_seconds: float) -> Path:
     received, moved_at = 0, time.monotonic()
     fetched: Future[Any] = Future()
 
-    class Counter(tqdm):  # type: ignore[misc]
+    class Counter(tqdm):
         def __init__(self, *_: object, **__: object) -> None:
             super().__init__(disable=True)
 

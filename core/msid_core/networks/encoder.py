@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from msid_core.arrays import Floats, Ints
+from msid_core.arrays import Bools, Floats, Ints
 from msid_core.networks.runtime import MODELS, session
 from msid_core.parallel import split_across_cores
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
@@ -51,7 +51,7 @@ class Encoding(NamedTuple):
         scores = self.embeddings.reshape(-1, EMBEDDING) @ profiles.T
         return np.asarray(scores.reshape(*self.background.shape, len(profiles)) - self.background[..., None])
 
-    def pooled(self, weights: Floats) -> Floats:
+    def pooled(self, weights: Floats | Bools) -> Floats:
         """(..., EMBEDDING): the embeddings summed under (..., steps) weights."""
         return np.asarray(weights.astype(np.float32) @ self.embeddings.mean(axis=1))
 

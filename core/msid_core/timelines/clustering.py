@@ -70,7 +70,7 @@ def sort_into_voices(profiles: Floats, seconds: Floats, count: int | None, setti
     sample = np.arange(0, len(profiles), 1 + len(profiles) // _MOST_PIECES)
 
     def large_clusters(similarity: float) -> list[Ints]:
-        clusters = [sample[rows] for rows in agglomerate(profiles[sample], seconds[sample], similarity)]
+        clusters: list[Ints] = [sample[rows] for rows in agglomerate(profiles[sample], seconds[sample], similarity)]
         least = max(_LEAST_VOICE_SECONDS, _LEAST_VOICE_SHARE * seconds[sample].sum())
         return (
             clusters[:count] if count else [rows for rows in clusters if seconds[rows].sum() >= least] or clusters[:1]

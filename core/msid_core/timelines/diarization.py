@@ -131,7 +131,7 @@ def _leads(voices: Sequence[Voice], talking: Bools) -> Floats:
     """(steps, voices): what a step's log likelihood would lose with the best other voice in this one's place."""
     odds = np.exp(_stacked(voices).clip(-30, 30))
     leads = np.zeros(talking.shape, np.float32)
-    for index in np.flatnonzero(talking.any(axis=0)):
+    for index in np.flatnonzero(talking.any(axis=0)).tolist():
         others = (odds * (talking & (np.arange(len(voices)) != index))[:, None]).sum(axis=2, keepdims=True)
         rivals = [rival for rival, voice in enumerate(voices) if voice.name != voices[index].name]
         for start, stop in runs(talking[:, index]):

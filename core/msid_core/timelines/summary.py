@@ -37,7 +37,7 @@ class Summary:
             return "several"
         if self.stranger:
             return "partial" if self.heard else "unknown"
-        return ("no speech", "one", "two")[len(self.heard)]  # type: ignore[return-value]
+        return ("no speech", "one", "two")[len(self.heard)]
 
 
 def summarise(timeline: Timeline) -> Summary:

@@ -160,8 +160,11 @@ class Learner:
             rate = _RATE * min((self._done + 1) / _WARM_UP_BATCHES, 1 - self._done / self._batches)
             self._done += 1
             unbiased = rate * math.sqrt(1 - _SQUARES_KEPT**self._done) / (1 - _MOMENTUM**self._done)
-            for arrays in zip(self.classifier, found, self._means, self._squares, strict=True):
-                adam_step(*(array.ravel() for array in arrays), np.float32(unbiased), np.float32(rate * _WEIGHT_DECAY))
+            decay = np.float32(rate * _WEIGHT_DECAY)
+            for weights, gradient, mean, squares in zip(
+                self.classifier, found, self._means, self._squares, strict=True
+            ):
+                adam_step(weights.ravel(), gradient.ravel(), mean.ravel(), squares.ravel(), np.float32(unbiased), decay)
 
 
 @kernel

@@ -168,7 +168,7 @@ class Simulator:
         before = np.linalg.norm(spectrum)
         spectrum *= self._colours[random.integers(len(self._colours))]
         if paths:
-            spectrum *= paths[random.integers(len(paths))]
+            spectrum *= paths[int(random.integers(len(paths)))]
         if passband is not None:
             spectrum *= passband
         return fft.irfft(spectrum) * (gain * before / (np.linalg.norm(spectrum) + np.float32(1e-9))), speaking
