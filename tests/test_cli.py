@@ -42,6 +42,19 @@ def test_enroll_keeps_those_in_the_bank_and_trains_the_refined_method(msid, tmp_
     assert not needs_training(open_bank(tmp_path / "bank"))
 
 
+def test_enroll_warns_of_one_person_under_two_names(msid, voices, demo_bank, tmp_path):
+    folder = shutil.copytree(voices / "Hazel", tmp_path / "voices" / "Hazel").parent
+    (folder / "Hazle").mkdir()
+    shutil.copy(demo_bank.audio_paths(demo_bank.speaker("Hazel"))[1], folder / "Hazle")
+    status, _, errors = msid("enroll", folder, "--bank", tmp_path / "bank")
+    assert (status, bool(re.search("Warning: .*(Hazle.*Hazel|Hazel.*Hazle)", errors))) == (0, True)
+
+
+def test_identify_names_what_may_have_hidden_a_voice(msid, small_bank, tmp_path):
+    clipped = write(tmp_path / "a.wav", (60 * sentence("Iris/1").samples()).clip(-1, 1))
+    assert "clip" in msid("identify", clipped, "--bank", small_bank.path, "--method", "paper")[1].splitlines()[1]
+
+
 def test_identify_prints_a_line_for_each_file_in_order(msid, mixture_file, demo_bank):
     options = "--method", "paper", "--lambda", "5,5", "--gamma", "0.8", "--gains=3,0,−3"
     status, out, _ = msid("identify", "gone.wav", mixture_file, "--bank", DEMO_BANK, *options, "--json")

@@ -11,7 +11,8 @@ from typing import Any
 from msid_core.answers.results import UNTRAINED_NOTE
 from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import find_voices
-from msid_core.bank.store import open_bank
+from msid_core.bank.store import open_bank, open_or_empty
+from msid_core.conversations.mistakes import check_enrolment
 from msid_core.corpus import evaluation, librispeech
 from msid_core.corpus.comparison import TimelineScore
 from msid_core.corpus.discovered import discover
@@ -21,13 +22,14 @@ from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import find_sexes, list_mixtures
 from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.explain import words
+from msid_core.explain.causes import likely_cause
 from msid_core.export.charts import CHART_FORMATS, accuracy_chart, save_chart
 from msid_core.export.findings import CONVERSATION_SECONDS, Findings
 from msid_core.export.formats import export
 from msid_core.export.sheets import SHEET_FORMATS, per_file_sheet, save_sheet, summary_sheet
 from msid_core.export.talkers import save_talkers
 from msid_core.files import refuse_existing
-from msid_core.methods.table import answering_method
+from msid_core.methods.table import FALLBACK, answering_method
 from msid_core.methods.training import enrol
 from msid_core.networks.download import download_model, install_model
 from msid_core.parallel import part_of
@@ -55,6 +57,7 @@ def _load(path: str | Path, arguments: Namespace, bar: ProgressBar) -> Recording
 
 
 def _enroll(arguments: Namespace) -> int:
+    before = {speaker.name: speaker.audio_files for speaker in open_or_empty(arguments.bank).speakers}
     with ProgressBar() as bar:
         options = {"method": arguments.method, "progress": bar, "skipped": bar.skipped}
         if arguments.labels:
@@ -67,6 +70,11 @@ def _enroll(arguments: Namespace) -> int:
             raise ParameterError("--channel and --track apply only to one FILE with --labels")
         else:
             bank = enrol(arguments.voices, arguments.bank, **options)
+    changed = [speaker.name for speaker in bank.speakers if speaker.audio_files != before.get(speaker.name)]
+    if changed and arguments.method != FALLBACK:
+        with ProgressBar() as bar:
+            for mistake in check_enrolment(bank, changed, bar):
+                bar.say(f"Warning: {mistake.message}")
     print(f"{bank.path} holds {len(bank.speakers)} speaker(s), scored from {bank.models.band}.")
     return 0
 
@@ -116,6 +124,8 @@ def _identify(arguments: Namespace) -> int:
 def _in_words(file: str, findings: Findings) -> str:
     answer = findings.result or summarise(findings.timeline)
     lines = [f"{file}: {words.headline(answer)} ({', '.join(words.details(answer))})"]
+    if findings.result and (cause := likely_cause(findings.bank, findings.result)):
+        lines.append(f"  {cause}")
     if findings.recording.seconds > CONVERSATION_SECONDS and findings.timeline:
         lines += [f"  {turn.start:8.2f} to {turn.stop:8.2f} s  {turn.label}" for turn in findings.timeline]
         lines += [f"  Talk time: {words.timeline_summary(findings.timeline)}"] if findings.timeline.talk_seconds else []
