@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
+from msid_core.networks.download import MISSING_NOTE, is_turned_off
 from msid_gui.actions import Command, CommandTable, Submenu
 from msid_gui.flows.files import FileFlows
 from msid_gui.flows.menus import Menus
+from msid_gui.flows.remedies import Remedies
 from msid_gui.flows.voices import VoiceFlows
 from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
@@ -19,6 +21,7 @@ def main_commands(
     files: FileFlows,
     workspaces: WorkspaceFlows,
     voices: VoiceFlows,
+    remedies: Remedies,
     menus: Menus,
     pages: Pages,
     panels: Panels,
@@ -87,6 +90,8 @@ def main_commands(
             Command("Add a speaker by microphone…", voices.add_by_microphone, "Ctrl+Shift+M"),
             Command("Add a speaker from files…", voices.add_from_files),
             Command("Add a speaker from the selection…", voices.add_from_selection, when=lambda: source.selection),
+            Command("Find the voices…", voices.find_voices, "Ctrl+Shift+F",
+                    when=lambda: voices.can_find_voices, timeline_tool="Find voices…"),
             Command("Enrol a folder of speakers…", voices.enrol_folder, chooses_bank=True),
             None,
             Command("Train the refined method", banks.train, when=lambda: banks.can_train),
@@ -112,6 +117,8 @@ def main_commands(
         "&Help": [
             Command("User guide", partial(show_guide, pages)),
             Command("Shortcuts", show_shortcuts, "F1"),
+            Command("Download the segmentation model", remedies.download,
+                    when=lambda: timeline.value.note == MISSING_NOTE and not is_turned_off()),
             Command("About msid", partial(show_version, pages)),
         ],
     }

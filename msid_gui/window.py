@@ -16,6 +16,7 @@ from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
 from msid_gui.flows.menus import Menus
 from msid_gui.flows.quitting import may_quit
+from msid_gui.flows.remedies import Remedies
 from msid_gui.flows.voices import VoiceFlows
 from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
@@ -48,6 +49,7 @@ class Window(QMainWindow):
         self.files = FileFlows(models, self.dialogs, self.workspaces)
         self.voices = VoiceFlows(self, models, theme, self.dialogs)
         self.conversations = ConversationFlows(self, models, self.dialogs, self.voices)
+        self.remedies = Remedies(models, self.dialogs)
         self.corpora = CorpusFlows(models, self.dialogs, self.files.open)
         self.menus = Menus(models, theme, self.dialogs, self.files)
 
@@ -65,6 +67,7 @@ class Window(QMainWindow):
                 self.files,
                 self.workspaces,
                 self.voices,
+                self.remedies,
                 self.menus,
                 self.pages,
                 self.panels,

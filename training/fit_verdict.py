@@ -32,15 +32,17 @@ from msid_core.parallel import map_in_background
 from training.trials import Group, Trial, held_out_talkers
 
 # Banks take these in turn. The lengths of the three have no common factor, so the combinations vary.
-_SIZES = 4, 2, 8, 1, 3, 6, 2, 12, 4, 8, 20
+_SIZES = 4, 2, 8, 1, 3, 16, 2, 6, 4, 8, 30
 _ENROLMENT_SECONDS = 30, 15, 30, 150, 30, 8, 60
 _SETTINGS = "room", "close", "room", "other day", "room", "close, then room", "room", "other day", "room", "close"
 _CASTS = {"mm": 0.42, "m": 0.16, "twice": 0.05, "ms": 0.19, "s": 0.09, "ss": 0.09}
 """How often each comes up, which is the verdict's prior. An m is a member, and an s a stranger."""
+_LARGE_BANK = 30
+"""Such a bank is a corpus's: it has ample close speech."""
 _SECONDS = 0.5, 1, 1.5, 2, 2, 2, 2, 2, 3, 4
 _CHANNELS = {"": 0.85, "telephone": 0.11, "clipped": 0.04}
 _IN_TURN_CHANCE = 0.12
-_TRIALS, _TRIALS_FOR_WEIGHTS, _RIVAL_PAIRS = 300, 80, 3
+_TRIALS, _TRIALS_FOR_WEIGHTS, _RIVAL_PAIRS = 400, 100, 3
 _UNITS, _NETWORKS, _RIDGE = 12, 3, 3e-4
 
 Observe = Callable[[RefinedScorer, StageOne, Trial], dict[str, Any]]
@@ -48,7 +50,10 @@ Observe = Callable[[RefinedScorer, StageOne, Trial], dict[str, Any]]
 
 def group_number(talkers: list[list[Floats]], number: int) -> Group:
     size, seconds = (each[number % len(each)] for each in (_SIZES, _ENROLMENT_SECONDS))
-    return Group(talkers, size, seconds, _SETTINGS[number % len(_SETTINGS)], np.random.default_rng(number))
+    setting = _SETTINGS[number % len(_SETTINGS)]
+    if size == _LARGE_BANK:
+        seconds, setting = max(_ENROLMENT_SECONDS), ("close", "other day")[number % 2]
+    return Group(talkers, size, seconds, setting, np.random.default_rng(number))
 
 
 def run_trials(talkers: list[list[Floats]], work: Path, observe: Observe, count: int, number: int) -> Any:
@@ -69,7 +74,7 @@ def run_trials(talkers: list[list[Floats]], work: Path, observe: Observe, count:
                 evidence = gather_evidence(variant, stretch, Parameters(), evidence and replace(evidence, outputs={}))
                 scorer = cast(RefinedScorer, scorer_for(variant, "refined")[1])
                 rows.append(
-                    {"group": number, "cast": who}
+                    {"group": number, "cast": who, "speakers": len(bank.speakers)}
                     | observe(scorer, stage_one(variant, stretch, evidence, Parameters()), trial)
                 )
         saved.write_bytes(pickle.dumps(observed))

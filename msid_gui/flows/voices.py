@@ -6,12 +6,16 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from msid_core import limits
+from msid_core.conversations.discovery import FoundVoice, labels_of
+from msid_core.corpus.labelled import solo_speech
 from msid_core.errors import AudioError
 from msid_core.names import clean_name, one_spelling
 from msid_core.sound.recording import Recording
 from msid_gui.flows.dialogs import AUDIO, Dialogs
+from msid_gui.flows.discovery_dialog import DiscoveryDialog
 from msid_gui.flows.enrolment_dialog import EnrolmentDialog
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.discovery import VoiceSearch
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import Task
 from msid_gui.places import DEMO_SENTENCES
@@ -26,7 +30,7 @@ class VoiceFlows:
         self._models, self._source, self._scoring = models, models.source, models.scoring
         self._window, self._theme, self._dialogs = window, theme, dialogs
         self._banks = models.banks
-        for signal in (models.source.changed, models.scoring.bank_changed):
+        for signal in (models.source.changed, models.source.loaded, models.scoring.bank_changed):
             signal.connect(self._offer_enrolment)
 
     def _offer_enrolment(self) -> None:
@@ -34,20 +38,41 @@ class VoiceFlows:
         if self._source.recording and self._source.recording.path and self._scoring.bank:
             has_demo_truth = bool(self._scoring.truth) and set(self._scoring.truth) <= set(self._scoring.bank.names)
             is_demo_sound = has_demo_truth or self._source.recording.path.is_relative_to(DEMO_SENTENCES)
-        if not (self._scoring.bank and self._scoring.bank.synthetic) or (is_demo_sound and not self._source.stream):
-            self._models.notices.dismiss("demo")
-        elif "demo" not in self._models.notices.by_topic:
-            own = {
-                f"Use {path.name}": partial(self._banks.open, path)
-                for path in self._models.preferences.recent("banks")[:1]
-            }
-            offers: dict[str, Callable[[], object]] = {
-                **own,
-                "Enrol by microphone…": self.add_by_microphone,
-                "Enrol a folder…": self.enrol_folder,
-            }
+        bank, notices, offers = self._scoring.bank, self._models.notices, dict[str, Callable[[], object]]()
+        if self._models.timeline.is_conversation and self.can_find_voices:
+            offers["Find the voices…"] = self.find_voices
+        if bank and bank.synthetic and (self._source.stream or not is_demo_sound):
             text = "The demo bank knows only synthetic voices. To name these talkers, enrol them first."
-            self._models.notices.post("demo", Notice(text, offers=offers))
+            for path in self._models.preferences.recent("banks")[:1]:
+                offers[f"Use {path.name}"] = partial(self._banks.open, path)
+            offers |= {"Enrol by microphone…": self.add_by_microphone, "Enrol a folder…": self.enrol_folder}
+        elif bank and not bank.speakers and offers:
+            text = "Nobody is enrolled yet. msid can find the voices of this recording for you to name."
+        else:
+            notices.dismiss("demo")
+            return
+        if "demo" not in notices.by_topic or notices.by_topic["demo"].offers.keys() != offers.keys():
+            notices.post("demo", Notice(text, offers=offers))
+
+    @property
+    def can_find_voices(self) -> bool:
+        return self._source.recording is not None and not (self._source.stream or self._source.is_partly_loaded)
+
+    def find_voices(self) -> None:
+        """Everyone's while nobody is enrolled, and otherwise those of the timeline's unknown turns."""
+        models, recording = self._models, self._source.recording
+        assert recording
+        search = VoiceSearch(recording, self._banks.names_in_use, self._scoring, models.timeline, models.jobs)
+
+        def enrol(names: dict[FoundVoice, str]) -> None:
+            self._banks.enrol(
+                "Enrolling the voices", partial(solo_speech, recording, labels_of(names, recording.seconds))
+            )
+
+        search.start()
+        dialog = DiscoveryDialog(self._window, search, models.playback, self.may_add_to, enrol)
+        search.setParent(dialog)
+        dialog.open()
 
     def may_add_to(self, names: Sequence[str]) -> bool:
         """Speech enrolled under a name that is taken joins that person's, so the user is asked first."""

@@ -31,7 +31,7 @@ class AppModels:
         self.history = History()
         self.source = source = SourceModel(jobs, notices)
         self.scoring = scoring = ScoringModel(source, jobs, notices)
-        self.timeline = TimelineModel(source, scoring, self.history, jobs)
+        self.timeline = TimelineModel(source, scoring, self.history, jobs, notices)
         self.focus = Focus(source, scoring)
         self.explanations = Explanations(source, scoring, self.focus, notices)
         self.effects = SliderEffects(source, scoring, self.explanations)
@@ -53,7 +53,7 @@ class AppModels:
     @property
     def is_settled(self) -> bool:
         """Whether the result on screen is the last one asked for."""
-        runners = self.mixer.worker, self.banks.queue, self.saves
+        runners = self.mixer.worker, self.timeline.worker, self.banks.queue, self.saves
         is_starting = self.source.opening.is_running or self.timeline.is_about_to_start or self.corpus.is_about_to_start
         return not (is_starting or self.scoring.is_busy or any(runner.tasks for runner in runners))
 
@@ -63,7 +63,7 @@ class AppModels:
         self.capture.stop()
         self.corpus.close()
         self.jobs.abandon_all()
-        for model in (self.scoring, self.mixer, self.reference):
+        for model in (self.scoring, self.timeline, self.mixer, self.reference):
             model.worker.close()
         for derived in self.explanations.all:
             derived.close()

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
+from PySide6.QtCore import QObject, Signal
+
 from msid_core.bank import changes, enrolment
 from msid_core.bank.bank import Bank
 from msid_core.bank.clips import Clip, list_clips
@@ -33,7 +35,10 @@ class _Edit(Protocol):
     def __call__(self, *, on_change: Callable[[Change], None]) -> Bank: ...
 
 
-class Banks:
+class Banks(QObject):
+    enrolled = Signal(list)
+    """The names of those who have just gained speech."""
+
     def __init__(
         self,
         scoring: ScoringModel,
@@ -43,6 +48,7 @@ class Banks:
         notices: Notices,
         preferences: Preferences,
     ) -> None:
+        super().__init__()
         self._scoring, self._timeline, self._history = scoring, timeline, history
         self._jobs, self._notices, self._preferences = jobs, notices, preferences
         self.queue, self._training = JobQueue(jobs), JobSlot(jobs)
@@ -82,7 +88,7 @@ class Banks:
         self.queue.start(f"Opening {path.name}", load, use)
 
     def create(self, path: Path) -> None:
-        self._change(f"Making {path.name}", lambda on_change: changes.create_bank(path))
+        self.change(f"Making {path.name}", lambda on_change: changes.create_bank(path))
 
     def enrol_folder(self, folder: Path, path: Path) -> None:
         self.enrol(f"Enrolling {folder.name}", partial(enrolment.find_voices, folder, path), path)
@@ -93,36 +99,41 @@ class Banks:
     def enrol(
         self, title: str, voices: Voices, path: Path | None = None, then: Callable[[], object] = lambda: None
     ) -> Task:
-        path = path or self.destination
+        path, names = path or self.destination, list[str]()
 
         def add(task: Task, on_change: Callable[[Change], None]) -> Bank:
             skipped: list[str] = []
             try:
                 found = voices(skipped.append)
+                names.extend(map(clean_name, found))
                 return enrolment.add_speech(
                     path, found, progress=task.progress, skipped=skipped.append, on_change=on_change
                 )
             finally:
                 task.deliver(self._notices.list_skipped, skipped)
 
-        return self._start(title, add, self._history.record, then)
+        def done() -> None:
+            then()
+            self.enrolled.emit(names)
+
+        return self._start(title, add, self._history.record, done)
 
     def rename(self, name: str, new_name: str) -> None:
-        self._change(f"Renaming {name}", partial(changes.rename_speaker, self.destination, name, new_name))
+        self.change(f"Renaming {name}", partial(changes.rename_speaker, self.destination, name, new_name))
 
     def merge(self, name: str, into: str) -> None:
-        self._change(f"Merging {name} into {into}", partial(changes.merge_speakers, self.destination, name, into))
+        self.change(f"Merging {name} into {into}", partial(changes.merge_speakers, self.destination, name, into))
 
     def move_clip(self, name: str, clip: str, to_name: str) -> None:
-        self._change(f"Moving a clip to {to_name}", partial(changes.move_clip, self.destination, name, clip, to_name))
+        self.change(f"Moving a clip to {to_name}", partial(changes.move_clip, self.destination, name, clip, to_name))
 
     def remove(self, name: str) -> None:
         edit = partial(changes.remove_speaker, self.destination, name)
-        self._change(f"Removing {name}", edit, partial(self._offer_undo, f"{name} and their audio were removed."))
+        self.change(f"Removing {name}", edit, partial(self._offer_undo, f"{name} and their audio were removed."))
 
     def remove_clip(self, name: str, clip: str) -> None:
         edit = partial(changes.remove_clip, self.destination, name, clip)
-        self._change(f"Removing a clip of {name}", edit, partial(self._offer_undo, f"A clip of {name} was removed."))
+        self.change(f"Removing a clip of {name}", edit, partial(self._offer_undo, f"A clip of {name} was removed."))
 
     def list_clips(self, name: str, show: Callable[[Sequence[Clip]], object]) -> None:
         if bank := self._scoring.bank:
@@ -132,7 +143,7 @@ class Banks:
         offers = {"Undo": lambda: None if self.unsaved_changes else self._history.undo()}
         self._notices.post("undo", Notice(f"{text} This can be undone until msid closes.", offers=offers))
 
-    def _change(self, title: str, edit: _Edit, then: Callable[[], object] = lambda: None) -> None:
+    def change(self, title: str, edit: _Edit, then: Callable[[], object] = lambda: None) -> None:
         self._start(title, lambda task, on_change: edit(on_change=on_change), self._history.record, then)
 
     def _start(

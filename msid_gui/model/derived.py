@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, Signal, SignalInstance
 from msid_core.answers.judgement import Pair, PairScore
 from msid_core.answers.results import Identification
 from msid_core.arrays import Floats
+from msid_core.explain.causes import likely_cause
 from msid_core.explain.inspection import PairFit, fit_pair
 from msid_core.explain.separation import ownership
-from msid_core.methods.analysis import by_the_paper, gather_evidence, stage_one, stage_two
 from msid_core.parameters import MethodName, Parameters
 from msid_gui.model.focus import Focus
 from msid_gui.model.notices import Notices
@@ -135,7 +135,8 @@ class Explanations:
         self.paper: Derived[Identification] = Derived(
             *common, self._plan_paper, [scoring.result_changed], _PAPER_DELAY_MS
         )
-        self.all = self.fit, self.shares, self.strips, self.paper
+        self.cause: Derived[str | None] = Derived(*common, self._plan_cause, [scoring.result_changed], _PAPER_DELAY_MS)
+        self.all = self.fit, self.shares, self.strips, self.paper, self.cause
 
     @property
     def paper_result(self) -> Identification | None:
@@ -144,9 +145,15 @@ class Explanations:
         return paper if result and result.method != "paper" else None
 
     def _plan_paper(self) -> Callable[[Task], Identification] | None:
-        result, bank = self._scoring.result, self._scoring.bank
-        if result and bank and result.method != "paper" and not self._source.stream:
-            return lambda task: by_the_paper(bank, result)
+        result, fork = self._scoring.result, self._scoring.fork()
+        if result and fork and result.method != "paper":
+            return lambda task: fork().identify(replace(result.parameters, method="paper"))
+        return None
+
+    def _plan_cause(self) -> Callable[[Task], str | None] | None:
+        answer, bank = self._scoring.answer, self._scoring.bank
+        if answer and bank and not bank.synthetic and (answer.summary.stranger or answer.heard):
+            return lambda task: likely_cause(bank, answer)
         return None
 
     def _explain(
@@ -159,18 +166,18 @@ class Explanations:
         return lambda task: Explained(listed, pair, compute(listed, pair, task))
 
     def _plan_strips(self) -> Callable[[Task], Strips] | None:
-        result, bank, mixture = self._scoring.result, self._scoring.bank, self._source.mixture
-        if not (result and bank and 0 < len(result.evidence) <= _STRIP_MAX_FRAMES) or self._source.stream:
+        result, fork, mixture = self._scoring.result, self._scoring.fork(), self._source.mixture
+        if not (result and fork and 0 < len(result.evidence) <= _STRIP_MAX_FRAMES):
             return None
         paths = self.slider_paths()
 
         def lanes(task: Task, path: SliderPath) -> Lanes:
+            analysis = fork()
+
             def answers(position: int) -> list[Said]:
                 task.progress(0, "")
-                settings = [replace(path.settings[position], method=method) for method in path.methods]
-                evidence = gather_evidence(bank, result.stretch, settings[-1], result.evidence)
-                firsts = (stage_one(bank, result.stretch, evidence, each) for each in settings)
-                return [Said.of(stage_two(bank, first), mixture) for first in firsts]
+                settings = (replace(path.settings[position], method=method) for method in path.methods)
+                return [Said.of(analysis.identify(each), mixture) for each in settings]
 
             found = along(len(path.settings), answers, [path.position])
             return {method: [each[index] for each in found] for index, method in enumerate(path.methods)}

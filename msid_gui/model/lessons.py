@@ -43,8 +43,10 @@ _PERCENTAGES: dict[str, Callable[[Identification, Mix, tuple[str, str]], float]]
     "cells near the maximum": lambda result, mixed, truth: mixed.percent_near_maximum,
     "capped channels": lambda result, mixed, truth: _most_capped_percent(result),
 }
+_TOGETHER = {"they talk at once": True, "they take turns": False}
 _CLAIM = re.compile(
     rf"({'|'.join(_ANSWERS)}) is (right|wrong)|({'|'.join(_PERCENTAGES)}) (above|below) (\d+(?:[.,]\d+)?) ?%"
+    rf"|{'|'.join(_TOGETHER)}"
 )
 
 
@@ -79,6 +81,8 @@ def holds(claim: str, result: Identification, mixed: Mix, truth: tuple[str, str]
     found = _CLAIM.fullmatch(claim)
     if not found or not result.pairs:
         return False
+    if claim in _TOGETHER:
+        return result.summary.together == _TOGETHER[claim]
     if found[1]:
         return (set(truth) <= set(_ANSWERS[found[1]](result))) == (found[2] == "right")
     return (_PERCENTAGES[found[3]](result, mixed, truth) > parse_number(found[5])) == (found[4] == "above")

@@ -85,6 +85,11 @@ class ScoringModel(QObject):
             return self._source.recording, self.bank
         return None
 
+    def fork(self) -> Callable[[], Analysis] | None:
+        """Gives another thread its own copy of the analysis on show, to try other settings on."""
+        prepared = self._analysis
+        return (lambda: prepared().fork()) if prepared else None
+
     def set_bank(self, bank: Bank) -> None:
         """Someone newly enrolled counts as present. In another bank, everyone does."""
         before, self.bank, only = self.bank, bank, self.parameters.only

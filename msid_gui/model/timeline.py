@@ -12,9 +12,10 @@ from msid_core.export.findings import Findings
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
 from msid_gui.model.history import History, Step
+from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
-from msid_gui.model.tasks import Jobs, JobSlot, Task, debounce
+from msid_gui.model.tasks import Jobs, JobSlot, Task, Worker, debounce
 
 CONVERSATION_SECONDS = 10
 """A longer recording is shown as a conversation, with a lane for each person."""
@@ -44,9 +45,13 @@ Renaming = dict[int, tuple[Timeline, Timeline]]
 class TimelineModel(QObject):
     changed = Signal()
 
-    def __init__(self, source: SourceModel, scoring: ScoringModel, history: History, jobs: Jobs) -> None:
+    def __init__(
+        self, source: SourceModel, scoring: ScoringModel, history: History, jobs: Jobs, notices: Notices
+    ) -> None:
         super().__init__()
         self._source, self._scoring, self._history, self._job = source, scoring, history, JobSlot(jobs)
+        self.worker = Worker(notices)
+        """Makes a clip's turns from its answer."""
         self.value = self._computed = Timeline()
         self.is_current = True
         """False until the whole recording has been analysed with the present bank and parameters."""
@@ -137,6 +142,7 @@ class TimelineModel(QObject):
     def update(self, delay_ms: int = 0) -> None:
         """Analyse the recording again. The turns on screen stay until the new ones are whole."""
         self._job.abandon()
+        self.worker.abandon_all()
         self._timer.stop()
         was_current, self.is_current = self.is_current, self._scoring.inputs is None
         # A clip's turns come with its answer, unless that is for a selection.
@@ -185,7 +191,9 @@ class TimelineModel(QObject):
         if result and inputs and not (self.is_conversation or self._source.selection):
             self._job.abandon()
             self._timer.stop()
-            self._finish(timeline_of(inputs[1], result, inputs[0].seconds))
+            self.worker.abandon_all()
+            recording, bank = inputs
+            self.worker.request(lambda task: task.deliver(self._finish, timeline_of(bank, result, recording.seconds)))
 
     def _start(self) -> None:
         inputs, parameters = self._scoring.inputs, self._scoring.parameters

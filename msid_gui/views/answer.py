@@ -31,7 +31,7 @@ class AnswerView(QWidget):
     ) -> None:
         super().__init__()
         self._source, self._scoring, self._timeline = source, scoring, timeline
-        self._capture, self._theme = capture, theme
+        self._capture, self._theme, self._cause = capture, theme, explanations.cause
         self.headline, self.details = described(Headline(), "Answer"), Line(muted=True)
         self.others = OtherAnswers(source, scoring, explanations, theme)
         self.setLayout(row(column(self.headline, self.details, spacing=0), self.others))
@@ -40,6 +40,7 @@ class AnswerView(QWidget):
             self._draw,
             scoring.result_changed,
             scoring.preview_changed,
+            explanations.cause.changed,
             timeline.changed,
             source.selection_changed,
             capture.mode_changed,
@@ -62,6 +63,8 @@ class AnswerView(QWidget):
 
     def _details(self, answer: Identification) -> list[str]:
         details = words.details(answer)
+        if cause := self._cause.get():
+            details.insert(1, cause.rstrip("."))
         if answer.method != answer.parameters.method:
             details.append(UNTRAINED_NOTE.rstrip("."))
         if self._source.selection:

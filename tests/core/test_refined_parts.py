@@ -5,7 +5,8 @@ import pytest
 
 from msid_core.methods.refined.acoustics import RATE, Room
 from msid_core.methods.refined.classifier import Classifier
-from msid_core.methods.refined.learning import Examples, Plan, adam_step, gradients
+from msid_core.methods.refined.learning import Examples, adam_step, gradients
+from msid_core.methods.refined.plan import Plan
 from msid_core.methods.refined.simulation import Conditions, Simulator, Source, Speech, speaking_frames
 from msid_core.networks import encoder
 from msid_core.networks.encoder import CONTEXT_STEPS, FEATURES, HEADS, encode
@@ -25,14 +26,14 @@ def test_the_gradients_are_those_of_the_cross_entropy():
     shapes = (FEATURES, 5), (5,), (5, HEADS * 3), (HEADS * 3,)
     network = Classifier._make(random.normal(0, 0.1, shape) for shape in shapes)
     labels, (shares, weights) = random.integers(3, size=(steps, 2)), random.random((2, steps, HEADS))
-    examples, kept = Examples(random.normal(size=(steps, FEATURES)), labels, shares, weights), random.random((steps, 5))
+    examples = Examples(random.normal(size=(steps, FEATURES)), labels, shares, weights)
 
     def loss(network):
-        logs = np.log(network.shares(network.activations(examples.features) * kept))
+        logs = np.log(network.shares(network.activations(examples.features)))
         first, second = (logs[np.arange(steps), :, voices] for voices in labels.T)
         return -((shares * first + (1 - shares) * second) * weights).mean()
 
-    for name, gradient in gradients(network, examples, kept)._asdict().items():
+    for name, gradient in gradients(network, examples)._asdict().items():
         nudge = 1e-7 * random.normal(size=gradient.shape)
         moved = network._replace(**{name: getattr(network, name) + nudge})
         assert loss(moved) - loss(network) == pytest.approx((gradient * nudge).sum(), rel=1e-3)

@@ -1,7 +1,8 @@
 """Finding the voices of a recording when nobody is enrolled."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count as count_from
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from msid_core.sound.recording import Recording
 from msid_core.timelines.clustering import piece_profiles, solo_pieces, sort_into_voices
 from msid_core.timelines.settings import Settings
 from msid_core.timelines.spans import Span, intersection, total, union
+from msid_core.timelines.timeline import Timeline, Turn
 
 MOST_VOICES = 50
 
@@ -49,6 +51,7 @@ def discover_voices(
     count: int | None = None,
     *,
     within: Sequence[Span] | None = None,
+    taken: Collection[str] = (),
     progress: Progress = no_progress,
 ) -> list[FoundVoice]:
     """Find the different voices in a recording, from the stretches in which one person talks alone.
@@ -57,6 +60,7 @@ def discover_voices(
         audio: A file, or a `Recording`.
         count: How many people there are, if known. Fewer are returned if there is too little solo speech.
         within: Look only in these (start, stop) spans, such as a timeline's unknown turns.
+        taken: Names that no voice is to get.
         progress: Called with the fraction done and the current step.
 
     Example:
@@ -86,9 +90,14 @@ def discover_voices(
     spans, profiles = map(np.concatenate, zip(*found, strict=True))
     with one_blas_thread():
         groups = sort_into_voices(profiles, spans[:, 1] - spans[:, 0], count, Settings())
-    voices = []
-    for number, rows in enumerate(sorted(groups, key=min), start=1):
+    voices, free_names = [], (name for number in count_from(1) if (name := f"Voice {number}") not in taken)
+    for rows in sorted(groups, key=min):
         own = union((start, min(stop, recording.seconds)) for start, stop in spans[rows].tolist())
         start, stop = max(own, key=lambda span: span[1] - span[0])
-        voices.append(FoundVoice(f"Voice {number}", tuple(own), (start, min(stop, start + _SAMPLE_SECONDS))))
+        voices.append(FoundVoice(next(free_names), tuple(own), (start, min(stop, start + _SAMPLE_SECONDS))))
     return voices
+
+
+def labels_of(names: Mapping[FoundVoice, str], seconds: float) -> Timeline:
+    """The voices' solo speech under these names, to enrol from."""
+    return Timeline([Turn(name, *span) for voice, name in names.items() for span in voice.spans], seconds)

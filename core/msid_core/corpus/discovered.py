@@ -1,19 +1,16 @@
 """Enrolling the voices of a recording that has no labels."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from msid_core.bank.store import open_or_empty
-from msid_core.conversations.discovery import FoundVoice, discover_voices
+from msid_core.conversations.discovery import FoundVoice, discover_voices, labels_of
 from msid_core.conversations.recorded import timeline
 from msid_core.corpus.labelled import enrol_from_labels
 from msid_core.errors import AudioError
 from msid_core.parallel import Progress, no_progress, part_of
 from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.recording import Recording
-from msid_core.timelines.timeline import Timeline, Turn
 
 
 def discover(
@@ -50,16 +47,16 @@ def discover(
     if before.speakers:
         known = timeline(recording, before, Parameters(method=method), part_of(progress, 0, 0.2))
         within = known.solo(None)
-    voices = discover_voices(recording, speakers, within=within, progress=part_of(progress, 0.2, 0.4))
+    voices = discover_voices(
+        recording, speakers, within=within, taken=before.names, progress=part_of(progress, 0.2, 0.4)
+    )
     if not voices:
         if before.speakers:
             return []
         raise AudioError(
             f"{recording.path or recording.name}: nobody speaks alone in it for long enough to be enrolled"
         )
-    free_names = (name for number in count(1) if (name := f"Voice {number}") not in before.names)
-    voices = [replace(voice, name=name) for voice, name in zip(voices, free_names, strict=False)]
-    labels = Timeline([Turn(voice.name, *span) for voice in voices for span in voice.spans], recording.seconds)
+    labels = labels_of({voice: voice.name for voice in voices}, recording.seconds)
     after = enrol_from_labels(
         recording, labels, bank, method=method, progress=part_of(progress, 0.4, 1), skipped=skipped
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,6 +70,12 @@ class Analysis:
         self._speech: Stretch | None = None
         self._evidence: dict[Stretch, Evidence] = {}
         self._timeline: tuple[Parameters, Timeline] | None = None
+
+    def fork(self) -> "Analysis":
+        """A copy for another thread, which starts from the work done so far."""
+        forked = copy(self)
+        forked._evidence = self._evidence.copy()
+        return forked
 
     def stage_one(self, parameters: Parameters, progress: Progress = no_progress) -> StageOne:
         """The credible frames and the candidates. `progress` is told if the segmentation model must be downloaded."""
@@ -164,11 +171,6 @@ def _leading_timeline(bank: Bank, first: StageOne) -> Timeline | None:
     if first.timeline is None or not follows_timeline(bank, first.parameters) or is_one_mixture(first.timeline):
         return None
     return first.timeline
-
-
-def by_the_paper(bank: Bank, first: StageOne) -> Identification:
-    """The paper's method's answer from the same evidence."""
-    return stage_two(bank, stage_one(bank, first.stretch, first.evidence, replace(first.parameters, method=PAPER.name)))
 
 
 def score_pairs(bank: Bank, result: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:

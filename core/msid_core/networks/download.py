@@ -15,10 +15,10 @@ from msid_core.parallel import Progress, no_progress
 
 SETTING = "MSID_SEGMENTATION_MODEL"
 """The environment variable that names a local copy. `off` does without the model."""
-MISSING_NOTE = (
-    "The segmentation model isn't downloaded, so turns and overlap come from msid's own network and are less exact. "
-    "Run “msid download” to try again."
+WITHOUT_MODEL = (
+    "The segmentation model isn't downloaded, so turns and overlap come from msid's own network and are less exact."
 )
+MISSING_NOTE = f"{WITHOUT_MODEL} Run “msid download” to try again."
 
 _REPOSITORY, _FILE = "onnx-community/pyannote-segmentation-3.0", "onnx/model.onnx"
 _REVISION = "733a93b6473d019a773298e08cefa686894b1854"
@@ -29,18 +29,23 @@ _RETRY_SECONDS = 3600
 _first_need = threading.Lock()
 
 
+def is_turned_off() -> bool:
+    return os.environ.get(SETTING) == "off"
+
+
 def installed_model() -> Path | None:
     """The model's file, if it is on this computer."""
-    named = os.environ.get(SETTING)
-    if named and named != "off" and not _own_copy().is_file():
+    if is_turned_off():
+        return None
+    if (named := os.environ.get(SETTING)) and not _own_copy().is_file():
         install_model(Path(named))
-    return _own_copy() if named != "off" and _own_copy().is_file() else None
+    return _own_copy() if _own_copy().is_file() else None
 
 
 def model_on_first_need(progress: Progress = no_progress) -> Path | None:
     """The model's file, downloaded now if that begins promptly. After a failure, no answer waits for it for an hour."""
     with _first_need:
-        if installed_model() is None and os.environ.get(SETTING) != "off":
+        if installed_model() is None and not is_turned_off():
             failed = _own_copy().with_suffix(".failed")
             if not failed.is_file() or abs(time.time() - failed.stat().st_mtime) > _RETRY_SECONDS:
                 try:

@@ -8,18 +8,15 @@ from msid_core.answers.evidence import Evidence
 from msid_core.answers.judgement import Judgement, Pair, PairScore, best_first
 from msid_core.answers.results import StageOne
 from msid_core.answers.stretch import Stretch
-from msid_core.arrays import Floats, softmax
+from msid_core.arrays import Floats
 from msid_core.gmm.composite import compose_full
-from msid_core.gmm.likelihood import score_frames
 from msid_core.gmm.models import Models
 from msid_core.methods.interface import Method
 from msid_core.methods.paper.narrow import with_narrow_challengers
+from msid_core.methods.paper.ratios import Weights, fit_steps
 from msid_core.methods.paper.verdict import judge_by_fit
-from msid_core.networks.encoder import FRAMES_PER_STEP
 from msid_core.parallel import Progress
 from msid_core.parameters import Parameters
-
-_TEMPERATURE, _SHARE_FLOOR, _SHARE_OFFSET = 0.2, 0.01, 2.0
 
 
 class PaperScorer:
@@ -29,15 +26,7 @@ class PaperScorer:
         self._models = models
 
     def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:
-        """From one frame of each step: a speaker's share among the bank, and how well anyone fits at all."""
-        frames, models = stretch.frames, self._models
-        ratios = np.zeros((-(-len(frames.active) // FRAMES_PER_STEP), 1, len(models)), np.float32)
-        steps, rows = np.unique(frames.rows // FRAMES_PER_STEP, return_index=True)
-        if len(steps):
-            logs = score_frames(frames.features[rows], models, frames.band, parameters.lambda_, parameters.gains)[0]
-            shares = np.log(softmax(_TEMPERATURE * logs) + _SHARE_FLOOR)
-            ratios[steps, 0] = shares + _SHARE_OFFSET
-        return ratios
+        return fit_steps(self._models, stretch, parameters).log_ratios(Weights())
 
     def prepare(self, stretch: Stretch) -> Floats | None:
         return None

@@ -12,7 +12,8 @@ from msid_core.arrays import Floats, Ints
 from msid_core.bank.bank import Bank, Speaker
 from msid_core.methods.refined.acoustics import RATE
 from msid_core.methods.refined.classifier import Classifier
-from msid_core.methods.refined.simulation import CLIP_STEPS, Conditions, Simulator, Source, Speech
+from msid_core.methods.refined.plan import Plan
+from msid_core.methods.refined.simulation import CLIP_STEPS, Simulator, Source, Speech
 from msid_core.networks.encoder import FEATURES, HEADS, filter_outputs
 from msid_core.parallel import Progress, map_in_background
 from msid_core.simd.compiler import kernel
@@ -20,37 +21,15 @@ from msid_core.sound.channels import Band
 from msid_core.sound.recording import Recording
 from msid_core.sound.resampling import resampled
 
-_CONDITIONS = Conditions(
-    room_chance=0.2,
-    move_chance=0.55,
-    most_colour_db=2,
-    noise_chance=0.3,
-    snr_db=(15, 45),
-    telephone_chance=0.15,
-    distortion_chance=0.05,
-)
 _MOST_SECONDS, _PIECE_SECONDS = 12_000, 20
-_ALONE_CHANCE, _IMPOSTOR_CHANCE, _RATIO_DB = 0.2, 0.12, 9
+_RATIO_DB = 9
 # Natural logarithms of speeds: the spread of one person's voice, and the range that makes it somebody else's.
 _OWN_SPEED, _IMPOSTOR_SPEED = 0.025, (0.08, 0.2)
 _NETWORKS = 2
 """They learn apart, one on each core, and are then averaged into one."""
 _CLIPS_PER_TASK, _CLIPS_PER_ROUND, _BATCH, _BATCHES_PER_TASK = 25, 1100, 512, 40
-_RATE, _WARM_UP_BATCHES, _WEIGHT_DECAY, _DROPOUT = 3e-3, 10, 0.3, 0.15
+_RATE, _WARM_UP_BATCHES = 3e-3, 10
 _MOMENTUM, _SQUARES_KEPT = 0.9, 0.99
-
-
-class Plan(NamedTuple):
-    """It depends on neither the clock nor the core count, so a seed gives one result."""
-
-    clips: int
-    passes: int
-    units: int
-
-    @classmethod
-    def for_speech(cls, seconds: float, speakers: int) -> "Plan":
-        clips = min(200 * (speakers + 1) * math.sqrt(max(seconds / speakers / 30, 0.25)), 15_000)
-        return cls(round(clips), 5 if clips < 5000 else 3, 128 if seconds < 1500 else 256)
 
 
 class Examples(NamedTuple):
@@ -76,15 +55,13 @@ def train_classifier(bank: Bank, progress: Progress, seed: int) -> Classifier:
     rounds = math.ceil(plan.clips / _CLIPS_PER_ROUND)
     simulations = math.ceil(plan.clips / rounds / _CLIPS_PER_TASK)
     lessons = math.ceil(plan.passes * simulations * _CLIPS_PER_TASK * CLIP_STEPS / _BATCH / _BATCHES_PER_TASK)
-    simulator = Simulator(_CONDITIONS, min(256, plan.clips // 8), random)
-    learners = [
-        Learner(plan.units, count + 1, rounds * lessons * _BATCHES_PER_TASK, r) for r in random.spawn(_NETWORKS)
-    ]
+    simulator = Simulator(plan.conditions, min(256, plan.clips // 8), random)
+    learners = [Learner(plan, count + 1, rounds * lessons * _BATCHES_PER_TASK, r) for r in random.spawn(_NETWORKS)]
     rows = simulations * _CLIPS_PER_TASK * CLIP_STEPS
     layout = (FEATURES, np.float32), (2, int), (HEADS, np.float32), (HEADS, np.float32)
     examples = Examples._make(np.empty((rows, width), kind) for width, kind in layout)
     for done in range(rounds):
-        tasks = map_in_background(partial(simulate, simulator, voices), random.spawn(simulations))
+        tasks = map_in_background(partial(simulate, simulator, plan, voices), random.spawn(simulations))
         for task, some in enumerate(tasks):
             for whole, part in zip(examples, some, strict=True):
                 whole[task * len(part) :][: len(part)] = part
@@ -112,55 +89,57 @@ def _speech_of(bank: Bank, speaker: Speaker) -> Speech:
     return Speech(speech.samples.astype(np.float16), speech.speaking, speaker.gmm.band)
 
 
-def simulate(simulator: Simulator, voices: Sequence[Speech], random: np.random.Generator) -> Examples:
+def simulate(simulator: Simulator, plan: Plan, voices: Sequence[Speech], random: np.random.Generator) -> Examples:
     """A few clips. A member at a far-off speed plays the stranger, since no real stranger's audio ships with msid."""
     clips = []
     for _ in range(_CLIPS_PER_TASK):
         talkers = random.choice(len(voices), 2, replace=len(voices) < 2)
-        impostors = random.random(2) < max(_IMPOSTOR_CHANCE, 0.5 / len(voices))
+        impostors = random.random(2) < max(plan.impostor_chance, 0.5 / len(voices))
         far = random.choice([-1, 1], 2) * random.uniform(*_IMPOSTOR_SPEED, 2)
         speeds = np.exp(np.where(impostors, far, random.normal(0, _OWN_SPEED, 2)))
         levels = 0, random.uniform(-_RATIO_DB, _RATIO_DB)
         sources = [Source(voices[t], speed, level) for t, speed, level in zip(talkers, speeds, levels, strict=True)]
-        sources = sources[: 1 if random.random() < _ALONE_CHANCE else 2]
+        sources = sources[: 1 if random.random() < plan.alone_chance else 2]
         clip = simulator.clip(sources, random, within=reduce(Band.__and__, (each.speech.band for each in sources)))
         labels = np.tile(np.where(impostors, len(voices), talkers), (CLIP_STEPS, 1))
         clips.append((filter_outputs(clip.cochleogram, clip.band), labels, clip.shares, clip.weights))
     return Examples._make(map(np.concatenate, zip(*clips, strict=True)))
 
 
-def gradients(classifier: Classifier, examples: Examples, kept: Floats) -> Classifier:
-    """Of the weighted mean cross-entropy. `kept` is (steps, units): the dropout's factors."""
-    activations = classifier.activations(examples.features) * kept
-    errors, steps = classifier.shares(activations), np.arange(len(kept))
+def gradients(classifier: Classifier, examples: Examples) -> Classifier:
+    """Of the weighted mean cross-entropy."""
+    activations = classifier.activations(examples.features)
+    errors, steps = classifier.shares(activations), np.arange(len(activations))
     errors[steps, :, examples.voices[:, 0]] -= examples.shares
     errors[steps, :, examples.voices[:, 1]] -= 1 - examples.shares
-    errors = (errors * (examples.weights[..., None] / np.float32(examples.weights.size))).reshape(len(kept), -1)
-    passed = errors @ classifier.output.T * kept * (activations > 0)
+    errors = (errors * (examples.weights[..., None] / np.float32(examples.weights.size))).reshape(len(steps), -1)
+    passed = errors @ classifier.output.T * (activations > 0)
     return Classifier(examples.features.T @ passed, passed.sum(axis=0), activations.T @ errors, errors.sum(axis=0))
 
 
 class Learner:
     """One network and its AdamW optimiser, whose rate falls to zero over so many batches."""
 
-    def __init__(self, units: int, voices: int, batches: int, random: np.random.Generator) -> None:
+    def __init__(self, plan: Plan, voices: int, batches: int, random: np.random.Generator) -> None:
+        units, self._weight_decay = plan.units, plan.weight_decay
         shapes = (FEATURES, units), (units,), (units, HEADS * voices), (HEADS * voices,)
         self.classifier, self._means, self._squares = (
             Classifier._make(np.zeros(shape, np.float32) for shape in shapes) for _ in range(3)
         )
         self.classifier.hidden[:] = random.normal(0, (3 * FEATURES) ** -0.5, shapes[0])
-        self._masks = (random.random((2 * _BATCH, units)) > _DROPOUT) / np.float32(1 - _DROPOUT)
+        self._unseen: Ints = np.zeros(0, int)
         self._random, self._batches, self._done = random, batches, 0
 
     def learn(self, examples: Examples, batches: int) -> None:
         for _ in range(batches):
-            rows = self._random.integers(len(examples.features), size=_BATCH)
-            kept = self._masks[self._random.integers(_BATCH) :][:_BATCH]
-            found = gradients(self.classifier, Examples._make(column[rows] for column in examples), kept)
+            if len(self._unseen) < _BATCH:
+                self._unseen = self._random.permutation(len(examples.features))
+            rows, self._unseen = self._unseen[:_BATCH], self._unseen[_BATCH:]
+            found = gradients(self.classifier, Examples._make(column[rows] for column in examples))
             rate = _RATE * min((self._done + 1) / _WARM_UP_BATCHES, 1 - self._done / self._batches)
             self._done += 1
             unbiased = rate * math.sqrt(1 - _SQUARES_KEPT**self._done) / (1 - _MOMENTUM**self._done)
-            decay = np.float32(rate * _WEIGHT_DECAY)
+            decay = np.float32(rate * self._weight_decay)
             for weights, gradient, mean, squares in zip(
                 self.classifier, found, self._means, self._squares, strict=True
             ):

@@ -53,7 +53,7 @@ def _load(bank: Bank) -> Scorer | None:
 
 # Both are made from the encoder's outputs, so new weights in assets/models need new versions here.
 PROFILE = SpeakerRecipe("refined", "profile", 1, _fit_profile)
-CLASSIFIER = BankRecipe("refined", "classifier", 2, _fit_classifier)
+CLASSIFIER = BankRecipe("refined", "classifier", 3, _fit_classifier)
 
 REFINED = Method(
     name="refined",
