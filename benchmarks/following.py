@@ -78,7 +78,7 @@ def measure(sets: Sets, report: Report) -> None:
     groups = [group for group in sets.rooms if group.name.endswith("-4")]
     talks = [(path, sets.bank_of(group / "enrol")) for group in groups for path in sorted(group.glob("talks/*.wav"))]
     followers = map_in_background(lambda talk: _follow(Recording.load(talk[0]), talk[1]), talks)
-    live, whole, delays = TimelineScore(), TimelineScore(), []
+    live, whole, delays = TimelineScore(), TimelineScore(), list[float]()
     for (path, bank), follower in zip(talks, followers, strict=True):
         reference = read_labels(path.with_suffix(".rttm"))
         score, more = follower.judge(reference, bank)

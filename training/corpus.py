@@ -6,7 +6,7 @@ import numpy as np
 import soundfile
 
 from msid_core.arrays import Floats
-from msid_core.methods.refined.acoustics import RATE, steady_noise
+from training.acoustics import RATE, steady_noise
 
 _LONG_SECONDS = 45
 _MUSIC_SECONDS = 5

@@ -15,7 +15,7 @@ from msid_core.arrays import Floats
 from msid_core.conversations import mistakes
 from msid_core.conversations.mistakes import Pieces, clip_leads, pieces_of, split_in_two
 from msid_core.explain import causes
-from msid_core.methods.refined.acoustics import RATE
+from training.acoustics import RATE
 from training.trials import SETTINGS, Group, held_out_talkers
 
 _MEMBERS, _ENROLLED_SECONDS, _CLIP_SECONDS = 6, 25, 8
@@ -46,7 +46,9 @@ def _measure_enrolment(group: Group, setting: str, found: Measures) -> None:
             leads = clip_leads(pieces, np.delete(profiles, index, axis=0))
             found["wrong speaker", setting, is_wrong].append(max(leads, default=(-1.0,))[0])
             voices = split_in_two(pieces)
-            found["two voices", setting, is_wrong].append(-voices[0].profile @ voices[1].profile if voices else -1)
+            found["two voices", setting, is_wrong].append(
+                -float(voices[0].profile @ voices[1].profile) if voices else -1
+            )
 
 
 def _measure_causes(group: Group, setting: str, found: Measures) -> None:

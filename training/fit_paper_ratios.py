@@ -18,8 +18,9 @@ from msid_core.methods.paper.ratios import StepFit, Weights, fit_steps
 from msid_core.methods.turns import step_scores
 from msid_core.timelines.diarization import StepScores, diarize
 from msid_core.timelines.settings import Settings
+from training.acoustics import RATE
 from training.corpus import split_sounds
-from training.trials import RATE, SETTINGS, Group, held_out_talkers
+from training.trials import SETTINGS, Group, held_out_talkers
 
 _STRIDES = Weights(temperature=0.05, offset=0.4, per_log_speakers=0.3, per_misfit=1.0)
 _SIZES, _ENROLLED_SECONDS, _TALK_SECONDS = (2, 3, 4, 8, 12), (15, 30, 30), 45
@@ -36,7 +37,7 @@ def _cases(talkers: list[list[Floats]], sounds: list[Floats], number: int) -> li
         bank = add_speech(folder, {str(n): [Recording.from_samples(x, RATE)] for n, x in enumerate(group.enrolments)})
     for guests in (0, 1):
         samples, reference = group.talk(
-            min(len(bank.names), random.integers(2, 4)), guests, _TALK_SECONDS, sounds, True
+            min(len(bank.names), int(random.integers(2, 4))), guests, _TALK_SECONDS, sounds, True
         )
         stretch = Stretch.of(Recording.from_samples(samples, RATE), bank.models.band)
         scores = step_scores(bank, stretch, parameters, None)

@@ -16,13 +16,13 @@ from sklearn.linear_model import LogisticRegression
 from msid_core import Parameters, Recording, Timeline, TimelineScore, Turn, compare_timelines, download_model
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
-from msid_core.methods.refined.acoustics import RATE
 from msid_core.methods.turns import step_scores
 from msid_core.parallel import map_in_background
 from msid_core.timelines.clustering import piece_profiles, solo_pieces, sort_into_voices
 from msid_core.timelines.diarization import StepScores, diarize
 from msid_core.timelines.settings import Settings
 from msid_core.timelines.spans import total
+from training.acoustics import RATE
 from training.corpus import split_sounds
 from training.fit_verdict import group_number
 from training.trials import by_telephone, held_out_talkers
@@ -61,8 +61,7 @@ def cases_of(talkers: list[list[Floats]], sounds: list[Floats], work: Path, numb
 
     def case(recording: Recording, reference: Timeline) -> Case:
         scores = step_scores(bank, Stretch.of(recording, bank.models.band), Parameters(), download_model())
-        # The algorithm doesn't read the features, which would take most of the memory.
-        return Case(scores._replace(encoding=scores.encoding._replace(features=scores.talkers)), reference)
+        return Case(scores, reference)
 
     for index, seconds in enumerate((80, random.choice([8, 15, 30]))):
         members, strangers = int(random.integers(2, 5)), (number + index) % 2 * random.choice([1, 1, 2])

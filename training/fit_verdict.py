@@ -29,31 +29,33 @@ from msid_core.methods.refined.support import SHARE_FLOOR
 from msid_core.methods.refined.verdict import FILE, VARIANTS, Outcome, verdict_model
 from msid_core.methods.table import scorer_for
 from msid_core.parallel import map_in_background
-from training.trials import Group, Trial, held_out_talkers
+from training.trials import AMPLE, Group, Trial, held_out_talkers
 
 # Banks take these in turn. The lengths of the three have no common factor, so the combinations vary.
-_SIZES = 4, 2, 8, 1, 3, 16, 2, 6, 4, 8, 30
-_ENROLMENT_SECONDS = 30, 15, 30, 150, 30, 8, 60
+_SIZES = 4, 2, 8, 1, 3, 12, 2, 6, 4, 8, 3
+_ENROLMENT_SECONDS = 30, 15, 30, 90, 30, 8, 30
 _SETTINGS = "room", "close", "room", "other day", "room", "close, then room", "room", "other day", "room", "close"
-_CASTS = {"mm": 0.42, "m": 0.16, "twice": 0.05, "ms": 0.19, "s": 0.09, "ss": 0.09}
-"""How often each comes up, which is the verdict's prior. An m is a member, and an s a stranger."""
-_LARGE_BANK = 30
-"""Such a bank is a corpus's: it has ample close speech."""
+_CORPORA = (30, AMPLE), (13, AMPLE), (8, AMPLE), (24, "other day"), (4, AMPLE), (8, "other day")
+"""The first groups, with as much speech as the talkers have. They are slow to train, so each gets more trials."""
+_CASTS = {"mm": 0.46, "m": 0.15, "twice": 0.04, "ms": 0.18, "s": 0.085, "ss": 0.085}
+"""How often each is tried. An m is a member, and an s a stranger."""
+_CORPUS_CASTS = {"mm": 0.68, "m": 0.09, "twice": 0.1, "ms": 0.04, "s": 0.04, "ss": 0.05}
+_SPEAKERS_AT_EVEN_ODDS, _ODDS_EXPONENT, _MOST_STRANGER_ODDS = 6, 1.5, 2
+"""The verdict's prior: the more people are enrolled, the less likely a clip is to hold anyone else."""
 _SECONDS = 0.5, 1, 1.5, 2, 2, 2, 2, 2, 3, 4
 _CHANNELS = {"": 0.85, "telephone": 0.11, "clipped": 0.04}
 _IN_TURN_CHANCE = 0.12
-_TRIALS, _TRIALS_FOR_WEIGHTS, _RIVAL_PAIRS = 400, 100, 3
-_UNITS, _NETWORKS, _RIDGE = 12, 3, 3e-4
+_TRIALS, _TRIALS_FOR_WEIGHTS, _RIVAL_PAIRS = 400, 130, 3
+_UNITS, _NETWORKS, _RIDGE = 12, 3, 5e-4
 
 Observe = Callable[[RefinedScorer, StageOne, Trial], dict[str, Any]]
 
 
 def group_number(talkers: list[list[Floats]], number: int) -> Group:
-    size, seconds = (each[number % len(each)] for each in (_SIZES, _ENROLMENT_SECONDS))
-    setting = _SETTINGS[number % len(_SETTINGS)]
-    if size == _LARGE_BANK:
-        seconds, setting = max(_ENROLMENT_SECONDS), ("close", "other day")[number % 2]
-    return Group(talkers, size, seconds, setting, np.random.default_rng(number))
+    size, seconds, setting = (each[number % len(each)] for each in (_SIZES, _ENROLMENT_SECONDS, _SETTINGS))
+    if number < len(_CORPORA):
+        (size, setting), seconds = _CORPORA[number], 150
+    return Group(talkers, size, seconds, setting, np.random.default_rng(number))  # type: ignore[arg-type]
 
 
 def run_trials(talkers: list[list[Floats]], work: Path, observe: Observe, count: int, number: int) -> Any:
@@ -63,8 +65,9 @@ def run_trials(talkers: list[list[Floats]], work: Path, observe: Observe, count:
         group, random, observed = group_number(talkers, number), np.random.default_rng(number), cast(Any, ([], []))
         bank = group.bank(work / f"bank-{number}")
         banks = replace(bank, derived=()), bank
-        for _ in range(count):
-            who = str(random.choice(list(_CASTS), p=list(_CASTS.values())))
+        casts = _CORPUS_CASTS if number < len(_CORPORA) else _CASTS
+        for _ in range(count * (3 if number < len(_CORPORA) else 1)):
+            who = str(random.choice(list(casts), p=list(casts.values())))
             who = who if who.count("m") <= len(bank.speakers) else "m"
             channel = str(random.choice(list(_CHANNELS), p=list(_CHANNELS.values())))
             in_turn = who != "twice" and random.random() < _IN_TURN_CHANCE
@@ -92,7 +95,8 @@ def for_weights(scorer: RefinedScorer, first: StageOne, trial: Trial) -> dict[st
         return {"pairs": np.column_stack([support.of(pairs), composite - composite[0]])}
     if len(trial.members) + trial.strangers == 1:
         speech = first.stretch.encoding().speech + 1e-6
-        ratios, shares = scorer.outputs(first.stretch)
+        ratios, shares, _ = scorer.outputs(first.stretch)
+        shares = shares.mean(axis=1, keepdims=True)
         means = [speech @ each.mean(axis=1) / speech.sum() for each in (ratios, np.log(shares + SHARE_FLOOR))]
         member = true[0] if true else first.ranking.candidates[0]
         return {"lone": [means[0][member], means[1][member], np.log(speakers), 1], "is_member": bool(true)}
@@ -132,10 +136,12 @@ def column(rows: list[dict[str, Any]], name: str) -> Tensor:
 
 def fit_weights(rows: list[dict[str, Any]], has_classifier: bool) -> dict[str, Any]:
     """Two logistic regressions. The ratio's is scaled so that its two scores' weights sum to 1, as for one step."""
-    pairs, pair_weights = column(rows, "pairs"), torch.zeros(4)
-    minimise(
-        lambda: -(pairs @ pair_weights).log_softmax(1)[:, 0].mean() + 1e-4 * pair_weights.square().sum(), pair_weights
+    # Beside the classifier, the GMMs add nothing that their composite doesn't.
+    pairs, pair_weights = (
+        column(rows, "pairs") * torch.tensor([1, has_classifier, not has_classifier, 1]),
+        torch.zeros(4),
     )
+    minimise(lambda: -(pairs @ pair_weights).log_softmax(1)[:, 0].mean(), pair_weights)
     lone, is_member, weights = column(rows, "lone"), column(rows, "is_member"), torch.zeros(4)
     lone[:, 1] *= has_classifier
     balance = (1 - is_member).sum() / is_member.sum()
@@ -145,9 +151,19 @@ def fit_weights(rows: list[dict[str, Any]], has_classifier: bool) -> dict[str, A
     return {"ratio_weights": (weights / weights[:2].sum()).tolist(), "pair_weights": pair_weights.tolist()}
 
 
+def prior_weights(rows: list[dict[str, Any]]) -> Tensor:
+    """(rows,) summing to 1, under which each group has the prior's odds of a stranger."""
+    groups, has_stranger = column(rows, "group").long(), torch.tensor(["s" in row["cast"] for row in rows])
+    odds = (_SPEAKERS_AT_EVEN_ODDS / column(rows, "speakers")).pow(_ODDS_EXPONENT).clamp(max=_MOST_STRANGER_ODDS)
+    tried = groups.bincount(has_stranger.float())[groups] / groups.bincount()[groups]
+    weights = torch.where(has_stranger, odds / tried, 1 / (1 - tried)) / (1 + odds)
+    return weights / weights.sum()
+
+
 def fit_network(rows: list[dict[str, Any]]) -> dict[str, Any]:
     """A few small networks beside a linear model, averaged."""
     features, outcomes = column(rows, "features"), column(rows, "outcome").long()
+    weights = prior_weights(rows)
     lowest, highest = features.quantile(0.001, dim=0), features.quantile(0.999, dim=0) + 1e-3
     scaled = 2 * (features.clamp(lowest, highest) - lowest) / (highest - lowest) - 1
     inputs, layers = functional.pad(scaled, (0, 1), value=1), []
@@ -157,7 +173,8 @@ def fit_network(rows: list[dict[str, Any]]) -> dict[str, Any]:
 
         def cost(hidden: Tensor = hidden, linear: Tensor = linear, output: Tensor = output) -> Tensor:
             ridge = _RIDGE * (hidden.square().sum() + output.square().sum() + linear.square().sum() / 4)
-            return functional.cross_entropy(inputs @ linear + (inputs @ hidden).tanh() @ output, outcomes) + ridge
+            logits = inputs @ linear + (inputs @ hidden).tanh() @ output
+            return functional.cross_entropy(logits, outcomes, reduction="none") @ weights + ridge
 
         minimise(cost, hidden, linear, output)
         layers.append((hidden, linear, output))
@@ -179,7 +196,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("background", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--groups", type=int, default=66)
+    parser.add_argument("--groups", type=int, default=50)
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     talkers = held_out_talkers(arguments.background)

@@ -15,10 +15,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from msid_core.methods.refined.simulation import Clip, Conditions, Simulator, Source, Speech
 from msid_core.networks.encoder import EMBEDDING
 from training.corpus import read, split_sounds, split_talkers, synthetic_music
 from training.network import CHANNELS, Encoder
+from training.simulation import Clip, Conditions, Simulator, Source, Speech
 
 SPEEDS = (0.84, 0.92, 1.0, 1.09, 1.19)
 """Each speed makes a new voice of a talker."""

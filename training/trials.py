@@ -9,12 +9,14 @@ from scipy.signal import butter, fftconvolve, sosfilt
 
 from msid_core import Bank, Recording, add_speech, train
 from msid_core.arrays import Floats, runs
-from msid_core.methods.refined.acoustics import RATE, Room, colour, steady_noise
-from msid_core.methods.refined.simulation import Speech, speaking_frames
 from msid_core.timelines.timeline import Timeline, Turn
+from training.acoustics import RATE, Room, colour, steady_noise
 from training.corpus import read, split_talkers
+from training.simulation import Speech, speaking_frames
 
 SETTINGS = ("room", "close", "other day", "close, then room")
+AMPLE = "ample"
+"""Another setting: close speech, with three quarters of every session enrolled, as in a corpus."""
 _TESTED_SECONDS = 14
 _TELEPHONE = butter(4, (300, 3400), "bandpass", fs=RATE, output="sos")
 
@@ -63,7 +65,17 @@ class Group:
         )
         self.enrolments: list[Floats] = []
         self.members: list[Floats] = []
+        if setting == AMPLE:
+            order.sort(key=lambda own: -sum(map(len, own)) * random.uniform(0.7, 1.3))
         for sessions in order[:size]:
+            if setting == AMPLE:
+                blocks = np.array_split(
+                    whole := np.concatenate(sessions), max(4, len(whole) // (_TESTED_SECONDS * RATE))
+                )
+                tested = range(random.integers(4), len(blocks), 4)
+                self.enrolments.append(self.noisy(np.concatenate([b for i, b in enumerate(blocks) if i not in tested])))
+                self.members.append(np.concatenate([blocks[index] for index in tested]))
+                continue
             first, *others = sorted(sessions, key=lambda session: -min(len(session), taken + _TESTED_SECONDS * RATE))
             first = np.roll(first, random.integers(len(first)))
             enrolled = min(taken, len(first) * 3 // 4)
@@ -84,7 +96,7 @@ class Group:
         if self._in_room(enrolling):
             chosen = self._random.integers(len(self._positions)) if position is None else position
             heard = fftconvolve(dry, self._positions[chosen % len(self._positions)])[: len(dry)]
-        if self._setting != "close":
+        if self._setting not in ("close", AMPLE):
             gains = colour(np.fft.rfftfreq(len(dry), 1 / RATE), 1.5 if self._other_day else 0.7, self._random)
             heard = np.fft.irfft(np.fft.rfft(heard) * gains, len(dry))
         return np.asarray(heard / heard.std(), np.float32)
@@ -162,7 +174,7 @@ class Group:
             self.placed(self.excerpt(voice, count), position=at) for voice, at in zip(voices, places, strict=False)
         ]
         if len(tracks) == 2:
-            tracks[random.integers(2)] *= 10 ** (-abs(random.uniform(-7, 9)) / 20)
+            tracks[random.integers(2)] *= 10 ** (-abs(random.uniform(-7, 10)) / 20)
             if in_turn:
                 first, handover = random.integers(2), round(count * random.uniform(0.3, 0.7))
                 tracks[first][handover:] = tracks[1 - first][:handover] = 0

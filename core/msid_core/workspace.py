@@ -160,7 +160,7 @@ def open_workspace(path: Path) -> Workspace:
         return Workspace(
             recording=needed(saved["recording"]),
             bank=needed(saved["bank"]),
-            parameters=Parameters.from_json(saved["parameters"]),
+            parameters=Parameters.from_json(document["parameters"]),
             channel=None if saved["channel"] is None else int(saved["channel"]),
             track=None if saved["track"] is None else int(saved["track"]),
             selection=span(saved["selection"]),

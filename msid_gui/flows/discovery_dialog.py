@@ -42,10 +42,12 @@ class DiscoveryDialog(QDialog):
         self._search, self._playback, self._may_add_to, self._enrol = search, playback, may_add_to, enrol
         self.rows: list[VoiceRow] = []
         self.count = described(
-            QSpinBox(maximum=MOST_VOICES, specialValueText="Find out", keyboardTracking=False),
+            QSpinBox(maximum=MOST_VOICES),
             "Number of voices",
             "Give it if you know it. Those who are already enrolled don't count.",
         )
+        self.count.setSpecialValueText("Find out")
+        self.count.setKeyboardTracking(False)
         self.count.valueChanged.connect(lambda count: search.start(count or None))
         self.advice, self._list = label(wrap=True), QScrollArea(widgetResizable=True)
         self.save = button("Enrol", self._save)
@@ -65,7 +67,8 @@ class DiscoveryDialog(QDialog):
             return
         self.rows, lines = [], []
         for index, voice in enumerate(voices):
-            keep = QCheckBox(f"{voice.name} ({clock(voice.seconds)})", checked=True)
+            keep = QCheckBox(f"{voice.name} ({clock(voice.seconds)})")
+            keep.setChecked(True)
             name = described(QLineEdit(placeholderText=voice.name), f"Name of {voice.name}")
             name.setCompleter(QCompleter(sorted(self._search.taken), name))
             name.returnPressed.connect(partial(self._go_on, index))

@@ -113,8 +113,8 @@ def test_a_seed_gives_one_result_and_progress_only_rises(lone_bank):
     fractions = []
     first = train_classifier(lone_bank, lambda fraction, step: fractions.append(fraction), 0)
     again, other = (train_classifier(lone_bank, no_progress, seed) for seed in (0, 1))
-    assert all(map(np.array_equal, first, again))
-    assert not np.array_equal(first.hidden, other.hidden)
+    assert all(map(np.array_equal, first.layers, again.layers))
+    assert not np.array_equal(first.layers[0], other.layers[0])
     assert fractions == sorted(fractions)
 
 
@@ -128,14 +128,14 @@ def test_training_can_be_cancelled(lone_bank):
 
 
 def test_arrays_of_the_wrong_shape_are_refused(bank):
-    arrays = scorer_for(bank, "refined")[1].classifier._asdict()
-    damaged = [{}, arrays | {"hidden": arrays["hidden"][1:]}, arrays | {"output": np.float32(1)}]
+    arrays = scorer_for(bank, "refined")[1].classifier.to_arrays()
+    damaged = [{}, arrays | {"layer0": arrays["layer0"][1:]}, arrays | {"layer6": np.float32(1)}]
     for wrong, speakers in [(arrays, 40), *((wrong, 4) for wrong in damaged)]:
         with pytest.raises(ValueError, match="wrong shapes"):
-            Classifier.checked(wrong, speakers)
+            Classifier.from_arrays(wrong, speakers)
 
 
 def test_answering_loads_no_training_code():
     code = "import sys, msid_core.api; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"scipy.fft", "msid_core.methods.refined.learning", "huggingface_hub"} & set(loaded)
+    assert not {"numba", "msid_core.methods.refined.learning", "huggingface_hub"} & set(loaded)

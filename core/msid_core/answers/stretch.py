@@ -1,6 +1,7 @@
 """The sound that one answer is about."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -22,7 +23,7 @@ class Stretch:
     """(samples,) float32, from the start of the first frame to the end of the last."""
     rate: int
     """Samples a second."""
-    outputs: dict[Band | Path, Any] = field(default_factory=dict, repr=False)
+    outputs: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     """The networks' outputs so far. They don't depend on which frames are active, so `replace` may share them."""
 
     def encoding(self, band: Band | None = None) -> Encoding:

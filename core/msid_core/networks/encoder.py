@@ -1,6 +1,6 @@
 """The pretrained encoder: from a cochleogram, what each step's voices sound like and how many there are.
 
-training/network.py defines it. It is stored in two halves, since fitting a bank's classifier needs only the first.
+training/network.py defines it. It is stored in two halves: the filters, and the layers over time.
 """
 
 from typing import NamedTuple
@@ -16,7 +16,7 @@ FRAMES_PER_STEP = 4
 STEPS_PER_SECOND = FRAMES_PER_SECOND // FRAMES_PER_STEP
 HEADS = 4
 """Each step has four voice embeddings: of whoever dominates the low, middle and high band, and of the weaker talker."""
-FEATURES, EMBEDDING = 1120, 128
+EMBEDDING = 128
 CONTEXT_STEPS = 28
 """No output depends on sound that is further away than this."""
 
@@ -29,8 +29,6 @@ _NOBODY = np.log(np.array([1 - 2e-6, 1e-6, 1e-6], np.float32))
 class Encoding(NamedTuple):
     """Every array has a row for each step of 40 ms."""
 
-    features: Floats
-    """(steps, FEATURES): the filters' outputs, standardised."""
     embeddings: Floats
     """(steps, HEADS, EMBEDDING)."""
     background: Floats
@@ -61,8 +59,8 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-9)))
 
 
-def filter_outputs(cochleogram: Floats, band: Band) -> Floats:
-    """`Encoding.features` for (frames, 128) dB. The level doesn't matter, nor do channels outside the band."""
+def _filter_outputs(cochleogram: Floats, band: Band) -> Floats:
+    """(steps, features) for (frames, 128) dB. The level doesn't matter, nor do channels outside the band."""
     padded = np.pad(cochleogram[:, :_CHANNELS], ((0, -len(cochleogram) % FRAMES_PER_STEP), (0, 0)), "edge")
     mask = np.zeros((1, 1, _CHANNELS), np.float32)
     mask[..., band.channels] = 1
@@ -73,7 +71,7 @@ def filter_outputs(cochleogram: Floats, band: Band) -> Floats:
 def encode(cochleogram: Floats, band: Band) -> Encoding:
     """Encode (frames, 128) dB. Step i covers frames 4 i to 4 i + 3."""
     steps = -(-len(cochleogram) // FRAMES_PER_STEP)
-    shapes = (FEATURES,), (HEADS, EMBEDDING), (HEADS,), (3,)
+    shapes = (HEADS, EMBEDDING), (HEADS,), (3,)
     encoding = Encoding._make(np.empty((steps, *shape), np.float32) for shape in shapes)
     starts = range(0, steps, _CHUNK_STEPS)
 
@@ -81,8 +79,8 @@ def encode(cochleogram: Floats, band: Band) -> Encoding:
         for start in starts[part::parts]:
             first, stop = max(0, start - CONTEXT_STEPS), start + _CHUNK_STEPS
             frames = cochleogram[first * FRAMES_PER_STEP : (stop + CONTEXT_STEPS) * FRAMES_PER_STEP]
-            features = filter_outputs(frames, band)[None]
-            outputs = features, *session(MODELS / "voices.onnx").run(None, {"features": features})
+            features = _filter_outputs(frames, band)[None]
+            outputs = session(MODELS / "voices.onnx").run(None, {"features": features})
             for whole, rows in zip(encoding, outputs, strict=True):
                 whole[start:stop] = rows[0, start - first : stop - first]
 

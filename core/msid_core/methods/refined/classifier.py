@@ -1,41 +1,181 @@
-"""A bank's classifier: one hidden layer over the encoder's features, which shares each head out among the speakers."""
+"""A bank's classifier: two layers of filters shared along frequency, then residual layers over the whole band."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from msid_core.arrays import Floats, softmax
+from msid_core.arrays import Floats, Ints, logistic, softmax
 from msid_core.bank.bank import Arrays
-from msid_core.networks.encoder import FEATURES, HEADS
+from msid_core.sound.channels import CHANNELS, Band
 
+SPACING = 2
+"""The network reads every second frame, since neighbours share half their samples."""
+QUARTERS = 4
+"""Each quarter of the band is shared out among the voices, so a talker who shows in only some channels counts."""
+
+_FLAGGED_CHANNELS = np.array([8, 18, 84, 90, 96, 104, 112])
+INPUTS = CHANNELS + 1 + len(_FLAGGED_CHANNELS)
+_RIPPLE_PER_DB, _ENVELOPE_PER_DB, _LOUDNESS_PER_DB, _USUAL_LOUDNESS_DB = 0.4, 0.08, 0.1, -12
+
+_PATCHES, _PATCH_CHANNELS, _PATCH_STRIDE, _PATCH_DELAYS, _FILTERS = 8, 24, 13, (1, 0, -1), 64
+_FILTERED = _PATCHES * _FILTERS
+# A residual layer reads a quarter of its units this many rows back, and another quarter that many.
+_FILTER_DELAYS, _TRUNK_DELAYS = (1, -1), ((1, -1), (2, -2), (1, 2))
+_FIRST_TRUNK_LAYER = 3
 _NEGLIGIBLE_LOG = np.float32(-25)
 
 
-class Classifier(NamedTuple):
-    """Its voices are the bank's speakers, and then one for anybody else."""
+def smoother(spread: float) -> Floats:
+    """(128, 128): multiplying frames by it takes a Gaussian moving average, `spread` channels wide."""
+    channels = np.arange(CHANNELS, dtype=np.float32)
+    weights = np.exp(-0.5 * np.minimum(((channels[:, None] - channels) / spread) ** 2, 60))
+    return np.asarray(weights / weights.sum(axis=0))
 
-    hidden: Floats
-    """(FEATURES, units)."""
-    hidden_bias: Floats
-    output: Floats
-    """(units, HEADS × voices)."""
-    output_bias: Floats
+
+# The harmonics' ripple is far smaller than the envelope, and says as much about the talker.
+_EMPHASIS = _RIPPLE_PER_DB * np.eye(CHANNELS, dtype=np.float32) + (_ENVELOPE_PER_DB - _RIPPLE_PER_DB) * smoother(2.5)
+
+
+def band_masks(bands: Ints) -> Floats:
+    """(n, 128) ones and zeros, from (n, 2) low and high channels."""
+    channels = np.arange(CHANNELS)
+    return ((channels >= bands[:, :1]) & (channels < bands[:, 1:])).astype(np.float32)
+
+
+def network_inputs(relative: Floats, masks: Floats) -> Floats:
+    """(clips × rows, INPUTS) from (clips, rows, 128) dB relative to the level and (clips, 128) band masks.
+
+    Each row holds the frame's shape within the band, its loudness, and flags for the channels that are missing.
+    """
+    inside = masks[:, None]
+    loudness = relative @ (masks / masks.sum(axis=1, keepdims=True))[:, :, None]
+    inputs = np.empty((*relative.shape[:2], INPUTS), np.float32)
+    shape = (((relative - loudness) * inside).reshape(-1, CHANNELS) @ _EMPHASIS).reshape(relative.shape)
+    np.multiply(shape, inside, out=inputs[..., :CHANNELS])
+    inputs[..., CHANNELS : CHANNELS + 1] = (loudness - _USUAL_LOUDNESS_DB) * _LOUDNESS_PER_DB
+    inputs[..., CHANNELS + 1 :] = 1 - inside[..., _FLAGGED_CHANNELS]
+    return inputs.reshape(-1, INPUTS)
+
+
+class Heard(NamedTuple):
+    """The classifier's output. Its voices are the bank's speakers, and then one for anybody else."""
+
+    shares: Floats
+    """(rows, QUARTERS, voices), summing to 1 over the voices."""
+    overlap: Floats
+    """(rows,): the chance that two people are talking at once, whoever they are."""
 
     @classmethod
-    def checked(cls, arrays: Arrays, speakers: int) -> "Classifier":
-        """From a stored file. One of the wrong shapes raises ValueError."""
-        units, outputs = np.size(arrays.get("hidden_bias", ())), HEADS * (speakers + 1)
-        shapes = (FEATURES, units), (units,), (units, outputs), (outputs,)
-        if {name: array.shape for name, array in arrays.items()} != dict(zip(cls._fields, shapes, strict=True)):
-            raise ValueError("the classifier's arrays have the wrong shapes")
-        return cls(**arrays)
-
-    def activations(self, features: Floats) -> Floats:
-        """(steps, units) from (steps, FEATURES)."""
-        return np.maximum(features @ self.hidden + self.hidden_bias, 0)
-
-    def shares(self, activations: Floats) -> Floats:
-        """(steps, HEADS, voices), summing to 1 over the voices."""
-        logits = (activations @ self.output + self.output_bias).reshape(len(activations), HEADS, -1)
+    def from_logits(cls, logits: Floats) -> "Heard":
+        voices = logits[:, :-1].reshape(len(logits), QUARTERS, -1)
         # Denormal shares would slow everything that follows.
-        return softmax(np.maximum(logits - logits.max(axis=2, keepdims=True), _NEGLIGIBLE_LOG))
+        shares = softmax(np.maximum(voices - voices.max(axis=-1, keepdims=True), _NEGLIGIBLE_LOG))
+        return cls(shares, logistic(logits[:, -1]))
+
+
+class Trace(NamedTuple):
+    """What each layer read and what it gave, kept for the gradients."""
+
+    read: list[Floats]
+    gave: list[Floats]
+
+
+def layer_shapes(width: int, voices: int) -> list[tuple[int, int]]:
+    """Each layer's inputs, plus one for its bias, and its outputs."""
+    sizes = [(len(_PATCH_DELAYS) * _PATCH_CHANNELS, _FILTERS), (_FILTERS, _FILTERS), (_FILTERED + INPUTS, width)]
+    sizes += [*[(width, width)] * len(_TRUNK_DELAYS), (width, QUARTERS * voices + 1)]
+    return [(inputs + 1, units) for inputs, units in sizes]
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    layers: Sequence[Floats]
+    """Shaped as `layer_shapes` says. The last row of each is its bias."""
+
+    @classmethod
+    def untrained(cls, width: int, voices: int, random: np.random.Generator) -> "Classifier":
+        layers, gains = [], (1.4, 0.7, 1, *[0.7] * len(_TRUNK_DELAYS), 0.1)
+        for shape, gain in zip(layer_shapes(width, voices), gains, strict=True):
+            layers.append(random.standard_normal(shape, np.float32) * np.float32(gain / np.sqrt(shape[0])))
+            layers[-1][-1] = 0
+        return cls(layers)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, speakers: int) -> "Classifier":
+        """From a stored file. One of the wrong shapes raises ValueError."""
+        layers = [arrays.get(f"layer{index}", np.zeros((0, 0), np.float32)) for index in range(len(arrays))]
+        shapes = [layer.shape for layer in layers]
+        if not (shapes and shapes[-1] and shapes == layer_shapes(shapes[-1][0] - 1, speakers + 1)):
+            raise ValueError("the classifier's arrays have the wrong shapes")
+        return cls(layers)
+
+    def to_arrays(self) -> Arrays:
+        return {f"layer{index}": layer for index, layer in enumerate(self.layers)}
+
+    def hear(self, relative: Floats, band: Band) -> Heard:
+        """For every second row of (frames, 128) dB relative to the level."""
+        inputs = network_inputs(relative[None, ::SPACING], band_masks(np.array([[band.low, band.high]])))
+        return Heard.from_logits(self.forward(inputs)[0])
+
+    def forward(self, inputs: Floats) -> tuple[Floats, Trace]:
+        """(rows, QUARTERS × voices + 1) logits from (rows, INPUTS): each quarter's voices, then one for overlap."""
+        rows, trace = len(inputs), Trace([], [])
+
+        def rectified(layer: Floats, read: Floats) -> Floats:
+            gave: Floats = read @ layer[:-1]
+            gave += layer[-1]
+            trace.read.append(read)
+            trace.gave.append(np.maximum(gave, 0, out=gave))
+            return gave
+
+        windows = sliding_window_view(inputs, _PATCH_CHANNELS, axis=1)[:, : _PATCHES * _PATCH_STRIDE : _PATCH_STRIDE]
+        patches = np.empty((rows, _PATCHES, len(_PATCH_DELAYS), _PATCH_CHANNELS), inputs.dtype)
+        for index, delay in enumerate(_PATCH_DELAYS):
+            _delay(windows, delay, patches[:, :, index])
+        filtered = rectified(self.layers[0], patches.reshape(rows * _PATCHES, -1))
+        filtered = filtered + rectified(self.layers[1], _staggered(filtered, _FILTER_DELAYS, _PATCHES))
+        state = rectified(self.layers[2], np.hstack([filtered.reshape(rows, -1), inputs]))
+        for layer, delays in zip(self.layers[_FIRST_TRUNK_LAYER:-1], _TRUNK_DELAYS, strict=True):
+            state = state + rectified(layer, _staggered(state, delays, 1))
+        trace.read.append(state)
+        return state @ self.layers[-1][:-1] + self.layers[-1][-1], trace
+
+    def gradients(self, trace: Trace, errors: Floats) -> list[Floats]:
+        """The loss's gradient for each layer, from its gradient for the logits."""
+        gradients, last = [], len(self.layers) - 1
+
+        def back_through(index: int, error: Floats) -> Floats:
+            error = error if index == last else error * (trace.gave[index] > 0)
+            gradients.append(np.empty_like(self.layers[index]))
+            np.matmul(trace.read[index].T, error, out=gradients[-1][:-1])
+            gradients[-1][-1] = np.ones(len(error), error.dtype) @ error
+            return error
+
+        state = back_through(last, errors) @ self.layers[last][:-1].T
+        for index in range(last - 1, _FIRST_TRUNK_LAYER - 1, -1):
+            read = back_through(index, state) @ self.layers[index][:-1].T
+            state += _staggered(read, _TRUNK_DELAYS[index - _FIRST_TRUNK_LAYER], -1)
+        filtered = (back_through(2, state) @ self.layers[2][:_FILTERED].T).reshape(-1, _FILTERS)
+        filtered += _staggered(back_through(1, filtered) @ self.layers[1][:-1].T, _FILTER_DELAYS, -_PATCHES)
+        back_through(0, filtered)
+        return gradients[::-1]
+
+
+def _staggered(state: Floats, delays: tuple[int, int], rows_per_step: int) -> Floats:
+    """(rows, units) with its first two quarters delayed, which widens the context at no cost in weights."""
+    staggered, quarter = state.copy(), state.shape[1] // 4
+    for part, delay in enumerate(delays):
+        units = slice(part * quarter, (part + 1) * quarter)
+        _delay(state[:, units], delay * rows_per_step, staggered[:, units])
+    return staggered
+
+
+def _delay(source: Floats, rows: int, out: Floats) -> None:
+    """out[t] = source[t − rows], and zero past the ends."""
+    if rows < 0:
+        source, out, rows = source[::-1], out[::-1], -rows
+    out[:rows] = 0
+    out[rows:] = source[: max(0, len(source) - rows)]

@@ -1,159 +1,122 @@
 """Fitting a bank's classifier to simulated mixtures of its own speech."""
 
-import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial, reduce
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from msid_core.arrays import Floats, Ints
+from msid_core.arrays import Bools, Floats, Ints
 from msid_core.bank.bank import Bank, Speaker
-from msid_core.methods.refined.acoustics import RATE
-from msid_core.methods.refined.classifier import Classifier
-from msid_core.methods.refined.plan import Plan
-from msid_core.methods.refined.simulation import CLIP_STEPS, Simulator, Source, Speech
-from msid_core.networks.encoder import FEATURES, HEADS, filter_outputs
-from msid_core.parallel import Progress, map_in_background
-from msid_core.simd.compiler import kernel
-from msid_core.sound.channels import Band
+from msid_core.methods.refined.classifier import QUARTERS, Classifier, Heard, layer_shapes, network_inputs
+from msid_core.methods.refined.mixing import Mixer, Mixtures
+from msid_core.methods.refined.optimiser import Optimiser
+from msid_core.methods.refined.voices import Voice, invent_strangers, most_frames, on_other_days, pack_voice
+from msid_core.parallel import Progress, map_in_background, one_blas_thread, part_of
 from msid_core.sound.recording import Recording
-from msid_core.sound.resampling import resampled
 
-_MOST_SECONDS, _PIECE_SECONDS = 12_000, 20
-_RATIO_DB = 9
-# Natural logarithms of speeds: the spread of one person's voice, and the range that makes it somebody else's.
-_OWN_SPEED, _IMPOSTOR_SPEED = 0.025, (0.08, 0.2)
-_NETWORKS = 2
-"""They learn apart, one on each core, and are then averaged into one."""
-_CLIPS_PER_TASK, _CLIPS_PER_ROUND, _BATCH, _BATCHES_PER_TASK = 25, 1100, 512, 40
-_RATE, _WARM_UP_BATCHES = 3e-3, 10
-_MOMENTUM, _SQUARES_KEPT = 0.9, 0.99
+_SHARDS = 2
+"""A step is cut in the same way on any machine, so that a seed gives one result."""
+_CLIPS_PER_SHARD, _CLIP_ROWS = 96, 8
+_RATIO_DB, _ALONE_DB, _ALONE_CHANCE, _STRANGER_CHANCE = 10, 100.0, 0.12, 0.08
+_WARM_UP_STEPS, _DECAYING_SHARE = 30, 0.7
+_WORK_FOR_SIX_MINUTES, _MOST_WORK = 2.2e8, 2.5e9
+"""In steps × weights."""
+_OVERLAP_WEIGHT = 0.2
+_QUIET_POWER = 10 ** (-39 / 10)
 
 
-class Examples(NamedTuple):
-    """A row for each step."""
+class Plan(NamedTuple):
+    width: int
+    steps: int
+    telephone_chance: float
 
-    features: Floats
-    voices: Ints
-    """(steps, 2)."""
-    shares: Floats
-    """(steps, HEADS): the first voice's."""
-    weights: Floats
-    """(steps, HEADS)."""
+    @classmethod
+    def for_speech(cls, seconds: float, speakers: int) -> "Plan":
+        """More speech repays a wider network and more work, up to about two minutes on two cores."""
+        width = 128 if seconds < 120 else 192 if seconds < 1000 else 256 if seconds < 3000 else 320
+        work = min(_WORK_FOR_SIX_MINUTES * (seconds / 360) ** 0.85, _MOST_WORK)
+        weights = sum(inputs * units for inputs, units in layer_shapes(width, speakers + 1))
+        # The whole band is learned early from long enrolments, and the telephone's is not.
+        telephone_chance = float(np.interp(seconds / speakers, (30, 180), (0.14, 0.45)))
+        return cls(width, max(60, round(work / weights)), telephone_chance)
 
 
 def train_classifier(bank: Bank, progress: Progress, seed: int) -> Classifier:
-    """In rounds that bound the memory: simulate some clips, then learn from them several times over."""
-    count, random, step = len(bank.speakers), np.random.default_rng(seed), "Training the refined method"
-    voices: list[Speech] = []
-    for speech in map_in_background(partial(_speech_of, bank), bank.speakers):
-        voices.append(speech)
-        progress(0.05 * len(voices) / count, "Reading the speech")
-    plan = Plan.for_speech(sum(speaker.seconds for speaker in bank.speakers), count)
-    rounds = math.ceil(plan.clips / _CLIPS_PER_ROUND)
-    simulations = math.ceil(plan.clips / rounds / _CLIPS_PER_TASK)
-    lessons = math.ceil(plan.passes * simulations * _CLIPS_PER_TASK * CLIP_STEPS / _BATCH / _BATCHES_PER_TASK)
-    simulator = Simulator(plan.conditions, min(256, plan.clips // 8), random)
-    learners = [Learner(plan, count + 1, rounds * lessons * _BATCHES_PER_TASK, r) for r in random.spawn(_NETWORKS)]
-    rows = simulations * _CLIPS_PER_TASK * CLIP_STEPS
-    layout = (FEATURES, np.float32), (2, int), (HEADS, np.float32), (HEADS, np.float32)
-    examples = Examples._make(np.empty((rows, width), kind) for width, kind in layout)
-    for done in range(rounds):
-        tasks = map_in_background(partial(simulate, simulator, plan, voices), random.spawn(simulations))
-        for task, some in enumerate(tasks):
-            for whole, part in zip(examples, some, strict=True):
-                whole[task * len(part) :][: len(part)] = part
-            progress(0.05 + 0.95 * (done + 0.6 * task / simulations) / rounds, step)
-        for lesson in range(lessons):
-            list(map_in_background(lambda learner: learner.learn(examples, _BATCHES_PER_TASK), learners))
-            progress(0.05 + 0.95 * (done + 0.6 + 0.4 * lesson / lessons) / rounds, step)
-    hidden, hidden_bias, output, output_bias = zip(*(learner.classifier for learner in learners), strict=True)
-    return Classifier(np.hstack(hidden), np.hstack(hidden_bias), np.vstack(output) / _NETWORKS, np.mean(output_bias, 0))
+    random, voices = np.random.default_rng(seed), len(bank.speakers) + 1
+    plan = Plan.for_speech(sum(speaker.seconds for speaker in bank.speakers), len(bank.speakers))
+    with one_blas_thread(), ThreadPoolExecutor(_SHARDS, "msid-training") as pool:
+        mixer = _mixer_of(bank, random, part_of(progress, 0, 0.06))
+        classifier = Classifier.untrained(plan.width, voices, random)
+        optimisers, randoms = [Optimiser(layer) for layer in classifier.layers], random.spawn(_SHARDS)
+        largest_first = sorted(range(len(optimisers)), key=lambda index: -classifier.layers[index].size)
+
+        def update(shards: Sequence[list[Floats]], rate: float, index: int) -> None:
+            optimisers[index].step(reduce(np.add, (shard[index] for shard in shards)), rate)
+
+        for step in range(plan.steps):
+            progress(0.06 + 0.94 * step / plan.steps, "Training the refined method")
+            shards = list(pool.map(partial(_gradients, classifier, mixer, plan, voices), randoms))
+            rate = min((step + 1) / _WARM_UP_STEPS, 1, (1 - step / plan.steps) / _DECAYING_SHARE) / plan.width
+            list(pool.map(partial(update, shards, rate), largest_first))
+    return classifier
 
 
-def _speech_of(bank: Bank, speaker: Speaker) -> Speech:
-    """Cut to the speaker's share of the memory, from all over their clips."""
-    stride = math.ceil(speaker.seconds * len(bank.speakers) / _MOST_SECONDS)
-    pieces, count = [], 0
-    for path in bank.audio_paths(speaker):
-        clip = Recording.load(path)
-        edges = np.linspace(0, clip.seconds, math.ceil(clip.seconds / _PIECE_SECONDS) + 1)
-        for start, stop in pairwise(edges):
-            if len(edges) == 2 or clip.frames(start=start, stop=stop).active.any():
-                if count % stride == 0:
-                    pieces.append(resampled(clip.samples(start, stop), clip.rate, RATE))
-                count += 1
-    speech = Speech.of(pieces)
-    return Speech(speech.samples.astype(np.float16), speech.speaking, speaker.gmm.band)
+def _mixer_of(bank: Bank, random: np.random.Generator, progress: Progress) -> Mixer:
+    count, band = len(bank.speakers), bank.models.band
+    mixer, voices = Mixer(band, most_frames(count)), list[Voice]()
+
+    def read(job: tuple[Speaker, np.random.Generator]) -> tuple[Voice, Voice]:
+        speaker, own_random = job
+        voice = pack_voice([Recording.load(path).frames() for path in bank.audio_paths(speaker)], count)
+        return voice, on_other_days(voice, count, speaker.gmm.band & band, own_random)
+
+    for voice, other_days in map_in_background(read, list(zip(bank.speakers, random.spawn(count), strict=True))):
+        progress(len(voices) / count, "Reading the speech")
+        voices.append(mixer.add(voice))
+        mixer.add(other_days)
+    mixer.add(invent_strangers(voices, band, random))
+    return mixer
 
 
-def simulate(simulator: Simulator, plan: Plan, voices: Sequence[Speech], random: np.random.Generator) -> Examples:
-    """A few clips. A member at a far-off speed plays the stranger, since no real stranger's audio ships with msid."""
-    clips = []
-    for _ in range(_CLIPS_PER_TASK):
-        talkers = random.choice(len(voices), 2, replace=len(voices) < 2)
-        impostors = random.random(2) < max(plan.impostor_chance, 0.5 / len(voices))
-        far = random.choice([-1, 1], 2) * random.uniform(*_IMPOSTOR_SPEED, 2)
-        speeds = np.exp(np.where(impostors, far, random.normal(0, _OWN_SPEED, 2)))
-        levels = 0, random.uniform(-_RATIO_DB, _RATIO_DB)
-        sources = [Source(voices[t], speed, level) for t, speed, level in zip(talkers, speeds, levels, strict=True)]
-        sources = sources[: 1 if random.random() < plan.alone_chance else 2]
-        clip = simulator.clip(sources, random, within=reduce(Band.__and__, (each.speech.band for each in sources)))
-        labels = np.tile(np.where(impostors, len(voices), talkers), (CLIP_STEPS, 1))
-        clips.append((filter_outputs(clip.cochleogram, clip.band), labels, clip.shares, clip.weights))
-    return Examples._make(map(np.concatenate, zip(*clips, strict=True)))
+def _gradients(
+    classifier: Classifier, mixer: Mixer, plan: Plan, voices: int, random: np.random.Generator
+) -> list[Floats]:
+    stranger, shape = voices - 1, (_CLIPS_PER_SHARD, 2)
+    is_stranger = random.random(shape) < max(_STRANGER_CHANCE, 1 / voices)
+    talkers = np.where(is_stranger, stranger, random.integers(stranger, size=shape))
+    alone = random.random(_CLIPS_PER_SHARD) < _ALONE_CHANCE
+    ratio_db = np.where(alone, _ALONE_DB, random.uniform(-_RATIO_DB, _RATIO_DB, _CLIPS_PER_SHARD))
+    mixtures = mixer.mix(talkers, ratio_db, _CLIP_ROWS, plan.telephone_chance, random)
+    # The clips run on as one sequence, so the network also meets sudden changes of talker.
+    logits, trace = classifier.forward(network_inputs(mixtures.relative, mixtures.masks))
+    return classifier.gradients(trace, logit_errors(logits, mixtures, talkers, alone))
 
 
-def gradients(classifier: Classifier, examples: Examples) -> Classifier:
-    """Of the weighted mean cross-entropy."""
-    activations = classifier.activations(examples.features)
-    errors, steps = classifier.shares(activations), np.arange(len(activations))
-    errors[steps, :, examples.voices[:, 0]] -= examples.shares
-    errors[steps, :, examples.voices[:, 1]] -= 1 - examples.shares
-    errors = (errors * (examples.weights[..., None] / np.float32(examples.weights.size))).reshape(len(steps), -1)
-    passed = errors @ classifier.output.T * (activations > 0)
-    return Classifier(examples.features.T @ passed, passed.sum(axis=0), activations.T @ errors, errors.sum(axis=0))
+def first_shares(mixtures: Mixtures) -> Floats:
+    """(clips, rows, QUARTERS): the first voice's mean share of each quarter of the band."""
+    masks = mixtures.masks[:, :, None]
+    quarter = (np.cumsum(masks, axis=1) - 1) * QUARTERS // masks.sum(axis=1, keepdims=True)
+    quarters = masks * (quarter == np.arange(QUARTERS))
+    # Louder channels count for a little more.
+    weights = np.sqrt(np.sqrt(mixtures.power))
+    return np.asarray((mixtures.share * weights) @ quarters / (weights @ quarters + 1e-12))
 
 
-class Learner:
-    """One network and its AdamW optimiser, whose rate falls to zero over so many batches."""
+def logit_errors(logits: Floats, mixtures: Mixtures, talkers: Ints, alone: Bools) -> Floats:
+    """The gradient of the mean cross-entropy for the logits, given (clips, 2) voices and (clips,) flags.
 
-    def __init__(self, plan: Plan, voices: int, batches: int, random: np.random.Generator) -> None:
-        units, self._weight_decay = plan.units, plan.weight_decay
-        shapes = (FEATURES, units), (units,), (units, HEADS * voices), (HEADS * voices,)
-        self.classifier, self._means, self._squares = (
-            Classifier._make(np.zeros(shape, np.float32) for shape in shapes) for _ in range(3)
-        )
-        self.classifier.hidden[:] = random.normal(0, (3 * FEATURES) ** -0.5, shapes[0])
-        self._unseen: Ints = np.zeros(0, int)
-        self._random, self._batches, self._done = random, batches, 0
-
-    def learn(self, examples: Examples, batches: int) -> None:
-        for _ in range(batches):
-            if len(self._unseen) < _BATCH:
-                self._unseen = self._random.permutation(len(examples.features))
-            rows, self._unseen = self._unseen[:_BATCH], self._unseen[_BATCH:]
-            found = gradients(self.classifier, Examples._make(column[rows] for column in examples))
-            rate = _RATE * min((self._done + 1) / _WARM_UP_BATCHES, 1 - self._done / self._batches)
-            self._done += 1
-            unbiased = rate * math.sqrt(1 - _SQUARES_KEPT**self._done) / (1 - _MOMENTUM**self._done)
-            decay = np.float32(rate * self._weight_decay)
-            for weights, gradient, mean, squares in zip(
-                self.classifier, found, self._means, self._squares, strict=True
-            ):
-                adam_step(weights.ravel(), gradient.ravel(), mean.ravel(), squares.ravel(), np.float32(unbiased), decay)
-
-
-@kernel
-def adam_step(
-    weights: Floats, gradient: Floats, mean: Floats, squares: Floats, rate: np.float32, decay: np.float32
-) -> None:
-    """Update flat weights and their running moments in place."""
-    for index in range(len(weights)):
-        # The addend keeps a dead unit's moments clear of denormal numbers.
-        value = gradient[index] + np.float32(1e-15)
-        mean[index] += np.float32(1 - _MOMENTUM) * (value - mean[index])
-        squares[index] += np.float32(1 - _SQUARES_KEPT) * (value * value - squares[index])
-        weights[index] -= decay * weights[index] + rate * mean[index] / (np.sqrt(squares[index]) + np.float32(1e-8))
+    Rows in which both voices pause count for nothing. For overlap, lone clips weigh as much as all the others.
+    """
+    wanted, clips = first_shares(mixtures), np.arange(len(talkers))
+    shares, overlap = Heard.from_logits(logits)
+    by_clip = shares.reshape(*wanted.shape, -1)
+    by_clip[clips, :, :, talkers[:, 0]] -= wanted
+    by_clip[clips, :, :, talkers[:, 1]] -= 1 - wanted
+    alone = np.repeat(alone, wanted.shape[1])
+    overlap -= ~alone
+    overlap *= QUARTERS * _OVERLAP_WEIGHT / 2 / np.where(alone, _ALONE_CHANCE, 1 - _ALONE_CHANCE)
+    power = mixtures.power @ (mixtures.masks / mixtures.masks.sum(axis=1, keepdims=True))[:, :, None]
+    weights = (power.reshape(-1, 1) > _QUIET_POWER) * np.float32(1 / wanted.size)
+    return np.asarray(np.column_stack([shares.reshape(len(logits), -1), overlap]) * weights)

@@ -30,9 +30,9 @@ def _fit_profile(clips: Sequence[Recording]) -> Arrays:
 
 
 def _fit_classifier(bank: Bank, progress: Progress, seed: int) -> Arrays:
-    from msid_core.methods.refined.learning import train_classifier  # It imports scipy, which answers don't need.
+    from msid_core.methods.refined.learning import train_classifier  # It imports numba.
 
-    return train_classifier(bank, progress, seed)._asdict()
+    return train_classifier(bank, progress, seed).to_arrays()
 
 
 def profiles_of(bank: Bank) -> Floats | None:
@@ -47,13 +47,13 @@ def _load(bank: Bank) -> Scorer | None:
     if (profiles := profiles_of(bank)) is None:
         return None
     arrays = CLASSIFIER.read(bank)
-    classifier = None if arrays is None else Classifier.checked(arrays, len(bank.speakers))
+    classifier = None if arrays is None else Classifier.from_arrays(arrays, len(bank.speakers))
     return RefinedScorer(bank.speakers, profiles, classifier)
 
 
-# Both are made from the encoder's outputs, so new weights in assets/models need new versions here.
+# A profile is made of the encoder's outputs, so new weights in assets/models need a new version of it.
 PROFILE = SpeakerRecipe("refined", "profile", 1, _fit_profile)
-CLASSIFIER = BankRecipe("refined", "classifier", 3, _fit_classifier)
+CLASSIFIER = BankRecipe("refined", "classifier", 4, _fit_classifier)
 
 REFINED = Method(
     name="refined",

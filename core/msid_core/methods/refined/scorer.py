@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -15,10 +15,10 @@ from msid_core.answers.results import StageOne
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats, softmax
 from msid_core.bank.bank import Speaker
-from msid_core.methods.refined.classifier import Classifier
+from msid_core.methods.refined.classifier import SPACING, Classifier
 from msid_core.methods.refined.support import SHARE_FLOOR, StepOutputs, Support
 from msid_core.methods.refined.verdict import Outcome, VerdictModel, verdict_model
-from msid_core.networks.encoder import FRAMES_PER_STEP, Encoding
+from msid_core.networks.encoder import FRAMES_PER_STEP
 from msid_core.parallel import one_blas_thread
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import Band
@@ -52,6 +52,7 @@ class RefinedScorer:
 
     def __init__(self, speakers: Sequence[Speaker], profiles: Floats, classifier: Classifier | None) -> None:
         self._speakers, self.profiles, self.classifier = speakers, profiles, classifier
+        self._usual_seconds = np.mean([speaker.seconds for speaker in speakers])
 
     @property
     def model(self) -> VerdictModel:
@@ -60,31 +61,42 @@ class RefinedScorer:
     def outputs(self, stretch: Stretch) -> StepOutputs:
         """Speakers who enrolled on a narrow band, such as a telephone's, are judged on that band."""
         band = stretch.frames.band
-        ratios, shares = self._outputs(stretch.encoding())
+        ratios, shares, overlap = self._outputs(stretch, band)
         narrow = [len(band) - len(speaker.gmm.band & band) > _NARROWER_CHANNELS for speaker in self._speakers]
         if any(narrow):
             bands = (speaker.gmm.band for speaker, is_narrow in zip(self._speakers, narrow, strict=True) if is_narrow)
-            theirs = self._outputs(stretch.encoding(reduce(Band.__and__, bands, band)))
+            theirs = self._outputs(stretch, reduce(Band.__and__, bands, band))
             left = 1 - theirs.shares[..., narrow].sum(axis=2, keepdims=True)
             ratios, shares = np.where(narrow, theirs.ratios, ratios), np.where(narrow, theirs.shares, shares * left)
-        return StepOutputs(ratios, shares)
+        return StepOutputs(ratios, shares, overlap)
 
-    def _outputs(self, encoding: Encoding) -> StepOutputs:
-        with one_blas_thread():
-            ratios = encoding.log_ratios(self.profiles)
-            if self.classifier is None:
-                return StepOutputs(ratios, np.full_like(ratios, 1 / (len(self.profiles) + 1)))
-            return StepOutputs(ratios, self.classifier.shares(self.classifier.activations(encoding.features))[..., :-1])
+    def _outputs(self, stretch: Stretch, band: Band) -> StepOutputs:
+        frames = stretch.frames
+        if (key := (self, band, frames.level)) not in stretch.outputs:
+            with one_blas_thread():
+                ratios = stretch.encoding(band).log_ratios(self.profiles)
+                steps, _, speakers = ratios.shape
+                shares, overlap = np.full_like(ratios[:, :1], 1 / (speakers + 1)), np.full(steps, 0.5, np.float32)
+                if self.classifier:
+                    whole_steps = np.arange(steps * FRAMES_PER_STEP).clip(max=len(frames.active) - 1)
+                    heard = self.classifier.hear(frames.relative[whole_steps], band)
+                    shares = heard.shares[..., :-1].reshape(steps, -1, speakers)
+                    overlap = heard.overlap.reshape(steps, FRAMES_PER_STEP // SPACING).mean(axis=1)
+            stretch.outputs[key] = StepOutputs(ratios, shares, overlap)
+        return cast(StepOutputs, stretch.outputs[key])
 
     def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:
-        ratios, shares = self.outputs(stretch)
+        ratios, shares, _ = self.outputs(stretch)
         profile, classifier, size, constant = self.model.ratio_weights
         offset = np.float32(size * np.log(len(self.profiles)) + constant)
-        return np.asarray(profile * ratios + classifier * np.log(shares + np.float32(SHARE_FLOOR)) + offset)
+        logs = np.log(shares.mean(axis=1, keepdims=True) + np.float32(SHARE_FLOOR))
+        return np.asarray(profile * ratios + classifier * logs + offset)
 
     def prepare(self, stretch: Stretch) -> Floats:
         """(active, speakers): the networks' part of the logits. It is flat where nobody is talking."""
-        shares = softmax(self.log_ratios(stretch, Parameters())).mean(axis=1)
+        ratios, shares, _ = self.outputs(stretch)
+        profile, classifier = self.model.pair_weights[:2]
+        shares = profile * softmax(ratios).mean(axis=1) + classifier * shares.mean(axis=1)
         logits = _SHARPENING * np.log(shares + np.float32(1e-9)) * stretch.encoding().speech[:, None]
         return np.asarray(logits[stretch.frames.rows // FRAMES_PER_STEP])
 
@@ -120,6 +132,7 @@ class RefinedScorer:
             (best.log_likelihood - alone.log_likelihood) / cells,
             best.log_likelihood / cells,
             np.log([self._speakers[member].seconds + 1 for member in best.members]),
+            np.log(self._usual_seconds + 1),
         ]
         return Contest([best, *others], alone, np.hstack(features), attribution.level_difference_db)
 

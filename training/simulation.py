@@ -7,10 +7,10 @@ import numpy as np
 from scipy import fft
 
 from msid_core.arrays import Bools, Floats, Ints, runs, to_db
-from msid_core.methods.refined.acoustics import RATE, Room, change_of_position, colour, steady_noise
 from msid_core.sound.bandwidth import TELEPHONE
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band, channel_at
 from msid_core.sound.cochleogram import cochleogram
+from training.acoustics import RATE, Room, colour, steady_noise
 
 CLIP_STEPS = 50
 STEP_SAMPLES = 640
@@ -32,7 +32,6 @@ class Speech(NamedTuple):
     """(samples,) at 16 kHz, of unit power."""
     speaking: Bools
     """(frames,): for every 10 ms."""
-    band: Band = WHOLE_BAND
 
     @classmethod
     def of(cls, recordings: Sequence[Floats]) -> "Speech":
@@ -77,8 +76,6 @@ class Conditions(NamedTuple):
     snr_db: tuple[float, float]
     telephone_chance: float
     distortion_chance: float
-    move_chance: float = 0.0
-    """Of a change of position, in place of a room."""
 
 
 class Clip(NamedTuple):
@@ -99,7 +96,6 @@ class Simulator:
     def __init__(self, conditions: Conditions, variety: int, random: np.random.Generator) -> None:
         self._conditions = conditions
         self._rooms = [fft.rfft(Room.draw(random).response(random), CLIP_SAMPLES) for _ in range(variety)]
-        self._moves = [change_of_position(CLIP_SAMPLES, random) for _ in range(variety * (conditions.move_chance > 0))]
         self._colours = [colour(_HERTZ, random.uniform(0, conditions.most_colour_db), random) for _ in range(variety)]
         self._noises = [steady_noise(2 * CLIP_SAMPLES, random) for _ in range(1 + variety // 16)]
 
@@ -108,14 +104,11 @@ class Simulator:
         sources: Sequence[Source],
         random: np.random.Generator,
         sound: Source | None = None,
-        within: Band = WHOLE_BAND,
     ) -> Clip:
         """Up to two voices, and perhaps a `sound` that is nobody's."""
         conditions = self._conditions
-        band, passband = self._draw_band(within & WHOLE_BAND, random)
-        place = random.random()
-        moves = self._moves if place > 1 - conditions.move_chance else []
-        paths = self._rooms if place < conditions.room_chance else moves
+        band, passband = self._draw_band(WHOLE_BAND, random)
+        paths = self._rooms if random.random() < conditions.room_chance else []
         voices, speaking = np.zeros((2, CLIP_SAMPLES), np.float32), np.zeros((2, CLIP_STEPS), bool)
         for index, source in enumerate(sources):
             voices[index], speaking[index] = self._heard(source, paths, passband, random)

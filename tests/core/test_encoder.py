@@ -1,55 +1,21 @@
-"""The parts of the refined method, against plain references."""
+"""The pretrained encoder, and the simulator that it is trained on."""
 
 import numpy as np
 import pytest
 
-from msid_core.methods.refined.acoustics import RATE, Room
-from msid_core.methods.refined.classifier import Classifier
-from msid_core.methods.refined.learning import Examples, adam_step, gradients
-from msid_core.methods.refined.plan import Plan
-from msid_core.methods.refined.simulation import Conditions, Simulator, Source, Speech, speaking_frames
 from msid_core.networks import encoder
-from msid_core.networks.encoder import CONTEXT_STEPS, FEATURES, HEADS, encode
+from msid_core.networks.encoder import CONTEXT_STEPS, encode
 from msid_core.sound.bandwidth import TELEPHONE
 from msid_core.sound.channels import Band
 from tests.sounds import demo_mix, sentence
+from training.acoustics import RATE, Room
+from training.simulation import Conditions, Simulator, Source, Speech, speaking_frames
 
 PLAIN = Conditions(0, 0, 0, (60, 60), 1e-9, 0)
 
 
 def tone(hertz):
     return Speech.of([np.sin(2 * np.pi * hertz * np.arange(3 * RATE) / RATE).astype(np.float32)])
-
-
-def test_the_gradients_are_those_of_the_cross_entropy():
-    random, steps = np.random.default_rng(0), 6
-    shapes = (FEATURES, 5), (5,), (5, HEADS * 3), (HEADS * 3,)
-    network = Classifier._make(random.normal(0, 0.1, shape) for shape in shapes)
-    labels, (shares, weights) = random.integers(3, size=(steps, 2)), random.random((2, steps, HEADS))
-    examples = Examples(random.normal(size=(steps, FEATURES)), labels, shares, weights)
-
-    def loss(network):
-        logs = np.log(network.shares(network.activations(examples.features)))
-        first, second = (logs[np.arange(steps), :, voices] for voices in labels.T)
-        return -((shares * first + (1 - shares) * second) * weights).mean()
-
-    for name, gradient in gradients(network, examples)._asdict().items():
-        nudge = 1e-7 * random.normal(size=gradient.shape)
-        moved = network._replace(**{name: getattr(network, name) + nudge})
-        assert loss(moved) - loss(network) == pytest.approx((gradient * nudge).sum(), rel=1e-3)
-
-
-def test_the_optimiser_takes_adams_step():
-    weights, gradient, mean, squares = np.random.default_rng(0).random((4, 50), np.float32)
-    new_mean, new_squares = 0.9 * mean + 0.1 * gradient, 0.99 * squares + 0.01 * gradient**2
-    expected = 0.98 * weights - 0.1 * new_mean / np.sqrt(new_squares)
-    adam_step(weights, gradient, mean, squares, np.float32(0.1), np.float32(0.02))
-    np.testing.assert_allclose([weights, mean, squares], [expected, new_mean, new_squares], atol=1e-5)
-
-
-def test_the_work_grows_with_the_speech_up_to_a_limit():
-    assert Plan.for_speech(120, 4).clips < Plan.for_speech(360, 12).clips < Plan.for_speech(10_000, 34).clips
-    assert Plan.for_speech(1e6, 340).clips == Plan.for_speech(1e7, 1000).clips
 
 
 def test_a_simulated_clip_says_whose_each_band_is_and_how_many_talk():
@@ -62,12 +28,11 @@ def test_a_simulated_clip_says_whose_each_band_is_and_how_many_talk():
     assert clip.weights[30:, 2].min() > 0.9 > 0.1 > clip.weights[5:20, 2].max()
 
 
-def test_speed_moves_the_pitch_and_a_narrow_voice_narrows_the_clip():
+def test_speed_moves_the_pitch():
     random = np.random.default_rng(0)
     simulator = Simulator(PLAIN, 2, random)
     fast, high = (simulator.clip([source], random) for source in (Source(tone(1000), 1.2), Source(tone(1200))))
     assert fast.cochleogram.mean(axis=0).argmax() == high.cochleogram.mean(axis=0).argmax()
-    assert simulator.clip([Source(tone(1000))], random, within=TELEPHONE).band == TELEPHONE
 
 
 def test_a_room_decays_at_its_reverberation_time():

@@ -1,6 +1,6 @@
 """Simulated rooms, microphones and steady noise, for training on sound as it is really heard."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,6 @@ _MOST_REFLECTIONS = 12
 _REFLECTION_DELAY_SECONDS = (0.0003, 0.02)
 _REFLECTION_GAIN = (0.1, 0.7)
 _TAIL_START_SECONDS = 0.004
-_DEEPEST_NOTCH = 0.15
 _COLOUR_ORDERS = np.arange(1, 14)[:, None]
 
 
@@ -45,16 +44,6 @@ class Room(NamedTuple):
             spread = random.uniform(0, 0.3)
             response[delay - 1 : delay + 2] += gain * np.array([spread, 1 - 2 * spread, spread])
         return np.asarray(response / np.linalg.norm(response), np.float32)
-
-
-def change_of_position(count: int, random: np.random.Generator) -> Any:
-    """(count // 2 + 1,) complex gains that swap one position's comb filter for another's, and add little reverberation.
-
-    Speech that was enrolled in a room has its reverberation already.
-    """
-    rooms = (Room(random.uniform(0.05, 0.1), random.uniform(0, 15)) for _ in range(2))
-    new, old = (np.fft.rfft(room.response(random), count) for room in rooms)
-    return new * old.conj() / (np.abs(old) ** 2 + _DEEPEST_NOTCH)
 
 
 def colour(hertz: Floats, spread_db: float, random: np.random.Generator) -> Floats:

@@ -1,0 +1,107 @@
+"""The enrolment speech, packed small for training, and altered copies of it: strangers, and other days."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from msid_core.arrays import Floats, Ints, to_power
+from msid_core.sound.channels import CENTRES_HZ, CHANNELS, ERB_HZ, Band, channel_at
+from msid_core.sound.frames import FLOOR_DB, Frames
+
+_DB_PER_CODE = 0.4
+DB_OF_CODE = (FLOOR_DB + _DB_PER_CODE * np.arange(256)).astype(np.float32)
+POWER_OF_CODE = to_power(DB_OF_CODE)
+
+_MAX_FRAMES = 1_200_000
+_KEPT_PAUSE_FRAMES, _KEPT_RUN_FRAMES = 15, 200
+_ALTERED_FRAMES, _MAX_STRANGERS, _FEW_FRAMES = 100, 1500, 10_000
+# Natural logarithms of frequency ratios: a range for a stranger's formants, and spreads for the rest.
+_STRANGER_FORMANTS, _STRANGER_PITCH = (0.08, 0.25), 0.15
+_DAY_FORMANTS, _DAY_PITCH = 0.01, 0.07
+_LOBES = 3
+_ENVELOPE_SPREAD_HZ = np.hypot(130, 0.7 * ERB_HZ)
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    codes: Ints
+    """(frames, 128) uint8: indices into `DB_OF_CODE`, relative to the level."""
+    bands: Ints
+    """(frames, 2) uint8: the low and high channel of each frame's recording."""
+    spectrum: Floats
+    """(128,): the mean power of the active frames."""
+
+
+def most_frames(speakers: int) -> int:
+    """An upper bound on the frames of all the voices, their other days and the strangers."""
+    return 2 * (_MAX_FRAMES + 2 * _KEPT_RUN_FRAMES * speakers) + _MAX_STRANGERS * _ALTERED_FRAMES
+
+
+def pack_voice(recordings: Sequence[Frames], speakers: int) -> Voice:
+    """One speaker's recordings end to end, without long pauses, cut to their share of the memory."""
+    codes, bands, power, active = [], [], np.zeros(CHANNELS), 0
+    for frames in recordings:
+        near = np.convolve(frames.active, np.ones(2 * _KEPT_PAUSE_FRAMES + 1))[_KEPT_PAUSE_FRAMES:-_KEPT_PAUSE_FRAMES]
+        codes.append(_encode(frames.cochleogram[near > 0] - np.float32(frames.level)))
+        bands.append(np.tile(np.array([frames.band.low, frames.band.high], np.uint8), (len(codes[-1]), 1)))
+        power += POWER_OF_CODE[codes[-1]].sum(axis=0)
+        active += len(frames.rows)
+    all_codes, all_bands = np.concatenate(codes), np.concatenate(bands)
+    # Whole seconds from all over the recordings stand for them better than their start does.
+    kept_share = _MAX_FRAMES / speakers / len(all_codes)
+    kept = np.arange(len(all_codes)) // _KEPT_RUN_FRAMES * kept_share % 1 < kept_share
+    return Voice(all_codes[kept], all_bands[kept], (power / active).astype(np.float32))
+
+
+def invent_strangers(voices: Sequence[Voice], band: Band, random: np.random.Generator) -> Voice:
+    """One voice that changes every second: an enrolled one, with its formants moved too far to be the same person."""
+    count = min(_MAX_STRANGERS, 10 + 8 * sum(len(voice.codes) for voice in voices) // _ALTERED_FRAMES)
+    formants = random.choice([-1, 1], count) * random.uniform(*_STRANGER_FORMANTS, count)
+    return _altered(voices, formants, formants + random.normal(0, _STRANGER_PITCH, count), band)
+
+
+def on_other_days(voice: Voice, speakers: int, band: Band, random: np.random.Generator) -> Voice:
+    """The same person, at another pitch every second."""
+    count = max(len(voice.codes), min(_FEW_FRAMES, _MAX_FRAMES // speakers)) // _ALTERED_FRAMES
+    return _altered([voice], random.normal(0, _DAY_FORMANTS, count), random.normal(0, _DAY_PITCH, count), band)
+
+
+def _altered(voices: Sequence[Voice], formants: Floats, pitches: Floats, band: Band) -> Voice:
+    """A second of speech for each pair of log shifts, from all over the voices."""
+    codes, bands = [], []
+    for index, (formant, pitch) in enumerate(zip(formants, pitches, strict=True)):
+        voice = voices[index % len(voices)]
+        length = len(voice.codes)
+        rows = (index * max(0, length - _ALTERED_FRAMES) // (len(formants) - 1) + np.arange(_ALTERED_FRAMES)) % length
+        frames = DB_OF_CODE[voice.codes[rows]]
+        envelope = frames @ _envelope_matrix(band)
+        codes.append(_encode(_warped(envelope, formant, band) + _warped(frames - envelope, pitch, band)))
+        bands.append(voice.bands[rows])
+    return Voice(np.concatenate(codes), np.concatenate(bands), np.mean([voice.spectrum for voice in voices], axis=0))
+
+
+@cache
+def _envelope_matrix(band: Band) -> Floats:
+    """(128, 128): a moving average wide enough, in hertz, to smooth the harmonics away."""
+    distance = (CENTRES_HZ[:, None] - CENTRES_HZ) / _ENVELOPE_SPREAD_HZ
+    weights = np.zeros((CHANNELS, CHANNELS))
+    weights[band.channels] = (np.exp(-0.5 * np.minimum(distance**2, 60)) * ERB_HZ[:, None])[band.channels]
+    return (weights / weights.sum(axis=0)).astype(np.float32)  # type: ignore[no-any-return]
+
+
+def _warped(frames: Floats, shift: float, band: Band) -> Floats:
+    """(frames, 128) with every frequency multiplied by e to the `shift`.
+
+    Lanczos interpolation, since the classifier would learn to spot the blur of the linear kind.
+    """
+    source = np.clip(channel_at(CENTRES_HZ * np.exp(-shift)), band.low, band.high - 1)
+    distance = np.arange(-_LOBES + 1, _LOBES + 1)[:, None] - source % 1
+    weights = np.sinc(distance) * np.sinc(distance / _LOBES)
+    channels = np.clip(np.rint(source + distance).astype(int), band.low, band.high - 1)
+    return np.einsum("fkc,kc->fc", frames[:, channels], (weights / weights.sum(axis=0)).astype(np.float32))  # type: ignore[no-any-return]
+
+
+def _encode(relative: Floats) -> Ints:
+    return np.clip((relative - FLOOR_DB) / _DB_PER_CODE + 0.5, 0, 255).astype(np.uint8)
