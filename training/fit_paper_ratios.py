@@ -22,7 +22,7 @@ from training.acoustics import RATE
 from training.corpus import split_sounds
 from training.trials import SETTINGS, Group, held_out_talkers
 
-_STRIDES = Weights(temperature=0.05, offset=0.4, per_log_speakers=0.3, per_misfit=1.0)
+_STRIDES = Weights(temperature=0.05, offset=0.4, per_misfit=1.5)
 _SIZES, _ENROLLED_SECONDS, _TALK_SECONDS = (2, 3, 4, 8, 12), (15, 30, 30), 45
 
 Case = tuple[StepScores, StepFit, Timeline]

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import struct
+import subprocess
 import sys
 from functools import cache
 
@@ -17,6 +18,7 @@ from scipy.signal import correlate, resample_poly
 from msid_core import AudioError, Recording
 from msid_core.sound import audio, samples
 from msid_core.sound.folders import find_audio
+from msid_gui.places import DEMO_BANK
 from tests.sounds import RATE, conversation, write
 
 
@@ -212,3 +214,15 @@ def test_a_scan_follows_links_judges_by_content_and_lists_what_it_skips(tmp_path
         f"{folder / 'old' / 'bank'}: it is a bank, not a folder of speech",
         f"{folder / 'notes.txt'}: it holds no audio",
     ]
+
+
+def test_decoding_many_packets_beside_qt_does_not_abort():
+    code = """
+import sys, av, msid_core.sound.decoding, PySide6.QtCore
+widget = PySide6.QtCore.QObject()
+for _ in range(100):
+    for packet in av.open(sys.argv[1]).demux():
+        widget.setObjectName("")
+        import os
+"""
+    assert subprocess.run([sys.executable, "-c", code, next(DEMO_BANK.glob("audio-*"))], check=False).returncode == 0

@@ -1,9 +1,11 @@
 """One decoder, FFmpeg through PyAV, reads every file by its content and keeps to the file's own clock."""
 
+import ctypes
 import io
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -17,6 +19,11 @@ from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.errors import AudioError
 from msid_core.sound.audio import check_format
+
+if sys.version_info < (3, 12):
+    # None is counted here. PyAV 19.2 loses a reference to it with each packet, and allows for that by adding 2**61. But
+    # PySide6 6.12 reads only the count's low 32 bits, and aborts the process when those reach 0.
+    ctypes.c_ssize_t.from_address(id(None)).value += 2**30
 
 _OPTIONS = {
     # An empty whitelist stops playlists from pulling in other files or addresses.

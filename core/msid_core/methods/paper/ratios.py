@@ -18,12 +18,10 @@ _SHARE_FLOOR, _MOST_MISFIT = 0.01, 1.0
 class Weights(NamedTuple):
     """`python -m training.fit_paper_ratios` chooses these on held-out talkers."""
 
-    temperature: float = 0.2
+    temperature: float = 0.15
     """On the log likelihoods, which count every channel as new evidence."""
     offset: float = 2.0
-    per_log_speakers: float = 0.0
-    """A stranger's share of each speaker falls as the bank grows."""
-    per_misfit: float = 0.0
+    per_misfit: float = 3.0
 
 
 class StepFit(NamedTuple):
@@ -43,7 +41,7 @@ class StepFit(NamedTuple):
         # Overlap and noise fit nobody either, so a frame's misfit counts only up to a limit.
         misfit = weights.per_misfit * (self.misfits.clip(max=_MOST_MISFIT)[:, None] - 0.5)
         ratios = np.zeros((self.total_steps, 1, speakers), np.float32)
-        ratios[self.steps, 0] = shares + weights.offset + weights.per_log_speakers * np.log(speakers / 4) - misfit
+        ratios[self.steps, 0] = shares + weights.offset - misfit
         return ratios
 
 
