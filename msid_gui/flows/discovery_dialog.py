@@ -75,12 +75,16 @@ class DiscoveryDialog(QDialog):
             keep.toggled.connect(name.setEnabled)
             for widget in (keep, name):
                 widget.setMinimumWidth(16 * self.fontMetrics().averageCharWidth())
-            hear = partial(self._playback.play, self._search.recording, *voice.sample, offset=0)
+            hear = partial(self._hear, index)
             self.rows.append(VoiceRow(voice, keep, name))
             lines.append(row(keep, button("Hear", hear, f"Hear a sample of {voice.name}"), name, grow=name))
         self._list.setWidget(holder(column(*lines, STRETCH, margin=6)))
         if self.rows:
             self.rows[0].name.setFocus()
+
+    def _hear(self, index: int) -> None:
+        self.rows[index].name.setFocus()
+        self._playback.play(self._search.recording, *self.rows[index].voice.sample, offset=0)
 
     def _go_on(self, index: int) -> None:
         if later := [each for each in self.rows[index + 1 :] if each.keep.isChecked()]:

@@ -26,6 +26,7 @@ class ReferenceModel(QObject):
         self.summary = ""
         self._found: list[Difference] = []
         self._shown: object = None
+        self._order: tuple[str, ...] = ()
         # An edit is repainted before the comparison competes for the interpreter.
         self._timer = debounce(self, _DELAY_MS, self._compare)
         timeline.changed.connect(self._follow)
@@ -37,11 +38,11 @@ class ReferenceModel(QObject):
 
     def _follow(self) -> None:
         reference = None if self._source.stream else self._timeline.annotations.reference
-        if reference is not self._shown:
+        if reference is not self._shown or self._order != self._scoring.names:
             self.worker.abandon_all()
-            self._shown = reference
+            self._shown, self._order = reference, self._scoring.names
             self.lanes = [Lane(*lane) for lane in reference.by_speaker.items()] if reference else []
-            order = {name: index for index, name in enumerate(self._scoring.names)}
+            order = {name: index for index, name in enumerate(self._order)}
             self.lanes.sort(key=lambda lane: order.get(lane.label, len(order)))
             self._show(([], ""))
         if reference:

@@ -117,6 +117,7 @@ class TurnEditor(QObject):
         self.select((start, start + seconds), turn=turn)
 
     def play(self, turn: Turn, cursor: float | None = None) -> None:
+        self._playback.stop()
         self.choose(turn)
         self._playback.start_at(turn.start if cursor is None else cursor)
         if recording := self._source.recording:

@@ -31,5 +31,5 @@ def test_the_default_method_stays_accurate_on_real_speech(shared, tmp_path):
         for target, masker in zip(clips[one], clips[other], strict=False)
     ]
     alone = [msid_core.identify(clip, bank).heard == (name,) for name in names for clip in clips[name]]
-    assert len(pairs) == 60 and sum(pairs) >= 48
-    assert len(alone) == 20 and sum(alone) >= 17
+    assert len(pairs) == 60 and sum(pairs) >= 54
+    assert len(alone) == 20 and sum(alone) >= 18

@@ -59,7 +59,10 @@ class Driver:
 
     @contextmanager
     def meet(self, *steps, settle=True):
-        """Work each real modal dialog that opens in this block with the next of `steps`; see people.py."""
+        """Work each real modal dialog that opens in this block with the next of `steps`; see people.py.
+
+        Without `settle`, further dialogs are left to close by themselves.
+        """
         waiting, met, failures = list(steps), [], []
 
         def take_step(dialog):
@@ -70,7 +73,7 @@ class Driver:
                 dialog.reject()
 
         def look():
-            if (dialog := QApplication.activeModalWidget()) and dialog not in met:
+            if (dialog := QApplication.activeModalWidget()) and dialog not in met and (waiting or settle):
                 met.append(dialog)
                 # A step can open another dialog, which this timer must be free to notice.
                 QTimer.singleShot(0, lambda: take_step(dialog))

@@ -19,7 +19,7 @@ from tests.sounds import FOUR, conversation, write
 ACTIONS = int(os.environ.get("MSID_RANDOM_ACTIONS", "200"))
 _PER_WINDOW = 100
 CTRL = Qt.KeyboardModifier.ControlModifier
-_LEFT_OUT = ("Quit", "Download real voices…")
+_LEFT_OUT = ("Quit", "Download real voices…", "Score any pair…")
 
 
 def assert_fresh(app):

@@ -95,9 +95,11 @@ def test_the_truth_is_listed_however_low_it_ranks_and_any_pair_can_be_scored(lau
 
 def test_a_slow_answer_is_previewed_marked_and_then_exact(launch, demo_bank, tmp_path, monkeypatch):
     path = write(tmp_path / "long.wav", np.tile(demo_mix().recording.samples(), 20))
-    app, may_finish, exact = launch(path, DEMO_BANK).finish_jobs(), threading.Event(), Analysis.stage_one
+    app, may_finish, exact = launch(path, DEMO_BANK), threading.Event(), Analysis.stage_one
+    app.scoring.change(method="paper")
+    app.finish_jobs()
     monkeypatch.setattr(Analysis, "stage_one", lambda *arguments: may_finish.wait(60) and exact(*arguments))
-    app.scoring.change(lambda_=20, method="paper")
+    app.scoring.change(lambda_=20)
     app.until(lambda: app.scoring.stage_one.parameters.lambda_ == 20)
     assert app.rankings.candidates.remark == "preview"
     may_finish.set()

@@ -144,7 +144,7 @@ def test_corrections_survive_and_go_into_exports_and_workspaces(app, launch, mix
     assert speakers_at(app.finish_jobs().timeline.value, inside) == {"Dr. Who"}
     with app.meet(click("Cancel", about="aren’t saved")):
         assert not app.window.close()
-    steps = click("Save a workspace…"), choose_file(tmp_path / "w"), click("Only refer to them"), lambda waiting: None
+    steps = click("Save a workspace…"), choose_file(tmp_path / "w"), click("Only refer to them")
     with app.meet(*steps, settle=False):
         assert app.window.close()
 

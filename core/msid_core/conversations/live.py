@@ -25,6 +25,7 @@ from msid_core.sound.frames import Frames
 from msid_core.sound.stream import KEPT_SECONDS, Recent
 from msid_core.timelines.diarization import StepScores, combine_counts, diarize
 from msid_core.timelines.settings import Settings
+from msid_core.timelines.summary import TOGETHER_SHARE
 from msid_core.timelines.timeline import Timeline, joined
 
 MIN_WINDOW_SECONDS, MAX_WINDOW_SECONDS = 1.0, 10.0
@@ -37,6 +38,7 @@ _RESCORED_STEPS = 14
 """The newest steps are scored again at each update, until enough sound has followed them."""
 _MODEL_STEPS, _MODEL_REWRITES_STEPS, _STEPS_PER_MODEL_RUN = 7 * STEPS_PER_SECOND, 4 * STEPS_PER_SECOND, 10
 _NOW_SECONDS, _HELD_SECONDS = 0.1, 1.0
+_LATELY_STEPS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ class LiveAnswer:
     result: Identification
     """Both stages, for the window that ends now."""
     steady: Identification
-    """The same, with the timeline's verdict on who is speaking now. It holds through short pauses."""
+    """The same, with the verdict on who is speaking now. It holds through short pauses."""
     timeline: Timeline
     """The last half minute. Its newer half may still change."""
 
@@ -78,6 +80,8 @@ class Tracker:
         latest = max((turn.stop for turn in self._timeline), default=0)
         speaking = self._timeline.crop(latest - _NOW_SECONDS, latest if now - latest < _HELD_SECONDS else 0)
         shown = self._timeline if parameters.overlap else self._timeline.without_overlap()
+        if speaking and _is_better_than_the_timeline(result, speaking):
+            return LiveAnswer(result, result, shown)
         return LiveAnswer(result, Identification.of(result, result.pairs, judgement_of(speaking)), shown)
 
     def _band_of(self, recent: Recent, bank: Bank) -> Band:
@@ -89,6 +93,15 @@ class Tracker:
             if abs(len(band) - len(self._band & bank.models.band)) > _BAND_TOLERANCE_CHANNELS:
                 self._band = band
         return self._band & Band.of_rate(recent.rate) & bank.models.band
+
+
+def _is_better_than_the_timeline(result: Identification, speaking: Timeline) -> bool:
+    """As in a file, two people who go on talking at once are the method's to name. So is a voice too new to place."""
+    lately = np.exp(result.stretch.encoding().talkers[-_LATELY_STEPS:]).sum(axis=0)
+    is_mixture = result.summary.together is not False and lately[2] > TOGETHER_SHARE * lately[1:].sum()
+    if is_mixture and result.verdict in ("two", "partial"):
+        return True
+    return not speaking.talk_seconds and result.verdict == "one"
 
 
 class _Steps:
