@@ -61,6 +61,14 @@ def split_across_cores(work: Callable[[int, int], object], count: int) -> None:
             other.result()
 
 
+def side_by_side(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+    """Both results, with `second` on another core if one is free."""
+    if CORES == 1 or getattr(_thread, "one_core", False):
+        return first(), second()
+    other = _helpers.submit(second)
+    return first(), second() if other.cancel() else other.result()
+
+
 def use_one_core() -> None:
     """Make this thread run its kernels by itself, which leaves the shared pool to work that someone is waiting for."""
     _thread.one_core = True

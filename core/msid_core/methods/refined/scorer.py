@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations
 from typing import NamedTuple, cast
 
@@ -15,13 +15,14 @@ from msid_core.answers.results import StageOne
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats, softmax
 from msid_core.bank.bank import Speaker
-from msid_core.methods.refined.classifier import SPACING, Classifier
+from msid_core.methods.refined.classifier import Classifier
 from msid_core.methods.refined.support import SHARE_FLOOR, StepOutputs, Support
 from msid_core.methods.refined.verdict import Outcome, VerdictModel, verdict_model
 from msid_core.networks.encoder import FRAMES_PER_STEP
-from msid_core.parallel import one_blas_thread
+from msid_core.parallel import one_blas_thread, side_by_side
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import Band
+from msid_core.sound.frames import Frames
 from msid_core.timelines.summary import TOGETHER_SHARE, Verdict
 
 COMPOSED_PAIRS = 3
@@ -71,19 +72,22 @@ class RefinedScorer:
         return StepOutputs(ratios, shares, overlap)
 
     def _outputs(self, stretch: Stretch, band: Band) -> StepOutputs:
-        frames = stretch.frames
-        if (key := (self, band, frames.level)) not in stretch.outputs:
+        if (key := (self, band, stretch.frames.level)) not in stretch.outputs:
             with one_blas_thread():
-                ratios = stretch.encoding(band).log_ratios(self.profiles)
-                steps, _, speakers = ratios.shape
-                shares, overlap = np.full_like(ratios[:, :1], 1 / (speakers + 1)), np.full(steps, 0.5, np.float32)
-                if self.classifier:
-                    whole_steps = np.arange(steps * FRAMES_PER_STEP).clip(max=len(frames.active) - 1)
-                    heard = self.classifier.hear(frames.relative[whole_steps], band)
-                    shares = heard.shares[..., :-1].reshape(steps, -1, speakers)
-                    overlap = heard.overlap.reshape(steps, FRAMES_PER_STEP // SPACING).mean(axis=1)
-            stretch.outputs[key] = StepOutputs(ratios, shares, overlap)
+                encoding, heard = side_by_side(
+                    partial(stretch.encoding, band), partial(self._hear, stretch.frames, band)
+                )
+                stretch.outputs[key] = StepOutputs(encoding.log_ratios(self.profiles), *heard)
         return cast(StepOutputs, stretch.outputs[key])
+
+    def _hear(self, frames: Frames, band: Band) -> tuple[Floats, Floats]:
+        """The classifier's part of `StepOutputs`."""
+        steps, speakers = -(-len(frames.active) // FRAMES_PER_STEP), len(self.profiles)
+        if self.classifier is None:
+            return np.full((steps, 1, speakers), 1 / (speakers + 1), np.float32), np.full(steps, 0.5, np.float32)
+        whole_steps = np.arange(steps * FRAMES_PER_STEP).clip(max=len(frames.active) - 1)
+        heard = self.classifier.hear(frames.relative[whole_steps], band)
+        return heard.shares[..., :-1].reshape(steps, -1, speakers), heard.overlap.reshape(steps, -1).mean(axis=1)
 
     def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:
         ratios, shares, _ = self.outputs(stretch)
