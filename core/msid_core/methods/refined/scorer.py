@@ -30,6 +30,8 @@ COMPOSED_PAIRS = 3
 _SHARPENING, _GMM_WEIGHT = 2, 0.03
 """Stage one squares the likelihood ratios, so that the dominant talker's posterior approaches 1."""
 _NARROWER_CHANNELS = 12
+_NARROW_PRIOR = 0.25
+"""A narrow-band speaker is narrow in all their training clips, and the others in only about this share of theirs."""
 _SPEECH_PROBABILITY, _LEAST_SPEECH_STEPS = 0.8, 5
 _SCORE_PER_LOG_ODDS = 0.1
 _MOST_CONFIDENT = 0.999
@@ -67,8 +69,10 @@ class RefinedScorer:
         if any(narrow):
             bands = (speaker.gmm.band for speaker, is_narrow in zip(self._speakers, narrow, strict=True) if is_narrow)
             theirs = self._outputs(stretch, reduce(Band.__and__, bands, band))
-            left = 1 - theirs.shares[..., narrow].sum(axis=2, keepdims=True)
-            ratios, shares = np.where(narrow, theirs.ratios, ratios), np.where(narrow, theirs.shares, shares * left)
+            rest = 1 - theirs.shares[..., narrow].sum(axis=2, keepdims=True)
+            own = theirs.shares * np.float32(_NARROW_PRIOR)
+            total = rest + own[..., narrow].sum(axis=2, keepdims=True)
+            ratios, shares = np.where(narrow, theirs.ratios, ratios), np.where(narrow, own, shares * rest) / total
         return StepOutputs(ratios, shares, overlap)
 
     def _outputs(self, stretch: Stretch, band: Band) -> StepOutputs:
