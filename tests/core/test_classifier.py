@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from msid_core.methods.refined import mixing, rendering
+from msid_core.methods.refined import classifier, mixing, rendering
 from msid_core.methods.refined.classifier import INPUTS, Classifier, band_masks, network_inputs
 from msid_core.methods.refined.learning import Plan, first_shares
 from msid_core.methods.refined.optimiser import Optimiser, adam_step
@@ -150,3 +150,10 @@ def test_a_stranger_has_other_formants(random):
     codes = invent_strangers([voice], Band(), random).codes
     moved = (codes == codes.max(axis=1, keepdims=True)) @ np.arange(128) / (codes == codes.max(1, keepdims=True)).sum(1)
     assert moved.min() < 67 < 73 < moved.max()
+
+
+def test_chunks_and_their_context_change_nothing(random, monkeypatch):
+    network, relative = Classifier.untrained(64, 3, random), random.normal(-20, 10, (201, 128)).astype(np.float32)
+    whole = network.hear(relative, Band())
+    monkeypatch.setattr(classifier, "_CHUNK_ROWS", 17)
+    np.testing.assert_allclose(network.hear(relative, Band()).shares, whole.shares, atol=1e-5)

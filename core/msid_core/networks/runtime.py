@@ -19,7 +19,7 @@ def session(path: Path) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    # It would keep a memory plan for every length of input.
-    options.enable_mem_pattern = False
+    # It would keep a memory plan for every length of input, and hold on to its largest buffers.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])

@@ -4,6 +4,9 @@ import numpy as np
 
 from msid_core.arrays import Floats
 
+_BLOCK_SECONDS = 5
+"""FFmpeg makes several copies of whatever it is given at once."""
+
 
 def resampled(samples: Floats, rate: int, new_rate: int) -> Floats:
     """Mono (samples,) float32 at another rate."""
@@ -11,8 +14,10 @@ def resampled(samples: Floats, rate: int, new_rate: int) -> Floats:
         return samples
     import av  # Slow to import.
 
-    frame = av.AudioFrame.from_ndarray(np.array(samples, np.float32)[None], "flt", "mono")
-    frame.sample_rate = rate
-    resampler = av.AudioResampler("flt", "mono", new_rate)
-    blocks = [block.to_ndarray()[0] for block in (*resampler.resample(frame), *resampler.resample(None))]
-    return np.concatenate([samples[:0], *blocks], dtype=np.float32)
+    resampler, size, blocks = av.AudioResampler("flt", "mono", new_rate), _BLOCK_SECONDS * rate, []
+    for start in range(0, len(samples), size):
+        frame = av.AudioFrame.from_ndarray(np.array(samples[start : start + size], np.float32)[None], "flt", "mono")
+        frame.sample_rate = rate
+        blocks += resampler.resample(frame)
+    blocks += resampler.resample(None)
+    return np.concatenate([samples[:0], *(block.to_ndarray()[0] for block in blocks)], dtype=np.float32)

@@ -25,6 +25,8 @@ _FILTERED = _PATCHES * _FILTERS
 # A residual layer reads a quarter of its units this many rows back, and another quarter that many.
 _FILTER_DELAYS, _TRUNK_DELAYS = (1, -1), ((1, -1), (2, -2), (1, 2))
 _FIRST_TRUNK_LAYER = 3
+_CONTEXT_ROWS = sum(max(map(abs, delays)) for delays in (_PATCH_DELAYS, _FILTER_DELAYS, *_TRUNK_DELAYS))
+_CHUNK_ROWS = 500
 _NEGLIGIBLE_LOG = np.float32(-25)
 
 
@@ -118,7 +120,13 @@ class Classifier:
     def hear(self, relative: Floats, band: Band) -> Heard:
         """For every second row of (frames, 128) dB relative to the level."""
         inputs = network_inputs(relative[None, ::SPACING], band_masks(np.array([[band.low, band.high]])))
-        return Heard.from_logits(self.forward(inputs)[0])
+        logits = []
+        for start in range(0, len(inputs), _CHUNK_ROWS):
+            first = max(0, start - _CONTEXT_ROWS)
+            logits.append(
+                self.forward(inputs[first : start + _CHUNK_ROWS + _CONTEXT_ROWS])[0][start - first :][:_CHUNK_ROWS]
+            )
+        return Heard.from_logits(np.concatenate(logits))
 
     def forward(self, inputs: Floats) -> tuple[Floats, Trace]:
         """(rows, QUARTERS × voices + 1) logits from (rows, INPUTS): each quarter's voices, then one for overlap."""
