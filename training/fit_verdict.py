@@ -42,6 +42,8 @@ _CASTS = {"mm": 0.46, "m": 0.15, "twice": 0.04, "ms": 0.18, "s": 0.085, "ss": 0.
 _CORPUS_CASTS = {"mm": 0.68, "m": 0.09, "twice": 0.1, "ms": 0.04, "s": 0.04, "ss": 0.05}
 _SPEAKERS_AT_EVEN_ODDS, _ODDS_EXPONENT, _MOST_STRANGER_ODDS = 6, 1.5, 2
 """The verdict's prior: the more people are enrolled, the less likely a clip is to hold anyone else."""
+_LEAST_ODDS_OF_NO_MEMBER = 0.2
+"""However large the bank, a recording may be of other people altogether."""
 _SECONDS = 0.5, 1, 1.5, 2, 2, 2, 2, 2, 3, 4
 _CHANNELS = {"": 0.85, "telephone": 0.11, "clipped": 0.04}
 _IN_TURN_CHANCE = 0.12
@@ -152,11 +154,13 @@ def fit_weights(rows: list[dict[str, Any]], has_classifier: bool) -> dict[str, A
 
 
 def prior_weights(rows: list[dict[str, Any]]) -> Tensor:
-    """(rows,) summing to 1, under which each group has the prior's odds of a stranger."""
-    groups, has_stranger = column(rows, "group").long(), torch.tensor(["s" in row["cast"] for row in rows])
-    odds = (_SPEAKERS_AT_EVEN_ODDS / column(rows, "speakers")).pow(_ODDS_EXPONENT).clamp(max=_MOST_STRANGER_ODDS)
-    tried = groups.bincount(has_stranger.float())[groups] / groups.bincount()[groups]
-    weights = torch.where(has_stranger, odds / tried, 1 / (1 - tried)) / (1 + odds)
+    """(rows,) summing to 1, under which each group has the prior's odds of members alone, with a stranger, or absent."""
+    kinds = torch.tensor([{"ms": 1, "s": 2, "ss": 2}.get(row["cast"], 0) for row in rows])
+    half = (_SPEAKERS_AT_EVEN_ODDS / column(rows, "speakers")).pow(_ODDS_EXPONENT).clamp(max=_MOST_STRANGER_ODDS) / 2
+    odds = torch.stack([torch.ones_like(half), half, half.clamp(min=_LEAST_ODDS_OF_NO_MEMBER)])
+    groups = column(rows, "group").long()
+    tried = (cells := 3 * groups + kinds).bincount()[cells] / groups.bincount()[groups]
+    weights = odds.gather(0, kinds[None])[0] / odds.sum(0) / tried
     return weights / weights.sum()
 
 
