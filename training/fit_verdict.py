@@ -154,7 +154,7 @@ def fit_weights(rows: list[dict[str, Any]], has_classifier: bool) -> dict[str, A
 
 
 def prior_weights(rows: list[dict[str, Any]]) -> Tensor:
-    """(rows,) summing to 1, under which each group has the prior's odds of members alone, with a stranger, or absent."""
+    """(rows,) summing to 1, under which each group has the prior's odds of a stranger, and of no member."""
     kinds = torch.tensor([{"ms": 1, "s": 2, "ss": 2}.get(row["cast"], 0) for row in rows])
     half = (_SPEAKERS_AT_EVEN_ODDS / column(rows, "speakers")).pow(_ODDS_EXPONENT).clamp(max=_MOST_STRANGER_ODDS) / 2
     odds = torch.stack([torch.ones_like(half), half, half.clamp(min=_LEAST_ODDS_OF_NO_MEMBER)])
