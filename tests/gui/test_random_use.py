@@ -127,7 +127,7 @@ def test_random_use_ends_with_no_crash_hang_or_stale_result(
         lambda: correct_at_random(app, dice),
         lambda: app.source.select((dice.uniform(0, 3), dice.uniform(0, 3))),
         lambda: models.jobs.tasks and dice.choice(models.jobs.tasks).cancel(),
-        lambda: app.rankings.pairs.bars and app.rankings.pairs.chosen.emit(0),
+        lambda: app.rankings.isVisible() and app.rankings.pairs.bars and app.rankings.pairs.chosen.emit(0),
         lambda: models.focus.point_at(dice.uniform(0, 3)),
         lambda: app.scoring.bank.names and models.banks.remove(dice.choice(app.scoring.bank.names)),
         lambda: models.corpus.mixtures and app.scoring.bank.names and models.tuner.sweep(),
