@@ -5,7 +5,14 @@ from functools import partial
 
 from msid_core.conversations.mistakes import Mistake, check_enrolment
 from msid_core.errors import AudioError
-from msid_core.networks.download import MISSING_NOTE, WITHOUT_MODEL, download_model, install_model, is_turned_off
+from msid_core.networks.download import (
+    MISSING_NOTE,
+    WITHOUT_MODEL,
+    download_model,
+    install_model,
+    installed_model,
+    is_turned_off,
+)
 from msid_core.sound.recording import Recording
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.model.app_models import AppModels
@@ -78,7 +85,10 @@ class Remedies:
         )
 
     def _offer_model(self) -> None:
-        if self._models.timeline.value.note == MISSING_NOTE and not (self._has_offered_model or is_turned_off()):
+        timeline = self._models.timeline.value
+        if "model" in self._notices.by_topic and timeline.note != MISSING_NOTE and installed_model():
+            self._notices.dismiss("model")
+        elif timeline.note == MISSING_NOTE and not (self._has_offered_model or is_turned_off()):
             self._has_offered_model = True
             offers: dict[str, Callable[[], object]] = {"Download it": self.download, "Use a copy…": self.use_copy}
             self._notices.post("model", Notice(WITHOUT_MODEL, offers=offers, stays=True))
