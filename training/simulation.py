@@ -107,7 +107,7 @@ class Simulator:
     ) -> Clip:
         """Up to two voices, and perhaps a `sound` that is nobody's."""
         conditions = self._conditions
-        band, passband = self._draw_band(WHOLE_BAND, random)
+        band, passband = self._draw_band(random)
         paths = self._rooms if random.random() < conditions.room_chance else []
         voices, speaking = np.zeros((2, CLIP_SAMPLES), np.float32), np.zeros((2, CLIP_STEPS), bool)
         for index, source in enumerate(sources):
@@ -124,9 +124,9 @@ class Simulator:
         frames = cochleogram(np.concatenate([mixture, mixture[:_HOP]]), RATE)
         return Clip(frames, band, *_targets(voices, noise, speaking), speaking.sum(axis=0))
 
-    def _draw_band(self, band: Band, random: np.random.Generator) -> tuple[Band, Floats | None]:
-        """That band or a narrower one, and the gains of a filter that would leave it."""
-        draw = random.random() / self._conditions.telephone_chance
+    def _draw_band(self, random: np.random.Generator) -> tuple[Band, Floats | None]:
+        """The whole band or a narrower one, and the gains of a filter that would leave it."""
+        band, draw = WHOLE_BAND, random.random() / self._conditions.telephone_chance
         if draw < 1:
             band &= TELEPHONE if draw < 0.85 else Band(0, TELEPHONE.high)
         elif draw < 1.25:

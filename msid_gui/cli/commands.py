@@ -56,6 +56,18 @@ def _load(path: str | Path, arguments: Namespace, bar: ProgressBar) -> Recording
     return recording
 
 
+def _note_teller() -> Callable[[ProgressBar, str | None], None]:
+    """Says each note once in a batch. `_bank` has already said if the method is untrained."""
+    told = {UNTRAINED_NOTE}
+
+    def tell(bar: ProgressBar, note: str | None) -> None:
+        if note and note not in told:
+            told.add(note)
+            bar.say(note)
+
+    return tell
+
+
 def _enroll(arguments: Namespace) -> int:
     before = {speaker.name: speaker.audio_files for speaker in open_or_empty(arguments.bank).speakers}
     with ProgressBar() as bar:
@@ -96,7 +108,7 @@ def _discover(arguments: Namespace) -> int:
 
 
 def _identify(arguments: Namespace) -> int:
-    bank, status, told = _bank(arguments), 0, {None, UNTRAINED_NOTE}
+    bank, status, tell = _bank(arguments), 0, _note_teller()
     with ProgressBar() as bar:
         for done, file in enumerate(arguments.files):
             progress = part_of(bar, done / len(arguments.files), (done + 1) / len(arguments.files))
@@ -110,9 +122,7 @@ def _identify(arguments: Namespace) -> int:
                 if arguments.json:
                     print(json.dumps({"file": file, "error": str(error)}), flush=True)
                 continue
-            if findings.note not in told:
-                told.add(findings.note)
-                bar.say(str(findings.note))
+            tell(bar, findings.note)
             bar.clear()
             print(
                 json.dumps({"file": file, **findings.to_json()}) if arguments.json else _in_words(file, findings),
@@ -181,14 +191,12 @@ def _evaluate(arguments: Namespace) -> int:
 
 def _score(arguments: Namespace) -> int:
     bank, parameters, files = _bank(arguments), arguments.parameters, []
-    told = {None, UNTRAINED_NOTE}
+    tell = _note_teller()
     with ProgressBar() as bar:
         pairs = pair_with_labels(arguments.file, arguments.reference, bar.skipped)
         for file in score_files(pairs, bank, parameters, bar, lambda path: _load(path, arguments, bar)):
             files.append(file)
-            if file.note not in told:
-                told.add(file.note)
-                bar.say(str(file.note))
+            tell(bar, file.note)
             if file.error:
                 bar.say(f"msid: {file.error}")
             elif file.strangers:

@@ -124,9 +124,6 @@ class Banks(QObject):
     def merge(self, name: str, into: str) -> None:
         self.change(f"Merging {name} into {into}", partial(changes.merge_speakers, self.destination, name, into))
 
-    def move_clip(self, name: str, clip: str, to_name: str) -> None:
-        self.change(f"Moving a clip to {to_name}", partial(changes.move_clip, self.destination, name, clip, to_name))
-
     def remove(self, name: str) -> None:
         edit = partial(changes.remove_speaker, self.destination, name)
         self.change(f"Removing {name}", edit, partial(self._offer_undo, f"{name} and their audio were removed."))

@@ -21,7 +21,7 @@ class VoiceSearch(QObject):
         super().__init__()
         self.recording, self.taken = recording, taken
         self.voices: list[FoundVoice] = []
-        self._job = JobSlot(jobs, is_urgent=True)
+        self._job = JobSlot(jobs)
         bank = scoring.bank
         self._known = timeline.completion() if bank and bank.speakers and not bank.synthetic else None
         # Deferred, since a job is announced before whoever starts it holds it.

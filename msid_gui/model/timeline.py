@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.conversations.recorded import growing_timeline, timeline, timeline_of
-from msid_core.export.findings import Findings
+from msid_core.export.findings import CONVERSATION_SECONDS, Findings
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
 from msid_gui.model.history import History, Step
@@ -16,9 +16,6 @@ from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Jobs, JobSlot, Task, Worker, debounce
-
-CONVERSATION_SECONDS = 10
-"""A longer recording is shown as a conversation, with a lane for each person."""
 
 _DELAY_MS = 500
 _NO_EDITS = Timeline()

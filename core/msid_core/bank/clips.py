@@ -1,12 +1,11 @@
 """Reading the enrolment recordings that a bank keeps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 
 from msid_core.bank.bank import Bank
-from msid_core.parallel import map_in_background
 from msid_core.sound.activity import mean_level
 from msid_core.sound.channels import Band
 from msid_core.sound.frames import Frames
@@ -44,11 +43,6 @@ def list_clips(bank: Bank, name: str) -> list[Clip]:
 def read_speech(paths: Iterable[Path]) -> list[Frames]:
     """One speaker's clips, ready for training."""
     return on_one_level([Recording.load(path).frames() for path in paths])
-
-
-def stored_speech(bank: Bank) -> Iterator[list[Frames]]:
-    """Each speaker's clips in turn."""
-    return map_in_background(lambda speaker: read_speech(bank.audio_paths(speaker)), bank.speakers)
 
 
 def on_one_level(speech: list[Frames]) -> list[Frames]:

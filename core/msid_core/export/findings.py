@@ -17,7 +17,7 @@ from msid_core.timelines.summary import summarise
 from msid_core.timelines.timeline import Timeline
 
 CONVERSATION_SECONDS = 10
-"""A longer recording is reported with its timeline."""
+"""A longer recording is a conversation: it is reported with its timeline, and shown with a lane for each person."""
 
 
 @dataclass(frozen=True, eq=False)

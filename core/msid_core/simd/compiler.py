@@ -3,13 +3,11 @@
 import inspect
 import zlib
 from collections.abc import Callable
-from functools import cache
 from numbers import Number
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
 from numba import njit
 from numba.extending import is_jitted
 
@@ -36,8 +34,3 @@ def _value(item: object) -> bytes:
     if isinstance(item, tuple):
         return b",".join(map(_value, item))
     return np.asarray(item).tobytes() if isinstance(item, Number | np.ndarray) else b""
-
-
-@cache
-def has_avx512() -> bool:
-    return bool(get_host_cpu_features().get("avx512f"))
