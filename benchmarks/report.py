@@ -10,13 +10,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from benchmarks.sets import Sets
 from msid_core import download_model
 from msid_core.parallel import CORES
-
-Item = TypeVar("Item")
 
 
 class Report:
@@ -63,7 +61,7 @@ def seconds_for(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def median_ms(work: Callable[[Item], object], items: Iterable[Item]) -> float:
+def median_ms[Item](work: Callable[[Item], object], items: Iterable[Item]) -> float:
     """Over the items, after one call to load kernels and a pause for other libraries' threads to stop spinning."""
     listed = list(items)
     work(listed[0])

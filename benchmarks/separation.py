@@ -27,7 +27,7 @@ def measure(sets: Sets, report: Report) -> None:
         if len(set(result.speakers)) < 2:
             return 0.0
         halves = list(separate(recording, result).values())
-        matched = max(np.mean(list(map(si_sdr, order, sources))) for order in (halves, halves[::-1]))
+        matched = max(np.mean(list(map(si_sdr, order, sources, strict=False))) for order in (halves, halves[::-1]))
         return float(matched - np.mean([si_sdr(sources.sum(axis=0), source) for source in sources]))
 
     mixtures = of_two_talkers(sets.mixtures / "studio-sources")

@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from msid_core.corpus.labels import LABEL_SUFFIXES
+from msid_core.conversations.labels import LABEL_SUFFIXES
 from msid_core.workspace import SUFFIX
 from msid_gui.actions import Actions
 from msid_gui.commands import main_commands

@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 from msid_core import Parameters, Recording, identify, open_bank
-from msid_core.corpus.labelled import score_timeline
+from msid_core.conversations.labelled import score_timeline
 from msid_core.methods.training import needs_training
 from msid_gui.cli import main
 from msid_gui.places import DEMO_BANK

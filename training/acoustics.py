@@ -22,7 +22,7 @@ class Room(NamedTuple):
     direct_to_tail_db: float
 
     @classmethod
-    def draw(cls, random: np.random.Generator) -> "Room":
+    def draw(cls, random: np.random.Generator) -> Room:
         return cls(float(np.exp(random.uniform(*np.log(_RT60_SECONDS)))), random.uniform(*_DIRECT_TO_TAIL_DB))
 
     def response(self, random: np.random.Generator) -> Floats:

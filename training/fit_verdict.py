@@ -212,7 +212,7 @@ def main() -> None:
         return [[row for group in groups for row in group[variant]] for variant in range(len(VARIANTS))]
 
     # The weights choose the best pair, which the verdict's features are about.
-    save(map(fit_weights, gather(for_weights, _TRIALS_FOR_WEIGHTS), (False, True)))
+    save(map(fit_weights, gather(for_weights, _TRIALS_FOR_WEIGHTS), (False, True), strict=False))
     save(map(fit_network, gather(for_verdict, _TRIALS)))
 
 

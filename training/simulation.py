@@ -34,7 +34,7 @@ class Speech(NamedTuple):
     """(frames,): for every 10 ms."""
 
     @classmethod
-    def of(cls, recordings: Sequence[Floats]) -> "Speech":
+    def of(cls, recordings: Sequence[Floats]) -> Speech:
         """One talker's 16 kHz recordings end to end, on one level and without their long pauses."""
         samples, speaking = [], []
         for recording in recordings:

@@ -65,7 +65,7 @@ def _write_clips(out: Path, members: list[str], speech: Speech, responses: list[
                 _in_room(_draw_clip(speech[t], random), responses[p]) for t, p in zip(talkers, places, strict=False)
             ]
             name, tmr = f"{cast}-{number}.wav", round(random.uniform(-_MOST_TMR_DB, _MOST_TMR_DB))
-            _finish(out / name, np.sum(list(map(at_level, voices, (tmr, 0))), axis=0), random)
+            _finish(out / name, np.sum(list(map(at_level, voices, (tmr, 0), strict=False)), axis=0), random)
             rows.append([name, *talkers, tmr] if len(talkers) == 2 else [name, *talkers, "", ""])
     with (out / "manifest.csv").open("w", newline="") as table:
         csv.writer(table).writerows([["file", "target", "masker", "tmr"], *rows])

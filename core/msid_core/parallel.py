@@ -10,17 +10,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-Progress: TypeAlias = Callable[[float, str], None]
+type Progress = Callable[[float, str], None]
 """Called with the fraction done and the current step. It may block to pause the job or raise `Cancelled`."""
 
-CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 
 _helpers: ThreadPoolExecutor
 _blas_lock: threading.Lock
@@ -61,7 +58,7 @@ def split_across_cores(work: Callable[[int, int], object], count: int) -> None:
             other.result()
 
 
-def side_by_side(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+def side_by_side[Item, Result](first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
     """Both results, with `second` on another core if one is free."""
     if CORES == 1 or getattr(_thread, "one_core", False):
         return first(), second()
@@ -74,20 +71,10 @@ def use_one_core() -> None:
     _thread.one_core = True
 
 
-def map_in_background(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def map_in_background[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Yield `work(item)` in order, an item per core. Only a few run ahead, so a consumer that waits pauses the work."""
     with one_blas_thread(), ThreadPoolExecutor(CORES, "msid-batch", use_one_core) as pool:
-        ahead = 2 * CORES
-        waiting = [pool.submit(work, item) for item in items[:ahead]]
-        try:
-            for index in range(len(items)):
-                result = waiting.pop(0).result()
-                if index + ahead < len(items):
-                    waiting.append(pool.submit(work, items[index + ahead]))
-                yield result
-        finally:
-            for future in waiting:
-                future.cancel()
+        yield from pool.map(work, items, buffersize=2 * CORES)
 
 
 @cache

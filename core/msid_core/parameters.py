@@ -4,14 +4,14 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 from msid_core import limits
 from msid_core.errors import ParameterError
 from msid_core.names import one_spelling
 
-MethodName: TypeAlias = Literal["refined", "paper"]
-METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName)
+type MethodName = Literal["refined", "paper"]
+METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName.__value__)
 
 MIN_LAMBDA = 0.5
 MAX_BIAS = 10.0
@@ -78,7 +78,7 @@ class Parameters:
         return saved | changed | ({"only": list(self.only)} if self.only else {})
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Parameters":
+    def from_json(cls, saved: dict[str, Any]) -> Parameters:
         given = {key: saved[key] for key in _OPTIONAL if key in saved}
         return cls(
             lambda_=float(saved["lambda"]), gamma=saved["gamma"], gains=saved["gains"], method=saved["method"], **given

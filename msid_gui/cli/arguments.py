@@ -5,12 +5,9 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from msid_core.errors import ParameterError
 from msid_core.parameters import METHOD_NAMES, Parameters, parse_gains, parse_number
-
-Value = TypeVar("Value")
 
 _SUMMARIES = {
     "enroll": "add each subfolder of DIR to a bank as a speaker, or the talkers of a labelled FILE",
@@ -149,7 +146,7 @@ def _add_parameters(parser: ArgumentParser) -> None:
         help="gains in dB, or off (default: --gains=6,3,0,-3,-6,-9)")  # fmt: skip
 
 
-def _typed(read: Callable[[str], Value]) -> Callable[[str], Value]:
+def _typed[Value](read: Callable[[str], Value]) -> Callable[[str], Value]:
     """argparse hides the message of any error but its own."""
 
     def convert(text: str) -> Value:

@@ -12,11 +12,11 @@ from msid_core.answers.results import UNTRAINED_NOTE
 from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import find_voices
 from msid_core.bank.store import open_bank, open_or_empty
+from msid_core.conversations.comparison import TimelineScore
+from msid_core.conversations.discovered import discover
+from msid_core.conversations.labelled import enrol_from_labels, pair_with_labels, score_files
 from msid_core.conversations.mistakes import check_enrolment
 from msid_core.corpus import evaluation, librispeech
-from msid_core.corpus.comparison import TimelineScore
-from msid_core.corpus.discovered import discover
-from msid_core.corpus.labelled import enrol_from_labels, pair_with_labels, score_files
 from msid_core.corpus.mixing import write_test_set
 from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import find_sexes, list_mixtures

@@ -39,7 +39,7 @@ class ProgressBar:
     def skipped(self, message: str) -> None:
         self.say(f"Skipped {message}")
 
-    def __enter__(self) -> "ProgressBar":
+    def __enter__(self) -> ProgressBar:
         return self
 
     def __exit__(self, *_: object) -> None:

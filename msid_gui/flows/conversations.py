@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from msid_core.corpus.labelled import solo_speech
-from msid_core.corpus.labels import LABEL_SUFFIXES, read_labels
+from msid_core.conversations.labelled import solo_speech
+from msid_core.conversations.labels import LABEL_SUFFIXES, read_labels
 from msid_core.errors import BankError, FileError
 from msid_core.export.tracks import save_tracks, track_paths
 from msid_core.names import clean_name

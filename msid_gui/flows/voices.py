@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from msid_core import limits
 from msid_core.conversations.discovery import FoundVoice, labels_of
-from msid_core.corpus.labelled import solo_speech
+from msid_core.conversations.labelled import solo_speech
 from msid_core.errors import AudioError
 from msid_core.names import clean_name, one_spelling
 from msid_core.sound.recording import Recording

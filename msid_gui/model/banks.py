@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from PySide6.QtCore import QObject, Signal
 
@@ -27,7 +27,7 @@ from msid_gui.places import user_file
 
 _OWN_BANK = "My voices"
 
-Voices: TypeAlias = Callable[[Callable[[str], None]], Mapping[str, Sequence[Source]]]
+type Voices = Callable[[Callable[[str], None]], Mapping[str, Sequence[Source]]]
 """Gathers each person's speech on another thread, and tells its argument what it leaves out."""
 
 

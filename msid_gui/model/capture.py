@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -19,7 +19,7 @@ from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 from msid_gui.model.timeline import TimelineModel
 
-Mode: TypeAlias = Literal["record", "live", "reading"]
+type Mode = Literal["record", "live", "reading"]
 
 _TICK_MS = 28
 _TICKS_PER_ANSWER = 3

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
@@ -20,13 +20,11 @@ from msid_gui.model.source import SourceModel
 from msid_gui.model.strips import Lanes, Said, along
 from msid_gui.model.tasks import Task, Worker, debounce
 
-Value = TypeVar("Value")
-
 _PAPER_DELAY_MS, _STRIP_DELAY_MS = 1, 350
 _STRIP_MAX_FRAMES = 2000
 
 
-class Derived(QObject, Generic[Value]):
+class Derived[Value](QObject):
     changed = Signal()
 
     def __init__(
@@ -92,7 +90,7 @@ class Derived(QObject, Generic[Value]):
 
 
 @dataclass(frozen=True, eq=False)
-class Explained(Generic[Value]):
+class Explained[Value]:
     result: Identification
     """With all the pairs on show."""
     pair: Pair
@@ -156,7 +154,7 @@ class Explanations:
             return lambda task: likely_cause(bank, answer)
         return None
 
-    def _explain(
+    def _explain[Value](
         self, compute: Callable[[Identification, Pair, Task], Value]
     ) -> Callable[[Task], Explained[Value]] | None:
         result, pair = self._scoring.result, self._focus.pair

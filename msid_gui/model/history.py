@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 @dataclass(frozen=True, eq=False)
 class Step:
     title: str
-    revert: Callable[[Callable[["Step"], None]], object]
+    revert: Callable[[Callable[[Step], None]], object]
     """Takes the step back and then, perhaps later, reports the step that would repeat it."""
     owner: object = None
 

@@ -55,7 +55,7 @@ class Setup:
     recipe: MixRecipe
     parameters: Parameters = Parameters(method="paper")  # noqa: RUF009
 
-    def with_setting(self, name: str, value: str) -> "Setup":
+    def with_setting(self, name: str, value: str) -> Setup:
         if name not in _SETTINGS:
             raise ParameterError(f"“{name}” isn't one of {', '.join(_SETTINGS)}")
         field, read = _SETTINGS[name]

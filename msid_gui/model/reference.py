@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from msid_core.corpus.comparison import Difference, compare_timelines, differences
+from msid_core.conversations.comparison import Difference, compare_timelines, differences
 from msid_core.timelines.spans import union
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel

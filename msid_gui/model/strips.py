@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msid_core.answers.results import Identification
 from msid_core.corpus.evaluation import Mark, Outcome
 from msid_core.corpus.truth import Mixture
 from msid_core.explain.words import headline
 from msid_core.parameters import MethodName
-
-Value = TypeVar("Value")
 
 MARK_SIGNS: dict[Mark | None, str] = {"right": "✓ ", "best guess only": "≈ ", "wrong": "✗ ", None: ""}
 
@@ -24,7 +22,7 @@ class Said(NamedTuple):
     mark: Mark | None
 
     @classmethod
-    def of(cls, result: Identification, mixture: Mixture | None) -> "Said":
+    def of(cls, result: Identification, mixture: Mixture | None) -> Said:
         mark = Outcome(mixture, answer=result.speakers, verdict=result.verdict).mark(result.names) if mixture else None
         # The order of two names follows their levels, and is no change of answer.
         return cls(" + ".join(sorted(result.heard)) if result.verdict == "two" else headline(result), mark)
@@ -33,7 +31,7 @@ class Said(NamedTuple):
 Lanes = dict[MethodName, list[Said]]
 
 
-def along(count: int, answer_at: Callable[[int], Value], also: Sequence[int] = ()) -> list[Value]:
+def along[Value](count: int, answer_at: Callable[[int], Value], also: Sequence[int] = ()) -> list[Value]:
     """The answer at each of `count` positions, from a few samples and a bisection wherever neighbours differ.
 
     A change that begins and ends between two samples is missed. The positions in `also` are always tried.

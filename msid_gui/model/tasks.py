@@ -6,15 +6,13 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from msid_core.errors import Cancelled
 from msid_core.parallel import use_one_core
 from msid_gui.model.notices import Notices
-
-Value = TypeVar("Value")
 
 _UPDATE_SECONDS = 0.3
 _MAX_JOBS = 16
@@ -38,7 +36,7 @@ class Task:
             raise Cancelled
         self.fraction, self.step = fraction, step
 
-    def deliver(self, receive: Callable[[Value], object], value: Value) -> None:
+    def deliver[Value](self, receive: Callable[[Value], object], value: Value) -> None:
         self._post(lambda: None if self.is_abandoned else receive(value))
 
     def update_is_due(self) -> bool:
@@ -148,7 +146,7 @@ class Jobs(_Runner):
         super().__init__(notices)
         self._pools = [ThreadPoolExecutor(_MAX_JOBS, "msid-job", _lower_priority)]
 
-    def start(
+    def start[Value](
         self,
         title: str,
         work: Callable[[Task], Value],
@@ -178,7 +176,7 @@ class JobSlot:
     def is_running(self) -> bool:
         return self.task in self._jobs.tasks
 
-    def start(self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> None:
+    def start[Value](self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> None:
         self.abandon()
         self.task = self._jobs.start(title, work, done, self._pool)
 
@@ -199,7 +197,7 @@ class JobQueue:
     def tasks(self) -> list[Task]:
         return [task for task in self._started if task in self._jobs.tasks]
 
-    def start(self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> Task:
+    def start[Value](self, title: str, work: Callable[[Task], Value], done: Callable[[Value], object]) -> Task:
         self._started = [*self.tasks, self._jobs.start(title, work, done, self._pool)]
         return self._started[-1]
 

@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt, SignalInstance
 from PySide6.QtGui import QColor, QFont, QIcon, QKeyEvent, QPainter, QPaintEvent, QPalette, QPixmap
@@ -19,9 +18,6 @@ from PySide6.QtWidgets import (
     QTreeWidget,
     QWidget,
 )
-
-Widget = TypeVar("Widget", bound=QWidget)
-Button = TypeVar("Button", bound=QAbstractButton)
 
 STRETCH = None
 
@@ -116,14 +112,14 @@ def filled_on_show(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
     return menu
 
 
-def described(widget: Widget, name: str, explanation: str = "") -> Widget:
+def described[Widget: QWidget](widget: Widget, name: str, explanation: str = "") -> Widget:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(explanation)
     widget.setToolTip(tooltip(explanation or name))
     return widget
 
 
-def by_keyboard(made: Button) -> Button:
+def by_keyboard[Button: QAbstractButton](made: Button) -> Button:
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.installEventFilter(_KeepsSpace(made))
     return made

@@ -13,9 +13,9 @@ from pyannote.metrics.detection import DetectionPrecisionRecallFMeasure
 from pyannote.metrics.identification import IdentificationErrorRate
 
 from msid_core import FileError, Parameters, Recording, identify
-from msid_core.corpus.comparison import TimelineScore, compare_timelines, differences
-from msid_core.corpus.labelled import enrol_from_labels, pair_with_labels, score_timeline, solo_speech
-from msid_core.corpus.labels import read_labels
+from msid_core.conversations.comparison import TimelineScore, compare_timelines, differences
+from msid_core.conversations.labelled import enrol_from_labels, pair_with_labels, score_timeline, solo_speech
+from msid_core.conversations.labels import read_labels
 from msid_core.export.findings import Findings
 from msid_core.export.formats import export
 from msid_core.timelines.timeline import Timeline, Turn

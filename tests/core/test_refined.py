@@ -113,7 +113,7 @@ def test_a_seed_gives_one_result_and_progress_only_rises(lone_bank):
     fractions = []
     first = train_classifier(lone_bank, lambda fraction, step: fractions.append(fraction), 0)
     again, other = (train_classifier(lone_bank, no_progress, seed) for seed in (0, 1))
-    assert all(map(np.array_equal, first.layers, again.layers))
+    assert all(map(np.array_equal, first.layers, again.layers, strict=False))
     assert not np.array_equal(first.layers[0], other.layers[0])
     assert fractions == sorted(fractions)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QMessageBox, QTextBrowser
 
-from msid_core.corpus.labels import read_labels
+from msid_core.conversations.labels import read_labels
 from msid_core.workspace import open_workspace
 from msid_gui.places import DEMO_BANK
 from msid_gui.views.parts import scaled_font

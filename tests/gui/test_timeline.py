@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from msid_core import Recording, open_bank
-from msid_core.corpus.comparison import compare_timelines
-from msid_core.corpus.labels import read_labels
+from msid_core.conversations.comparison import compare_timelines
+from msid_core.conversations.labels import read_labels
 from msid_core.timelines.timeline import Timeline, Turn
 from msid_gui.model import playback
 from msid_gui.model import timeline as timeline_model

@@ -37,14 +37,14 @@ class Evidence:
     _pairs: dict[tuple[int, int], NDArray[np.void]] = field(default_factory=dict)
 
     @classmethod
-    def gather(cls, features: Floats, models: Models, band: Band, parameters: Parameters) -> "Evidence":
+    def gather(cls, features: Floats, models: Models, band: Band, parameters: Parameters) -> Evidence:
         scores = score_frames(features, models, band, parameters.lambda_, parameters.gains)
         return cls(models, band, parameters.lambda_, parameters.gains, features, scores)
 
     def __len__(self) -> int:
         return len(self.features)
 
-    def with_parameters(self, parameters: Parameters) -> "Evidence":
+    def with_parameters(self, parameters: Parameters) -> Evidence:
         """The same frames under another λ or gain set, reusing what that leaves valid."""
         cap, gains = parameters.lambda_, parameters.gains
         if (cap, gains) == (self.cap, self.gains):
@@ -53,7 +53,7 @@ class Evidence:
         scores = score_frames(self.features, self.models, self.band, cap, gains, start)
         return replace(self, cap=cap, gains=gains, scores=scores, _pairs={})
 
-    def preview(self, parameters: Parameters) -> "Evidence | None":
+    def preview(self, parameters: Parameters) -> Evidence | None:
         """A quick stand-in for `with_parameters`, or None if that is quick itself.
 
         Evenly spaced frames are scored exactly, and the others take the scores of the nearest of them.
@@ -98,7 +98,7 @@ class Evidence:
             self._pairs.update(zip(keys, table, strict=True))
         return table
 
-    def advance(self, dropped: int, newer: "Evidence") -> "Evidence":
+    def advance(self, dropped: int, newer: Evidence) -> Evidence:
         """This evidence without its first `dropped` frames, followed by `newer`. The methods' outputs are left out."""
 
         def join(old: Any, new: Any) -> np.ndarray:
@@ -108,7 +108,7 @@ class Evidence:
         return replace(
             self,
             features=join(self.features, newer.features),
-            scores=FrameScores(*map(join, self.scores, newer.scores)),
+            scores=FrameScores(*map(join, self.scores, newer.scores, strict=False)),
             outputs={},
             _pairs={pair: join(row, newer._unscored(1)[0]) for pair, row in kept.items()},
         )

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from msid_core.timelines.summary import Summary, Verdict
 
-Pair: TypeAlias = tuple[int, int]
+type Pair = tuple[int, int]
 """Indices into the bank. The same one twice stands for one talker."""
 
 

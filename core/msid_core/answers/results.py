@@ -118,7 +118,7 @@ class Identification(StageOne):
     full: bool = False
 
     @classmethod
-    def of(cls, first: StageOne, pairs: list[PairScore], judgement: Judgement, full: bool = False) -> "Identification":
+    def of(cls, first: StageOne, pairs: list[PairScore], judgement: Judgement, full: bool = False) -> Identification:
         shared = {each.name: getattr(first, each.name) for each in fields(StageOne)}
         return cls(**shared, pairs=[] if judgement.verdict == "no speech" else pairs, judgement=judgement, full=full)
 

@@ -44,7 +44,7 @@ class Stretch:
         return len(self.frames.active) / FRAMES_PER_SECOND
 
     @classmethod
-    def of(cls, recording: Recording, within: Band, start: float = 0, stop: float = math.inf) -> "Stretch":
+    def of(cls, recording: Recording, within: Band, start: float = 0, stop: float = math.inf) -> Stretch:
         """The stretch between two times in seconds, on the channels with signal that it shares with `within`."""
         frames = recording.frames(within, start, stop)
         last = frames.start + len(frames.active) + 1

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from msid_core.arrays import Floats
 from msid_core.errors import BankError
@@ -13,8 +13,7 @@ from msid_core.gmm.model import Gmm
 from msid_core.gmm.models import Models
 from msid_core.names import one_spelling
 
-Arrays: TypeAlias = Mapping[str, Floats]
-Value = TypeVar("Value")
+type Arrays = Mapping[str, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +101,7 @@ class Bank:
     def audio_paths(self, speaker: Speaker) -> list[Path]:
         return [self.path / name for name in speaker.audio_files]
 
-    def remember(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def remember[Value](self, key: Hashable, make: Callable[[], Value]) -> Value:
         """`make()`, computed once in this bank's life however many threads ask."""
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._remembered:

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 from msid_core.bank.bank import Bank, Speaker
 from msid_core.bank.clips import on_one_level
@@ -21,7 +20,7 @@ from msid_core.sound.folders import find_audio, is_bank, is_hidden
 from msid_core.sound.frames import Frames
 from msid_core.sound.recording import Recording
 
-Source: TypeAlias = str | Path | Recording
+type Source = str | Path | Recording
 
 MIN_SPEECH_SECONDS = 1.0
 
@@ -80,7 +79,8 @@ def add_speech(
     """
     named: dict[str, list[Source]] = {}
     for name, sources in voices.items():
-        named.setdefault(clean_name(name), []).extend([sources] if isinstance(sources, Source) else sources)
+        listed = [sources] if isinstance(sources, str | Path | Recording) else sources
+        named.setdefault(clean_name(name), []).extend(listed)
     check_size(len(named))
     with editing(path) as edit:
         check_size(len({*edit.bank.names, *named}))

@@ -26,7 +26,7 @@ def read_arrays(path: Path) -> Arrays | None:
             if archive.zip and sum(member.file_size for member in archive.zip.infolist()) > _MAX_FILE_BYTES:
                 return None
             arrays = as_stored(archive)
-    except (OSError, ValueError, TypeError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError):
+    except OSError, ValueError, TypeError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError:
         return None
     return arrays if all(np.isfinite(array).all() for array in arrays.values()) else None
 

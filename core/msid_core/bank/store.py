@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from msid_core.bank.bank import Bank, Derived, Speaker
 from msid_core.bank.index import INDEX, OWN_FILE, check_size, is_bank, open_bank, write_index
@@ -56,7 +56,7 @@ class Change:
     deleted: Mapping[str, bytes] = field(repr=False)
 
 
-OnChange: TypeAlias = Callable[[Change], object] | None
+type OnChange = Callable[[Change], object] | None
 
 
 def open_or_empty(path: Path) -> Bank:

@@ -126,7 +126,7 @@ class _Steps:
             def spliced(old: Floats, new: Floats) -> Floats:
                 return np.concatenate([old[start - self._start : fresh - self._start], new[fresh - first :]])
 
-            encoding = Encoding._make(map(spliced, self._scores.encoding, newer.encoding))
+            encoding = Encoding._make(map(spliced, self._scores.encoding, newer.encoding, strict=False))
             ratios = spliced(self._scores.ratios, newer.ratios)
             newer = StepScores(encoding, encoding.talkers, ratios, newer.names, start / STEPS_PER_SECOND)
         self._scored_for, self._scores, self._start, self._stop = settings, newer, start, stop

@@ -73,7 +73,7 @@ class Pieces(NamedTuple):
         """(EMBEDDING,) of all the pieces together."""
         return unit(self.seconds @ self.profiles)
 
-    def where(self, chosen: np.ndarray) -> "Pieces":
+    def where(self, chosen: np.ndarray) -> Pieces:
         return Pieces._make(rows[chosen] for rows in self)
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -20,15 +20,14 @@ from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.recording import Recording
 from msid_core.timelines.summary import Verdict
 
-System: TypeAlias = str
+type System = str
 """A way of answering that is scored: a method, or a stage or variant of the paper's."""
 SYSTEM_OF_METHOD: dict[MethodName, System] = {PAPER.name: "two stages"} | {n: n for n in METHODS if n != PAPER.name}
 SYSTEMS: tuple[System, ...] = ("conventional", "stage one", *SYSTEM_OF_METHOD.values(), "full composition")
 
-Mark: TypeAlias = Literal["right", "best guess only", "wrong"]
+type Mark = Literal["right", "best guess only", "wrong"]
 """The best guess may be right under a headline that isn't, such as "No enrolled voice"."""
 
-Result = TypeVar("Result")
 
 _TIMED_FRAMES = 10
 
@@ -58,7 +57,7 @@ class Outcome:
         return "wrong" if not is_right else "right" if is_shown else "best guess only"
 
 
-def each_mixture(
+def each_mixture[Result](
     mixtures: Sequence[Mixture], bank: Bank, work: Callable[[Mixture, Recording, Analysis], Result], progress: Progress
 ) -> Iterator[tuple[Mixture, Result | AudioError]]:
     """Do `work` on every core, in order. A file that can't be read yields its error."""

@@ -89,7 +89,7 @@ class ScoreTable:
         self.paper = self.cell(ALL, ALL)
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome], system: System, names: tuple[str, ...]) -> "ScoreTable":
+    def of(cls, outcomes: Sequence[Outcome], system: System, names: tuple[str, ...]) -> ScoreTable:
         marks, shown = [], Tally()
         for outcome in (outcome for outcome in outcomes if system in outcome.answers):
             mixture, verdict = outcome.mixture, outcome.verdicts.get(system)
@@ -109,7 +109,7 @@ class ScoreTable:
     def __str__(self) -> str:
         grid = [["TMR", *self.columns], *([row, *(str(self.cell(row, c)) for c in self.columns)] for row in self.rows)]
         widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-        return "\n".join([*("   ".join(map(str.rjust, line, widths)) for line in grid), self.summary])
+        return "\n".join([*("   ".join(map(str.rjust, line, widths, strict=False)) for line in grid), self.summary])
 
     def to_json(self) -> dict[str, Any]:
         tmrs: dict[str, float] = {tmr_label(tmr): tmr for tmr in self.tmrs}
@@ -139,7 +139,7 @@ class Scores:
     problems: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome], names: tuple[str, ...]) -> "Scores":
+    def of(cls, outcomes: Sequence[Outcome], names: tuple[str, ...]) -> Scores:
         every = {system: ScoreTable.of(outcomes, system, names) for system in SYSTEMS}
         tables = {system: table for system, table in every.items() if table.paper.total}
         return cls(

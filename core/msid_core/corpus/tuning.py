@@ -121,7 +121,7 @@ class Sweep:
         counted = self.counted()
         return np.array([wilson_interval(int(self.marks(s)[counted].sum()), int(counted.sum())) for s in settings])
 
-    def curves(self, grid: "Grid") -> list[Curve]:
+    def curves(self, grid: Grid) -> list[Curve]:
         """One for each parameter that the grid varies."""
         return [
             Curve(
@@ -135,7 +135,7 @@ class Sweep:
             for parameter, settings in grid.lines.items()
         ]
 
-    def plane(self, grid: "Grid") -> Floats:
+    def plane(self, grid: Grid) -> Floats:
         """(λ, γ) percentages."""
         return self.percents(grid.plane).reshape(len(LAMBDAS), len(GAMMAS))
 
@@ -183,7 +183,7 @@ class Grid:
         return replace(self.start, parameters=replace(self.start.parameters, **changes))  # type: ignore[arg-type]
 
     @classmethod
-    def around(cls, parameters: Parameters, stages: int = 2) -> "Grid":
+    def around(cls, parameters: Parameters, stages: int = 2) -> Grid:
         """A method with biases is judged as shown, since they move the verdict more than the best guess."""
         has_biases = any(name.endswith("_bias") for name in METHODS[parameters.method].controls)
         return cls(Setting(parameters, stages, shown=stages == 2 and has_biases))

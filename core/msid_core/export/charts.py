@@ -33,7 +33,7 @@ class Chart:
     title: str
     size: tuple[float, float]
     """In inches."""
-    draw: Callable[["Figure"], None]
+    draw: Callable[[Figure], None]
     names: str = ""
     """The users' text in it."""
 
@@ -46,7 +46,7 @@ def accuracy_chart(scores: Scores, title: str = "") -> Chart:
     rows = [row for row in widest.rows if row not in (ALL, NO_TMR)] or [ALL]
     columns = [column for column in widest.columns if widest.cell(ALL, column).total]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
         for axes, column in zip(panels, columns, strict=True):
             for number, (system, table) in enumerate(scores.tables.items()):
@@ -70,7 +70,7 @@ def confusion_chart(cases: Confusions, names: Sequence[str], title: str = "") ->
         raise FileError("No talker was mistaken for another, so there is nothing to draw")
     labels = [name if len(name := names[at]) <= _NAME_CHARACTERS else f"{name[:_NAME_CHARACTERS]}…" for at in speakers]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
         _map(figure, axes, counts, "Files", "Blues", labels, labels)
         axes.tick_params("x", rotation=90)
@@ -87,7 +87,7 @@ def sweep_chart(swept: Sweep, grid: Grid, title: str = "") -> Chart:
     curves, measure = swept.curves(grid), f"{grid.start.measure} (%)"
     columns = math.ceil((len(curves) + 1) / 2)
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         *panels, last = figure.subplots(2, columns).flat
         for axes, curve in zip(panels, curves, strict=False):
             axes.sharey(panels[0])
@@ -102,7 +102,7 @@ def sweep_chart(swept: Sweep, grid: Grid, title: str = "") -> Chart:
     return Chart(title or about, (4.2 * columns, 6.5), draw)
 
 
-def _line(axes: "Axes", percents: Floats, intervals: Floats, style: int, label: str = "", shift: float = 0) -> None:
+def _line(axes: Axes, percents: Floats, intervals: Floats, style: int, label: str = "", shift: float = 0) -> None:
     places, errors = np.arange(len(percents)) + shift, np.abs(intervals.T - percents)
     axes.errorbar(
         places, percents, errors, fmt=f"{_MARKERS[style]}-", color=COLOURS[style], label=label, elinewidth=0.8
@@ -111,7 +111,7 @@ def _line(axes: "Axes", percents: Floats, intervals: Floats, style: int, label: 
 
 
 def _map(
-    figure: "Figure", axes: "Axes", values: Floats | Ints, unit: str, colours: str, xs: list[str], ys: list[str]
+    figure: Figure, axes: Axes, values: Floats | Ints, unit: str, colours: str, xs: list[str], ys: list[str]
 ) -> None:
     from matplotlib.ticker import MaxNLocator
 

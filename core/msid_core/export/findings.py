@@ -39,7 +39,7 @@ class Findings:
         parameters: Parameters,
         full: bool = False,
         progress: Progress = no_progress,
-    ) -> "Findings":
+    ) -> Findings:
         if not full:
             repair(bank, parameters.method, progress)
         if recording.is_long and not full:

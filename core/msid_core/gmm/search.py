@@ -46,7 +46,7 @@ def search(
     features, count = np.ascontiguousarray(features, np.float32), len(frames)
     frames, speakers = np.ascontiguousarray(frames, np.int32), np.ascontiguousarray(speakers, np.int32)
     if fixed:
-        fixed = Terms._make(map(np.ascontiguousarray, fixed, (np.int32, np.int32, np.float32)))
+        fixed = Terms._make(map(np.ascontiguousarray, fixed, (np.int32, np.int32, np.float32), strict=False))
     costs = np.empty(count, np.float32)
     found = Terms(speakers, np.full(count, _NO_START, np.int32), np.zeros(count, np.float32))
     beaten = start.beaten if start else ()

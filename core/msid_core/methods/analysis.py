@@ -36,7 +36,7 @@ from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
 
 
-def analyse(audio: str | Path | Recording, bank: Bank, start: float = 0, stop: float = math.inf) -> "Analysis":
+def analyse(audio: str | Path | Recording, bank: Bank, start: float = 0, stop: float = math.inf) -> Analysis:
     """Prepare a recording, or a stretch of it, to be identified under any parameters.
 
     Args:
@@ -71,7 +71,7 @@ class Analysis:
         self._evidence: dict[Stretch, Evidence] = {}
         self._timeline: tuple[Parameters, Timeline] | None = None
 
-    def fork(self) -> "Analysis":
+    def fork(self) -> Analysis:
         """A copy for another thread, which starts from the work done so far."""
         forked = copy(self)
         forked._evidence = self._evidence.copy()

@@ -69,7 +69,7 @@ def fit_and_keep(bank: Bank, method: Method, progress: Progress, *, quick: bool,
     if is_writable(bank):
         try:
             saved = save(fitted, method)
-        except (BankError, FileError):
+        except BankError, FileError:
             pass
         else:
             return saved if (saved.names, saved.clip_files) == (bank.names, bank.clip_files) else fitted

@@ -41,7 +41,7 @@ class Encoding(NamedTuple):
         """(steps,): the probability that anyone is talking."""
         return np.asarray(1 - np.exp(self.talkers[:, 0]))
 
-    def steps(self, chosen: slice | Ints) -> "Encoding":
+    def steps(self, chosen: slice | Ints) -> Encoding:
         return Encoding._make(rows[chosen] for rows in self)
 
     def log_ratios(self, profiles: Floats) -> Floats:

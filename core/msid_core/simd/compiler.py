@@ -5,18 +5,16 @@ import zlib
 from collections.abc import Callable
 from numbers import Number
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
 from numba.extending import is_jitted
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _OPERATIONS = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL while running.
 
     A kernel may read constants and call kernels that its module defines or imports by name (`from x import NAME`).

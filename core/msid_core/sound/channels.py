@@ -32,7 +32,7 @@ class Band:
     high: int = CHANNELS
 
     @classmethod
-    def of_rate(cls, rate: int) -> "Band":
+    def of_rate(cls, rate: int) -> Band:
         """The channels that lie a whole bandwidth below Nyquist, clear of any anti-aliasing filter."""
         return cls(0, int(np.searchsorted(CENTRES_HZ + ERB_HZ, rate / 2)))
 
@@ -47,7 +47,7 @@ class Band:
     def __len__(self) -> int:
         return max(0, self.high - self.low)
 
-    def __and__(self, other: "Band") -> "Band":
+    def __and__(self, other: Band) -> Band:
         return Band(max(self.low, other.low), min(self.high, other.high))
 
     def __str__(self) -> str:

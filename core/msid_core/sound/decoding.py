@@ -1,11 +1,9 @@
 """One decoder, FFmpeg through PyAV, reads every file by its content and keeps to the file's own clock."""
 
-import ctypes
 import io
 import math
 import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -19,11 +17,6 @@ from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.errors import AudioError
 from msid_core.sound.audio import check_format
-
-if sys.version_info < (3, 12):
-    # None is counted here. PyAV 19.2 loses a reference to it with each packet, and allows for that by adding 2**61. But
-    # PySide6 6.12 reads only the count's low 32 bits, and aborts the process when those reach 0.
-    ctypes.c_ssize_t.from_address(id(None)).value += 2**30
 
 _OPTIONS = {
     # An empty whitelist stops playlists from pulling in other files or addresses.
@@ -48,7 +41,7 @@ _LAST_OGG_PAGE = 4
 
 
 @contextmanager
-def open_audio(path: Path, track: int | None = None) -> Iterator["Decoder"]:
+def open_audio(path: Path, track: int | None = None) -> Iterator[Decoder]:
     """Open a sound track, counting from 0, or the default one. Any `AudioError` raised inside gains the file's name."""
     try:
         with _container(path) as container:
@@ -69,7 +62,7 @@ def holds_audio(path: Path) -> bool:
     try:
         with _container(path) as container:
             return container.probe_score > _SURE_PROBE_SCORE and bool(container.streams.audio)
-    except (av.FFmpegError, AudioError, OSError, ValueError):
+    except av.FFmpegError, AudioError, OSError, ValueError:
         return False
 
 
@@ -78,7 +71,7 @@ class _Source(io.BufferedReader):
         """FFmpeg recovers from a damaged header's impossible seek if it is told −1, but not from an exception."""
         try:
             return super().seek(offset, whence)
-        except (OSError, OverflowError):
+        except OSError, OverflowError:
             return -1
 
 
@@ -257,7 +250,7 @@ class Decoder:
         except av.FFmpegError:
             self._damaged_at.append(self._position)
 
-    def _inspect(self, packet: "av.Packet[av.stream.Stream]") -> None:
+    def _inspect(self, packet: av.Packet[av.stream.Stream]) -> None:
         """Note how far another stream runs, and decode another sound track until it is heard."""
         if packet.pts is not None and packet.time_base:
             end = (packet.pts + (packet.duration or 0)) * float(packet.time_base) - self._clock.origin

@@ -30,12 +30,12 @@ class Frames:
     """dB per hertz, from the rounding of the samples."""
 
     @classmethod
-    def of(cls, cochleogram: Floats, band: Band, start: int = 0, noise: float = SILENCE_DB) -> "Frames":
+    def of(cls, cochleogram: Floats, band: Band, start: int = 0, noise: float = SILENCE_DB) -> Frames:
         active = active_frames(cochleogram, band)
         level = mean_level(cochleogram[active], band) if active.any() else 0.0
         return cls(cochleogram, band, active, level, start, noise)
 
-    def within(self, chosen: Bools) -> "Frames":
+    def within(self, chosen: Bools) -> Frames:
         """As if only the (frames,) chosen ones had any sound."""
         part = Frames.of(self.cochleogram[chosen], self.band)
         active = np.zeros_like(chosen)

@@ -45,7 +45,7 @@ class Recording:
         self._outline = np.empty((len(self._frames), 2), np.float32)
 
     @classmethod
-    def from_samples(cls, samples: ArrayLike, rate: int) -> "Recording":
+    def from_samples(cls, samples: ArrayLike, rate: int) -> Recording:
         """From (samples,) or (samples, channels), on any scale."""
         block = np.asarray(samples, np.float32)
         block = block[:, None] if block.ndim == 1 else block
@@ -55,7 +55,7 @@ class Recording:
         return _finished(recording._fill([block], None))
 
     @classmethod
-    def load(cls, path: str | Path, *, channel: int | None = None, track: int | None = None) -> "Recording":
+    def load(cls, path: str | Path, *, channel: int | None = None, track: int | None = None) -> Recording:
         """Read an audio or video file of any format, on the file's own clock.
 
         `channel` and `track` count from 0. By default the channels of the file's default sound track are combined.
@@ -64,7 +64,7 @@ class Recording:
         return _finished(cls.load_gradually(Path(path), channel, track))
 
     @classmethod
-    def load_gradually(cls, path: Path, channel: int | None = None, track: int | None = None) -> Iterator["Recording"]:
+    def load_gradually(cls, path: Path, channel: int | None = None, track: int | None = None) -> Iterator[Recording]:
         """Yield the same recording each time that it has grown."""
         from msid_core.sound.decoding import open_audio  # PyAV is slow to import.
 
@@ -74,7 +74,7 @@ class Recording:
             yield from recording._fill(decoder.blocks(), channel)
             recording.other_tracks, recording.notes = tuple(sorted(decoder.other_tracks)), decoder.notes()
 
-    def _fill(self, blocks: Iterable[Floats], channel: int | None) -> Iterator["Recording"]:
+    def _fill(self, blocks: Iterable[Floats], channel: int | None) -> Iterator[Recording]:
         downmix = Downmix(self.channels, channel)
         for block in blocks:
             self.extend(downmix(block))

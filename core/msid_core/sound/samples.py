@@ -31,7 +31,7 @@ class SampleStore:
     def __len__(self) -> int:
         return self._count
 
-    def __reduce__(self) -> tuple[Callable[[Floats], "SampleStore"], tuple[Floats]]:
+    def __reduce__(self) -> tuple[Callable[[Floats], SampleStore], tuple[Floats]]:
         return SampleStore, (self.read(0, len(self)),)
 
     def append(self, samples: Floats) -> None:

@@ -4,9 +4,8 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import TypeAlias
 
-Span: TypeAlias = tuple[float, float]
+type Span = tuple[float, float]
 """A start and a stop, in seconds."""
 
 

@@ -1,12 +1,12 @@
 """Who is there: the short form of a timeline or an answer."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msid_core.timelines.spans import total
 from msid_core.timelines.timeline import Timeline
 
-Verdict: TypeAlias = Literal["two", "one", "several", "partial", "unknown", "no speech"]
+type Verdict = Literal["two", "one", "several", "partial", "unknown", "no speech"]
 
 TOGETHER_SHARE = 0.3
 """People speak together when at least this much of the speech is overlap, and otherwise in turn."""

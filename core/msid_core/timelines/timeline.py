@@ -25,6 +25,8 @@ class Turn:
         speaker: A name, or None for a voice that isn't in the bank.
         confidence: From 0 to 1. It is 1 for a turn made by hand or read from labels.
         edited: Whether a person made or corrected this turn.
+        voice: For a voice that isn't in the bank, its number among the recording's unknown voices, from 1.
+        closest: For such a voice, the member whom it resembles most.
     """
 
     speaker: str | None
@@ -32,6 +34,8 @@ class Turn:
     stop: float
     confidence: float = 1.0
     edited: bool = False
+    voice: int | None = None
+    closest: str | None = None
 
     @property
     def label(self) -> str:
@@ -44,10 +48,10 @@ class Turn:
         return self.stop - self.start
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "edited" or value}
+        return {key: value for key, value in vars(self).items() if key not in ("edited", "voice", "closest") or value}
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Turn":
+    def from_json(cls, saved: Mapping[str, Any]) -> Turn:
         speaker = None if saved["speaker"] is None else str(saved["speaker"])
         confidence = float(saved.get("confidence", 1))
         if not 0 <= confidence <= 1:
@@ -143,12 +147,12 @@ class Timeline(Sequence[Turn]):
         others = union(_spans(turn for turn in self.turns if turn.speaker != speaker))
         return intersection(union(_spans(self.by_speaker.get(speaker, ()))), gaps(others))
 
-    def crop(self, start: float, stop: float) -> "Timeline":
+    def crop(self, start: float, stop: float) -> Timeline:
         """The parts of the turns that lie between two times. Times still count from the start of the recording."""
         edited_spans = tuple(intersection(self.edited_spans, [(start, stop)]))
         return replace(self, turns=self._within([(start, stop)]), edited_spans=edited_spans)
 
-    def support(self, collar: float = 0.0) -> "Timeline":
+    def support(self, collar: float = 0.0) -> Timeline:
         """With each talker's pauses of up to `collar` seconds bridged.
 
         before  |---| |--|     |---|
@@ -156,11 +160,11 @@ class Timeline(Sequence[Turn]):
         """
         return replace(self, turns=joined(self.turns, collar))
 
-    def rename(self, names: Mapping[str | None, str | None]) -> "Timeline":
+    def rename(self, names: Mapping[str | None, str | None]) -> Timeline:
         """With talkers renamed as `{old: new}`. Giving two the same name merges them."""
         return replace(self, turns=[replace(t, speaker=names[t.speaker]) if t.speaker in names else t for t in self])
 
-    def without_overlap(self) -> "Timeline":
+    def without_overlap(self) -> Timeline:
         """One talker at a time: whoever began first keeps the floor until their turn ends.
 
         before  Ann |--------|       after  Ann |--------|
@@ -173,28 +177,28 @@ class Timeline(Sequence[Turn]):
                 kept.append(replace(turn, start=taken_until) if turn.start < taken_until else turn)
         return replace(self, turns=kept)
 
-    def add(self, speaker: str | None, start: float, stop: float) -> "Timeline":
+    def add(self, speaker: str | None, start: float, stop: float) -> Timeline:
         """With a turn drawn by hand."""
         return self._edit(None, Turn(speaker, start, stop))
 
-    def delete(self, turn: Turn) -> "Timeline":
+    def delete(self, turn: Turn) -> Timeline:
         """Without this turn."""
         return self._edit(turn)
 
-    def reassign(self, turn: Turn, speaker: str | None) -> "Timeline":
+    def reassign(self, turn: Turn, speaker: str | None) -> Timeline:
         """With this turn given to another talker."""
         return self._edit(turn, replace(turn, speaker=speaker))
 
-    def split(self, turn: Turn, seconds: float) -> "Timeline":
+    def split(self, turn: Turn, seconds: float) -> Timeline:
         """With this turn cut in two at that time."""
         return self._edit(turn, replace(turn, stop=seconds), replace(turn, start=seconds))
 
-    def move_edge(self, turn: Turn, *, start: float | None = None, stop: float | None = None) -> "Timeline":
+    def move_edge(self, turn: Turn, *, start: float | None = None, stop: float | None = None) -> Timeline:
         """With this turn's start, its stop or both moved."""
         start, stop = turn.start if start is None else start, turn.stop if stop is None else stop
         return self._edit(turn, replace(turn, start=start, stop=stop))
 
-    def with_edits_of(self, earlier: "Timeline") -> "Timeline":
+    def with_edits_of(self, earlier: Timeline) -> Timeline:
         """This newly computed timeline, except that each stretch corrected in `earlier` stays as it was left there."""
         if not (spans := earlier.edited_spans):
             return self
@@ -217,7 +221,7 @@ class Timeline(Sequence[Turn]):
         }
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Timeline":
+    def from_json(cls, saved: Mapping[str, Any]) -> Timeline:
         """The reverse of `to_json`. Damage raises KeyError, TypeError or ValueError."""
         return cls(
             [Turn.from_json(turn) for turn in saved["turns"]],
@@ -236,7 +240,7 @@ class Timeline(Sequence[Turn]):
             for start, stop in intersection([(turn.start, turn.stop)], spans)
         ]
 
-    def _edit(self, old: Turn | None, *new: Turn) -> "Timeline":
+    def _edit(self, old: Turn | None, *new: Turn) -> Timeline:
         turns = list(self.turns)
         if old:
             if old not in turns:

@@ -71,7 +71,7 @@ class Heard(NamedTuple):
     """(rows,): the chance that two people are talking at once, whoever they are."""
 
     @classmethod
-    def from_logits(cls, logits: Floats) -> "Heard":
+    def from_logits(cls, logits: Floats) -> Heard:
         voices = logits[:, :-1].reshape(len(logits), QUARTERS, -1)
         # Denormal shares would slow everything that follows.
         shares = softmax(np.maximum(voices - voices.max(axis=-1, keepdims=True), _NEGLIGIBLE_LOG))
@@ -98,7 +98,7 @@ class Classifier:
     """Shaped as `layer_shapes` says. The last row of each is its bias."""
 
     @classmethod
-    def untrained(cls, width: int, voices: int, random: np.random.Generator) -> "Classifier":
+    def untrained(cls, width: int, voices: int, random: np.random.Generator) -> Classifier:
         layers, gains = [], (1.4, 0.7, 1, *[0.7] * len(_TRUNK_DELAYS), 0.1)
         for shape, gain in zip(layer_shapes(width, voices), gains, strict=True):
             layers.append(random.standard_normal(shape, np.float32) * np.float32(gain / np.sqrt(shape[0])))
@@ -106,7 +106,7 @@ class Classifier:
         return cls(layers)
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, speakers: int) -> "Classifier":
+    def from_arrays(cls, arrays: Arrays, speakers: int) -> Classifier:
         """From a stored file. One of the wrong shapes raises ValueError."""
         layers = [arrays.get(f"layer{index}", np.zeros((0, 0), np.float32)) for index in range(len(arrays))]
         shapes = [layer.shape for layer in layers]

@@ -33,7 +33,7 @@ class Plan(NamedTuple):
     telephone_chance: float
 
     @classmethod
-    def for_speech(cls, seconds: float, speakers: int) -> "Plan":
+    def for_speech(cls, seconds: float, speakers: int) -> Plan:
         """More speech repays a wider network and more work, up to about two minutes on two cores."""
         width = 128 if seconds < 120 else 192 if seconds < 1000 else 256 if seconds < 3000 else 320
         work = min(_WORK_FOR_SIX_MINUTES * (seconds / 360) ** 0.85, _MOST_WORK)

@@ -129,4 +129,4 @@ def _draw_noise(clips: int, random: np.random.Generator) -> Floats:
     tilt = random.uniform(-_NOISE_TILT_DB, _NOISE_TILT_DB, (clips, 1)) * np.linspace(-1, 1, CHANNELS)
     shape = to_power(tilt.astype(np.float32) + _draw_colours(clips, random))
     level = to_power(-random.uniform(*_SNR_DB, (clips, 1))) * (random.random((clips, 1)) < _NOISE_CHANCE)
-    return shape * (level / shape.mean(axis=1, keepdims=True)).astype(np.float32)  # type: ignore[no-any-return]
+    return shape * (level / shape.mean(axis=1, keepdims=True)).astype(np.float32)

@@ -88,7 +88,7 @@ def _envelope_matrix(band: Band) -> Floats:
     distance = (CENTRES_HZ[:, None] - CENTRES_HZ) / _ENVELOPE_SPREAD_HZ
     weights = np.zeros((CHANNELS, CHANNELS))
     weights[band.channels] = (np.exp(-0.5 * np.minimum(distance**2, 60)) * ERB_HZ[:, None])[band.channels]
-    return (weights / weights.sum(axis=0)).astype(np.float32)  # type: ignore[no-any-return]
+    return (weights / weights.sum(axis=0)).astype(np.float32)
 
 
 def _warped(frames: Floats, shift: float, band: Band) -> Floats:

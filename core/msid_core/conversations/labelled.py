@@ -10,9 +10,9 @@ import numpy as np
 from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import MIN_SPEECH_SECONDS, add_speech
 from msid_core.bank.store import open_or_empty
+from msid_core.conversations.comparison import TimelineScore, compare_timelines
+from msid_core.conversations.labels import LABEL_SUFFIXES, read_labels
 from msid_core.conversations.recorded import timeline
-from msid_core.corpus.comparison import TimelineScore, compare_timelines
-from msid_core.corpus.labels import LABEL_SUFFIXES, read_labels
 from msid_core.errors import AudioError, BankError, FileError
 from msid_core.methods.table import METHODS
 from msid_core.methods.training import train

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, fields
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
-from msid_core.corpus.labels import in_bank_spelling
+from msid_core.conversations.labels import in_bank_spelling
 from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.timelines.spans import Span, intersection, total, union
 from msid_core.timelines.timeline import Timeline
 
-ErrorKind: TypeAlias = Literal["missed", "false", "misnamed"]
+type ErrorKind = Literal["missed", "false", "misnamed"]
 
 
 class Difference(NamedTuple):
@@ -39,11 +39,11 @@ class TimelineScore:
     found_overlap_seconds: float = 0.0
     shared_overlap_seconds: float = 0.0
 
-    def __add__(self, other: "TimelineScore") -> "TimelineScore":
+    def __add__(self, other: TimelineScore) -> TimelineScore:
         return TimelineScore(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
 
     @classmethod
-    def pooled(cls, scores: Iterable["TimelineScore"]) -> "TimelineScore":
+    def pooled(cls, scores: Iterable[TimelineScore]) -> TimelineScore:
         """One score for several files."""
         return sum(scores, cls())
 

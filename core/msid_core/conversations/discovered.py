@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msid_core.bank.store import open_or_empty
 from msid_core.conversations.discovery import FoundVoice, discover_voices, labels_of
+from msid_core.conversations.labelled import enrol_from_labels
 from msid_core.conversations.recorded import timeline
-from msid_core.corpus.labelled import enrol_from_labels
 from msid_core.errors import AudioError
 from msid_core.parallel import Progress, no_progress, part_of
 from msid_core.parameters import MethodName, Parameters

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from msid_core.corpus.truth import talker_key
 from msid_core.errors import FileError, ParameterError
 from msid_core.names import one_spelling
 from msid_core.parameters import parse_number
@@ -75,7 +74,7 @@ def in_bank_spelling(labels: Timeline, names: Sequence[str]) -> Timeline:
 
 def _matches(label: str, names: Sequence[str]) -> list[str]:
     def key(name: str) -> str:
-        return talker_key(re.sub('[_"]', " ", name))
+        return one_spelling(re.sub('[_"]', " ", name)).casefold()
 
     return [name for name in names if key(name) == key(label)]
 
