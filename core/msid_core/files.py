@@ -16,7 +16,7 @@ def replacing(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` once it is safely on disk."""
     if not overwrite:
         refuse_existing(path)
-    draft = path.parent / f".{uuid.uuid4().hex}.tmp"
+    draft = _draft_in(path.parent)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -33,6 +33,22 @@ def replacing(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
 def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
     with replacing(path, overwrite=overwrite) as draft:
         draft.write_bytes(content)
+
+
+def can_write_in(folder: Path) -> bool:
+    """Whether a file can be made there. Only trying tells: on Windows, `os.access` calls every folder writable."""
+    # Not `tempfile`, which on Windows takes a refusal for a clash of names and tries again without end.
+    probe = _draft_in(folder)
+    try:
+        probe.touch(exist_ok=False)
+        probe.unlink(missing_ok=True)
+    except OSError:
+        return False
+    return True
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.tmp"
 
 
 def cache_folder() -> Path:

@@ -9,6 +9,7 @@ from scipy.signal import butter, resample_poly, sosfilt
 
 import msid_core
 from msid_core import AudioError, Recording, identify, limits
+from msid_core.sound.recording import as_recording
 from tests.sounds import RATE, TALKERS, conversation, demo_mix, write
 
 
@@ -165,3 +166,12 @@ def test_a_long_recording_gets_a_timeline(demo_bank, tmp_path):
         assert any(turn.speaker == name and turn.start < (start + stop) / 2 < turn.stop for turn in turns)
     assert sum(spoken.values()) < 0.1 * recording.seconds
     assert not any(turn.start < spans["Alder"][1] + 1 < turn.stop for turn in turns)
+
+
+def test_audio_is_a_path_or_a_recording(mixture_file):
+    recording = as_recording(mixture_file)
+    assert as_recording(recording) is recording
+    assert np.array_equal(as_recording(str(mixture_file)).samples(), recording.samples())
+    for wrong in (recording.samples(), None, 3):
+        with pytest.raises(TypeError, match=f"path or a Recording, not {type(wrong).__name__}.*from_samples"):
+            as_recording(wrong)

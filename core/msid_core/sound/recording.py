@@ -1,6 +1,7 @@
 """A loaded sound of any length: its samples, waveform outline and cochleogram."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -152,6 +153,18 @@ class Recording:
     def _frame_range(self, start: float, stop: float) -> tuple[int, int]:
         count = self._frame_count
         return round(max(start, 0) * FRAMES_PER_SECOND), round(min(stop * FRAMES_PER_SECOND, count))
+
+
+def as_recording(audio: str | os.PathLike[str] | Recording) -> Recording:
+    """The `Recording` itself, or the one that a path names."""
+    if isinstance(audio, Recording):
+        return audio
+    if isinstance(audio, str | os.PathLike):
+        return Recording.load(Path(audio))
+    raise TypeError(
+        f"audio must be a file's path or a Recording, not {type(audio).__name__}; "
+        "for samples, use Recording.from_samples(samples, rate)"
+    )
 
 
 def _grown(array: Floats, rows: int) -> Floats:
