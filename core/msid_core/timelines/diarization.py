@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -80,11 +81,16 @@ def talking_among(scores: StepScores, voices: Sequence[Voice], settings: Setting
 def turns_of(scores: StepScores, voices: Sequence[Voice], talking: Bools, settings: Settings) -> list[Turn]:
     """The runs of (steps, voices) `talking`, each with its confidence."""
     turns, leads = [], _leads(voices, talking)
+    numbers = count(1)
     for voice, lane, lead in zip(voices, talking.T, leads.T, strict=True):
+        number = closest = None
+        if voice.name is None and lane.any():
+            number, closest = next(numbers), scores.names[scores.ratios[lane].mean(axis=(0, 1)).argmax()]
         for first, last in runs(lane).tolist():
             start, stop = (round(scores.start + step / STEPS_PER_SECOND, 2) for step in (first, last))
             features = 1, lead[first:last].mean(), np.log(min(stop - start, _LONGEST_SECONDS))
-            turns.append(Turn(voice.name, start, stop, float(logistic(np.dot(settings.confidence, features)))))
+            confidence = float(logistic(np.dot(settings.confidence, features)))
+            turns.append(Turn(voice.name, start, stop, confidence, voice=number, closest=closest))
     return turns
 
 
