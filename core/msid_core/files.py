@@ -1,7 +1,8 @@
-"""Writing that leaves the earlier file whole if it fails, and versioned JSON documents."""
+"""Writing that leaves the earlier file whole if it fails, the cache folder, and versioned JSON documents."""
 
 import json
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,7 +38,6 @@ def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
 
 def can_write_in(folder: Path) -> bool:
     """Whether a file can be made there. Only trying tells: on Windows, `os.access` calls every folder writable."""
-    # Not `tempfile`, which on Windows takes a refusal for a clash of names and tries again without end.
     probe = _draft_in(folder)
     try:
         probe.touch(exist_ok=False)
@@ -57,6 +57,19 @@ def cache_folder() -> Path:
 
     home = os.environ.get("MSID_HOME")
     return Path(home, "cache") if home else user_cache_path("msid", appauthor=False)
+
+
+@contextmanager
+def writing_temporary_files() -> Iterator[None]:
+    """Report a failed write as a fault of the system's temporary folder."""
+    try:
+        yield
+    except OSError as error:
+        folder = f"the temporary folder {tempfile.tempdir}" if tempfile.tempdir else "a temporary folder"
+        raise FileError(
+            f"Long sound is kept in {folder}, which can't take it: {error.strerror}. "
+            "Free some space there, or name another folder in TMPDIR."
+        ) from error
 
 
 def refuse_existing(*paths: Path) -> None:

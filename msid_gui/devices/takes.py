@@ -13,7 +13,8 @@ from msid_gui.places import user_file
 
 # Sun AU, because its header may leave the length unknown: the file is whole after every write.
 _HEADER = struct.Struct(">4s5I")
-_UNKNOWN_LENGTH, _FLOAT32 = 0xFFFFFFFF, 6
+_UNKNOWN_LENGTH = 0xFFFFFFFF
+_FLOAT32 = 6  # The format's code for this encoding.
 
 
 class Take:

@@ -138,6 +138,8 @@ def test_a_truncated_file_gives_its_start_and_says_so(tmp_path, kind, codec):
     content = encoded(kind, codec)
     recording = load(tmp_path / "a", content[: len(content) * 3 // 4])
     assert (6 < recording.seconds < 11, "cut short" in recording.notes[-1]) == (True, True)
+    assert recording.is_cut_short
+    assert not load(tmp_path / "whole", content).is_cut_short
     assert delay(recording, 1) == pytest.approx(0, abs=0.1)
 
 

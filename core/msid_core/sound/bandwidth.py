@@ -11,9 +11,16 @@ _DEAD_BELOW_PEAK_DB = 55
 _CLIFF_DB = 28
 _KNEE_DB = 6
 # Channel distances; about four channels make one ERB.
-_SLOPE, _PLATEAU, _MARGIN = 14, 24, 3
+_SLOPE = 14  # The width of a low-pass filter's roll-off.
+_PLATEAU = 24  # The width below the roll-off that gives the pass band's level.
+_MARGIN = 3  # Dropped below the knee, where the filter already has some effect.
+
 _LOWEST_CUT = int(channel_at(2000))
-_LOW_VOICE, _HIGH_VOICE = int(channel_at(180)), int(channel_at(220))
+# A telephone's high-pass filter leaves the channels below each of these at least so far under the peak.
+_LOW_VOICE = int(channel_at(180))
+_LOW_VOICE_CUT_DB = -15
+_HIGH_VOICE = int(channel_at(220))
+_HIGH_VOICE_CUT_DB = -8
 
 TELEPHONE = Band(round(float(channel_at(300))), Band.of_rate(8000).high)
 # The top of a usual rate's band, and the highest edge that is taken for it.
@@ -30,7 +37,7 @@ def signal_band(samples: Floats, rate: int) -> Band:
     spectrum -= spectrum.max()
     high = _upper_edge(spectrum)
     # An empty bass also describes a high voice, so it counts as filtered only when the top is cut like a telephone's.
-    bass_is_cut = spectrum[:_LOW_VOICE].max() < -15 and spectrum[:_HIGH_VOICE].max() < -8
+    bass_is_cut = spectrum[:_LOW_VOICE].max() < _LOW_VOICE_CUT_DB and spectrum[:_HIGH_VOICE].max() < _HIGH_VOICE_CUT_DB
     return Band(TELEPHONE.low if high <= TELEPHONE.high and bass_is_cut else 0, high)
 
 

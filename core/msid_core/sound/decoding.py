@@ -5,7 +5,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -44,17 +44,29 @@ _LAST_OGG_PAGE = 4
 def open_audio(path: Path, track: int | None = None) -> Iterator[Decoder]:
     """Open a sound track, counting from 0, or the default one. Any `AudioError` raised inside gains the file's name."""
     try:
-        with _container(path) as container:
-            seconds = (container.duration or 0) / av.time_base
-            if seconds > limits.MAX_SECONDS:
-                seconds = _counted_seconds(path, track)
-            yield Decoder(container, track, seconds, path.is_file() and _is_cut_short(path))
-    except av.FFmpegError as error:
-        raise AudioError(f"{path}: it is damaged, or not audio ({error.strerror})") from error
-    except OSError as error:
-        raise AudioError(f"{path}: {error.strerror}") from error
-    except (AudioError, ValueError) as error:
+        with ExitStack() as open_file:
+            with _reading():
+                container = open_file.enter_context(_container(path))
+                seconds = (container.duration or 0) / av.time_base
+                if seconds > limits.MAX_SECONDS:
+                    seconds = _counted_seconds(path, track)
+                decoder = Decoder(container, track, seconds, path.is_file() and _is_cut_short(path))
+            yield decoder
+    except AudioError as error:
         raise AudioError(f"{path}: {error}") from error
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """Report failures as the file's. Only reading belongs inside, or a full disk would be blamed on the file too."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise AudioError(f"it is damaged, or not audio ({error.strerror})") from error
+    except OSError as error:
+        raise AudioError(error.strerror) from error
+    except ValueError as error:
+        raise AudioError(str(error)) from error
 
 
 def holds_audio(path: Path) -> bool:
@@ -187,14 +199,22 @@ class Decoder:
         """(samples, channels) float32, about ten seconds at a time, with silence for a late start and for gaps."""
         pieces: list[Floats] = []
         count = 0
-        for piece in self._pieces():
-            pieces.append(piece)
-            count += len(piece)
-            if count >= _BLOCK_SECONDS * self.rate:
+        with _reading():
+            for piece in self._pieces():
+                pieces.append(piece)
+                count += len(piece)
+                if count >= _BLOCK_SECONDS * self.rate:
+                    yield np.concatenate(pieces)
+                    pieces, count = [], 0
+            if count:
                 yield np.concatenate(pieces)
-                pieces, count = [], 0
-        if count:
-            yield np.concatenate(pieces)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the file lacks its end, once all its blocks have been read."""
+        is_stated = self._container.duration_estimation_method == "stream"
+        missing = self.seconds - self._clock.origin - max(self._position, self._other_streams_end)
+        return self._is_cut_short or (is_stated and missing > _MISSING_END_SECONDS)
 
     def notes(self) -> tuple[str, ...]:
         """What the user should know about the file, once all its blocks have been read."""
@@ -205,9 +225,7 @@ class Decoder:
             notes.append(
                 f"Sound is missing in {len(gaps)} place(s), first at {gaps[0]:.1f} s; silence stands in for it."
             )
-        is_stated = self._container.duration_estimation_method == "stream"
-        missing = self.seconds - self._clock.origin - max(self._position, self._other_streams_end)
-        if self._is_cut_short or (is_stated and missing > _MISSING_END_SECONDS):
+        if self.is_cut_short:
             notes.append(f"It is cut short at {self._position:.1f} s; what could be read is used.")
         if self.other_tracks:
             others = ", ".join(str(number + 1) for number in sorted(self.other_tracks))

@@ -5,8 +5,12 @@ import numpy as np
 from msid_core.arrays import SILENCE_DB, Floats, to_db, to_power
 from msid_core.sound.channels import ERB_HZ
 
-_OVERSUBTRACTION, _DEEPEST_CUT_DB = 1.1, -18
+_OVERSUBTRACTION = 1.1
+"""Times the noise's mean power, since the noise in a single frame often exceeds its mean."""
+_DEEPEST_CUT_DB = -18
+"""The spectral floor: no value is lowered by more than this."""
 _HARMLESS_DB = -50
+"""Noise this far below the recording's level is left in."""
 
 
 def rounding_noise(samples: Floats, rate: int) -> float:

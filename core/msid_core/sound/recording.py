@@ -39,6 +39,8 @@ class Recording:
         """The file's other tracks that hold sound. Like `notes`, it is set when loading ends."""
         self.notes: tuple[str, ...] = ()
         """Sentences for the user: that the file is damaged or cut short, or has other sound tracks."""
+        self.is_cut_short = False
+        """Whether the file lacks its end, as after an interrupted copy."""
         self._filterbank = Filterbank(rate)
         self._samples = SampleStore()
         self._frame_count = 0
@@ -73,7 +75,9 @@ class Recording:
             recording = cls(decoder.rate, path=path, channels=decoder.channels, expected_seconds=decoder.seconds)
             recording.track = decoder.track
             yield from recording._fill(decoder.blocks(), channel)
-            recording.other_tracks, recording.notes = tuple(sorted(decoder.other_tracks)), decoder.notes()
+            recording.other_tracks = tuple(sorted(decoder.other_tracks))
+            recording.is_cut_short = decoder.is_cut_short
+            recording.notes = decoder.notes()
 
     def _fill(self, blocks: Iterable[Floats], channel: int | None) -> Iterator[Recording]:
         downmix = Downmix(self.channels, channel)

@@ -6,12 +6,14 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO
 
 import numpy as np
 
 from msid_core.arrays import Floats
+from msid_core.files import writing_temporary_files
 
 _SAMPLE_BYTES = 4
 _IN_MEMORY_BYTES = 32 << 20
@@ -35,10 +37,10 @@ class SampleStore:
         return SampleStore, (self.read(0, len(self)),)
 
     def append(self, samples: Floats) -> None:
-        with self._lock:
+        with self._lock, writing_temporary_files():
             if isinstance(self._file, io.BytesIO) and (self._count + len(samples)) * _SAMPLE_BYTES > _IN_MEMORY_BYTES:
                 file = TemporaryFile()  # noqa: SIM115
-                weakref.finalize(self, file.close)
+                weakref.finalize(self, _discard, file)
                 file.write(self._file.getvalue())
                 file.flush()
                 self._file = file
@@ -60,3 +62,9 @@ class SampleStore:
         with self._lock:
             self._file.seek(offset)
             return self._file.read(size)
+
+
+def _discard(file: IO[bytes]) -> None:
+    # On a full disk, closing fails again on the block that `append` has already reported.
+    with suppress(OSError):
+        file.close()
