@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -8,12 +9,20 @@ from hypothesis import settings
 from msid_core import enrol, open_bank
 from msid_core.methods import fitting
 from msid_gui.places import DEMO_BANK
+from tests.hub import Hub
 from tests.sounds import FOUR, demo_mix, write
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["MSID_SEGMENTATION_MODEL"] = "off"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "microphone" in item.fixturenames:
+            item.add_marker("realtime")
 
 
 @pytest.fixture(autouse=True)
@@ -24,10 +33,30 @@ def private_home(tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def read_only_fixtures(monkeypatch):
     """Outdated files are made again inside a bank, which must never happen to the stored ones of earlier formats."""
-    is_writable, fixtures = fitting.is_writable, Path(__file__).resolve().parent / "fixtures"
+    is_writable = fitting.is_writable
+    fixtures = Path(__file__).resolve().parent / "fixtures"
     monkeypatch.setattr(
         fitting, "is_writable", lambda bank: not bank.path.resolve().is_relative_to(fixtures) and is_writable(bank)
     )
+
+
+@pytest.fixture
+def hub(tmp_path_factory, monkeypatch):
+    """A local server in place of huggingface.co, and an empty cache for its client."""
+    with Hub() as server:
+        server.client_cache = tmp_path_factory.mktemp("hub")
+        settings = {
+            "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": str(server.client_cache),
+            "HF_HUB_OFFLINE": False,
+        }
+        for name, value in settings.items():
+            monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
+        yield server
+        for thread in threading.enumerate():
+            if thread.name == "msid-download":
+                server.closing.set()
+                thread.join()
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,7 @@
-"""Getting the segmentation model, doing without it, and using it."""
+"""Using the segmentation model, and doing without it."""
 
 import os
-import threading
 
-import huggingface_hub
 import numpy as np
 import pytest
 
@@ -21,24 +19,24 @@ def model_is_wanted(monkeypatch):
 
 
 @pytest.fixture
-def attempts(monkeypatch):
-    """A network that is down. Each attempt to use it is listed."""
-    made = []
+def attempts(hub):
+    """The requests to a server that refuses them all."""
+    return hub.requests
 
-    def refuse(*arguments, **options):
-        made.append(arguments)
-        raise OSError("Network is unreachable")
 
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
-    return made
+@pytest.fixture(scope="module")
+def downloaded(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MSID_HOME", str(tmp_path_factory.mktemp("model")))
+        try:
+            return download_model()
+        except FileError:
+            pytest.skip("needs the segmentation model from huggingface.co")
 
 
 @pytest.fixture
-def model():
-    try:
-        return download_model()
-    except FileError:
-        pytest.skip("needs the segmentation model from huggingface.co")
+def model(downloaded):
+    return install_model(downloaded)
 
 
 @pytest.fixture(scope="module")
@@ -56,27 +54,19 @@ def test_with_no_network_it_answers_says_so_and_can_be_asked_again(demo_bank, ta
     assert len(attempts) == 2
 
 
-def test_a_network_that_hangs_is_not_waited_for(monkeypatch):
-    released = threading.Event()
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: released.wait())
-    monkeypatch.setattr(download, "_UNASKED_PATIENCE_SECONDS", 0.2)
-    assert download.model_on_first_need() is None
-    released.set()
-
-
 def test_short_clips_and_the_papers_method_need_no_model(demo_bank, talk, attempts):
     assert identify(Recording.from_samples(talk.samples(0, 2), RATE), demo_bank).note is None
     assert timeline(talk, demo_bank, Parameters(method="paper")).note is None
     assert not attempts
 
 
-def test_another_file_is_not_taken_for_the_model(tmp_path, monkeypatch):
-    (tmp_path / "model.onnx").write_bytes(b"something else")
-    with pytest.raises(FileError, match="is not the segmentation model"):
-        install_model(tmp_path / "model.onnx")
-    monkeypatch.setenv(download.SETTING, str(tmp_path / "missing.onnx"))
-    with pytest.raises(FileError, match=r"missing\.onnx"):
-        download.installed_model()
+def test_a_truncated_model_is_done_without_and_then_fetched_again(model, hub, demo_bank, talk):
+    whole = model.read_bytes()
+    model.write_bytes(whole[: len(whole) // 2])
+    assert timeline(talk, demo_bank).note == download.MISSING_NOTE
+    hub.content = whole
+    assert download_model().read_bytes() == whole
+    assert timeline(talk, demo_bank).note is None
 
 
 def test_a_local_copy_is_used_without_the_network(model, attempts, demo_bank, talk, tmp_path, monkeypatch):

@@ -4,10 +4,9 @@ import hashlib
 import os
 import threading
 import time
-from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from msid_core.errors import FileError
 from msid_core.files import cache_folder, write_file
@@ -20,13 +19,21 @@ WITHOUT_MODEL = (
 )
 MISSING_NOTE = f"{WITHOUT_MODEL} Run “msid download” to try again."
 
-_REPOSITORY, _FILE = "onnx-community/pyannote-segmentation-3.0", "onnx/model.onnx"
+_REPOSITORY = "onnx-community/pyannote-segmentation-3.0"
+_FILE = "onnx/model.onnx"
 _REVISION = "733a93b6473d019a773298e08cefa686894b1854"
-_SHA256, _BYTES = "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25", 5_986_908
-_UNASKED_PATIENCE_SECONDS, _PATIENCE_SECONDS = 3, 30
+_SHA256 = "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25"
+_BYTES = 5_986_908
+
+_STALL_SECONDS = 30
+"""A download is given up when nothing has arrived for this long. It has no limit on its total time."""
+_UNASKED_STALL_SECONDS = 3
+"""The same, for a download that an answer is waiting for."""
 _RETRY_SECONDS = 3600
 
 _first_need = threading.Lock()
+_failed_at: dict[Path, float] = {}
+"""The times of failure markers that couldn't be written, as in a full or read-only cache."""
 
 
 def is_turned_off() -> bool:
@@ -34,30 +41,34 @@ def is_turned_off() -> bool:
 
 
 def installed_model() -> Path | None:
-    """The model's file, if it is on this computer."""
+    """The model's file, if an undamaged one is on this computer."""
     if is_turned_off():
         return None
-    if (named := os.environ.get(SETTING)) and not _own_copy().is_file():
-        install_model(Path(named))
-    return _own_copy() if _own_copy().is_file() else None
+    if _is_intact(_own_copy()):
+        return _own_copy()
+    if not (named := os.environ.get(SETTING)):
+        return None
+    try:
+        return install_model(named)
+    except FileError:
+        if _is_intact(Path(named)):  # Only the cache is at fault, so use the file where it is.
+            return Path(named)
+        raise
 
 
 def model_on_first_need(progress: Progress = no_progress) -> Path | None:
-    """The model's file, downloaded now if that begins promptly. After a failure, no answer waits for it for an hour."""
+    """The model's file, downloaded now unless that stalls. After a failure, no answer waits for it for an hour."""
     with _first_need:
-        if installed_model() is None and not is_turned_off():
-            failed = _own_copy().with_suffix(".failed")
-            if not failed.is_file() or abs(time.time() - failed.stat().st_mtime) > _RETRY_SECONDS:
-                try:
-                    _download(progress, _UNASKED_PATIENCE_SECONDS)
-                except FileError:
-                    with suppress(FileError):
-                        write_file(failed, b"", overwrite=True)
+        if installed_model() is None and not is_turned_off() and not _failed_recently():
+            try:
+                _download(progress, _UNASKED_STALL_SECONDS)
+            except FileError:
+                _note_failure()
         return installed_model()
 
 
 def download_model(progress: Progress = no_progress) -> Path:
-    """Get the segmentation model (6 MB) from huggingface.co, unless it is already here. Nothing else is sent.
+    """Get the segmentation model (6 MB) from huggingface.co, unless an undamaged copy is here. Nothing else is sent.
 
     Returns:
         Its file.
@@ -65,7 +76,9 @@ def download_model(progress: Progress = no_progress) -> Path:
     Raises:
         FileError: It couldn't be downloaded or saved.
     """
-    return installed_model() or _download(progress, _PATIENCE_SECONDS)
+    if _is_intact(_own_copy()):
+        return _own_copy()
+    return installed_model() or _download(progress, _STALL_SECONDS)
 
 
 def install_model(path: str | Path) -> Path:
@@ -75,49 +88,88 @@ def install_model(path: str | Path) -> Path:
         FileError: The file can't be read, or is not that model.
     """
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(_BYTES + 1)
+        content = _read(Path(path))
     except OSError as error:
         raise FileError(f"{path}, named as the segmentation model: {error.strerror}") from error
-    if hashlib.sha256(content).hexdigest() != _SHA256:
+    if not _is_model(content):
         raise FileError(f"{path} is not the segmentation model: {_FILE} of {_REPOSITORY} at revision {_REVISION[:8]}")
-    write_file(_own_copy(), content, overwrite=True)
-    return _own_copy()
+    return _keep(content)
 
 
 def _own_copy() -> Path:
     return cache_folder() / f"segmentation-{_REVISION[:8]}.onnx"
 
 
-def _download(progress: Progress, patience_seconds: float) -> Path:
-    """On a thread that can be left behind, since the client retries a dead network for a long time."""
+def _read(path: Path) -> bytes:
+    """Enough of a file to tell whether it is the model."""
+    with path.open("rb") as file:
+        return file.read(_BYTES + 1)
+
+
+def _is_model(content: bytes) -> bool:
+    return hashlib.sha256(content).hexdigest() == _SHA256
+
+
+def _is_intact(path: Path) -> bool:
+    try:
+        status = path.stat()
+        return status.st_size == _BYTES and _holds_model(path, status.st_mtime_ns, status.st_ctime_ns)
+    except OSError:
+        return False
+
+
+@lru_cache(maxsize=4)
+def _holds_model(path: Path, *file_times: int) -> bool:
+    """Live mode asks many times a second, so a file is read again only when its times change."""
+    return _is_model(_read(path))
+
+
+def _keep(content: bytes) -> Path:
+    write_file(_own_copy(), content, overwrite=True)
+    _failed_at.pop(_failure_marker(), None)
+    with suppress(OSError):
+        _failure_marker().unlink()
+    return _own_copy()
+
+
+def _failure_marker() -> Path:
+    return _own_copy().with_suffix(".failed")
+
+
+def _note_failure() -> None:
+    try:
+        write_file(_failure_marker(), b"", overwrite=True)
+    except FileError:
+        _failed_at[_failure_marker()] = time.time()
+
+
+def _failed_recently() -> bool:
+    marker = _failure_marker()
+    failed_at = _failed_at.get(marker, 0.0)
+    with suppress(OSError):
+        failed_at = max(failed_at, marker.stat().st_mtime)
+    return abs(time.time() - failed_at) < _RETRY_SECONDS
+
+
+def _download(progress: Progress, stall_seconds: float) -> Path:
+    """Only bytes that pass the checksum are stored, so a bad transfer can't affect the next."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from huggingface_hub import hf_hub_url, try_to_load_from_cache  # Slow to import.
 
-    received, moved_at = 0, time.monotonic()
-    fetched: Future[Any] = Future()
+    from msid_core.networks.transfer import receive
 
-    class Counter(tqdm):
-        def __init__(self, *_: object, **__: object) -> None:
-            super().__init__(disable=True)
-
-        def update(self, n: int = 1) -> None:
-            nonlocal received, moved_at
-            received, moved_at = received + n, time.monotonic()
-
-    def fetch() -> None:
-        try:
-            fetched.set_result(hf_hub_download(_REPOSITORY, _FILE, revision=_REVISION, token=False, tqdm_class=Counter))
-        except Exception as error:
-            fetched.set_exception(error)
-
-    threading.Thread(target=fetch, name="msid-download", daemon=True).start()
-    while not wait([fetched], 0.1).done and time.monotonic() - moved_at < patience_seconds:
-        progress(min(received / _BYTES, 1), "Downloading the segmentation model")
-    if not fetched.done() or fetched.exception():
+    with suppress(OSError):
+        shared = try_to_load_from_cache(_REPOSITORY, _FILE, revision=_REVISION)
+        if isinstance(shared, str) and _is_intact(Path(shared)):
+            return install_model(shared)
+    try:
+        url = hf_hub_url(_REPOSITORY, _FILE, revision=_REVISION)
+        content = receive(url, _BYTES, stall_seconds, lambda done: progress(done, "Downloading the segmentation model"))
+        if not _is_model(content):
+            raise ConnectionError("it arrived damaged")
+    except ConnectionError as error:
         raise FileError(
-            "The segmentation model could not be downloaded from huggingface.co. Check the network, "
-            f"or name a copy of it in {SETTING}."
-        ) from (fetched.exception() if fetched.done() else None)
-    return install_model(fetched.result())
+            f"The segmentation model could not be downloaded from huggingface.co ({error}). "
+            f"Check the network and try again, or name a copy of it in {SETTING}."
+        ) from error
+    return _keep(content)
