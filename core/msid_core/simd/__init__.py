@@ -1,6 +1,6 @@
-"""Numba kernels (`compiler`), and the vector operations that they are written in (`lanes`, `words`).
+"""Numba kernels (`compiler`, `caching`), and the vector operations that they are written in (`lanes`, `words`).
 
-Those three modules import numba, which takes a fifth of a second. So a module of kernels is imported inside the
+Those modules import numba, which takes a fifth of a second. So a module of kernels is imported inside the
 function that calls them, and this one holds only what their callers need.
 """
 
@@ -14,7 +14,10 @@ LANES = 16
 """The float32 values in a vector."""
 WORDS = 32
 """The 16-bit integers in a vector."""
-LEAST, MOST = -32768, 32767
+LEAST = -32768
+"""The lowest 16-bit integer."""
+MOST = 32767
+"""The highest 16-bit integer."""
 
 _CACHE_LINE_BYTES = 64
 

@@ -11,6 +11,8 @@ import numpy as np
 from numba import njit
 from numba.extending import is_jitted
 
+from msid_core.simd.caching import enable_caching
+
 _OPERATIONS = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
@@ -23,7 +25,9 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     # Its cache files are named after the function, so a checksum in the name keeps stale code from being loaded.
     built_in = [_OPERATIONS, Path(inspect.getfile(function)).read_bytes(), *map(_value, function.__globals__.values())]
     function.__qualname__ += f"_{zlib.crc32(b'|'.join(built_in)):08x}"
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})(function))
+    dispatcher = njit(nogil=True, error_model="numpy", fastmath={"contract"})(function)
+    enable_caching(dispatcher, function)
+    return cast(Function, dispatcher)
 
 
 def _value(item: object) -> bytes:

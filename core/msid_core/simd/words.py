@@ -14,7 +14,8 @@ from numba.core import cgutils
 from msid_core.simd import WORDS
 from msid_core.simd.lanes import VectorType, broadcast, load_and_store, overload_operator, primitive, spreading_load
 
-_VECTOR, _WIDE = (ir.VectorType(ir.IntType(bits), WORDS) for bits in (16, 32))
+_VECTOR = ir.VectorType(ir.IntType(16), WORDS)
+_WIDE = ir.VectorType(ir.IntType(32), WORDS)
 _words = VectorType("Words", _VECTOR)
 load_words, store_words = load_and_store(_words, 2)
 load_doubled = spreading_load(_words, _WIDE.element, WORDS // 2)
