@@ -1,17 +1,24 @@
-"""Check that a built wheel, and an install from the repository's git URL, open the demo from a read-only folder."""
+"""Check that the README's `uv tool install` works from a wheel and from a git URL, with only MSID_HOME writable."""
 
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from scripts.start import ROOT, UV, install_uv
+
+_TIMEOUT_SECONDS = 600
+"""Only to end a hang: the first answer compiles the kernels, perhaps on a busy machine."""
 
 # Runs the installed `msid` entry point, and closes its window once an answer is on screen.
 _PROBE = """
 import sys
-from importlib.metadata import Distribution
+from importlib.metadata import entry_points
 from pathlib import Path
 from PySide6.QtCore import QTimer
 import msid_assets, msid_core, msid_gui.app
@@ -34,30 +41,62 @@ def watched(*arguments):
     return window
 
 msid_gui.app.launch = watched
-(command,) = next(iter(Distribution.discover(name="msid-gui", path=[str(target)]))).entry_points.select(name="msid")
+(command,) = entry_points(group="console_scripts", name="msid")
 sys.exit(command.load()([]) or heard != [True])
 """
 
 
+def readme_command(source: str) -> list[str]:
+    """The README's command, with this source in place of its dot."""
+    (arguments,) = re.findall(r"^uv (tool install .*) \.$", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
+    return [str(UV), *shlex.split(arguments), source]
+
+
+@contextmanager
+def read_only(*roots: Path) -> Iterator[None]:
+    """Nothing can be added below these. Files keep their modes, because uv links them to its cache."""
+    folders = [folder for root in roots for folder, _, _ in root.walk()]
+    before = [sorted(root.rglob("*")) for root in roots]
+    for folder in folders:
+        folder.chmod(0o555)
+    try:
+        yield
+    finally:
+        for folder in folders:
+            folder.chmod(0o755)
+    if [sorted(root.rglob("*")) for root in roots] != before:
+        sys.exit("The install or the home folder was not read-only.")
+
+
+def check(source: str, scratch: Path) -> None:
+    tools = scratch / "tools"
+    commands = scratch / "bin"
+    installing = os.environ | {"UV_TOOL_DIR": str(tools), "UV_TOOL_BIN_DIR": str(commands)}
+    subprocess.run([*readme_command(source), "-q"], cwd=scratch, env=installing, check=True)
+
+    home = scratch / "home"
+    home.mkdir(exist_ok=True)
+    running = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "NUMBA_", "PYTHON"))}
+    running |= {"HOME": str(home), "MSID_HOME": str(scratch / "msid"), "QT_QPA_PLATFORM": "offscreen"}
+    # Without this capability, root too must keep to the permissions.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    python = tools / "msid-gui" / "bin" / "python"
+    with read_only(tools, home):
+        for command in ([str(commands / "msid"), "--version"], [str(python), "-c", _PROBE, str(tools)]):
+            subprocess.run([*unprivileged, *command], cwd=home, env=running, check=True, timeout=_TIMEOUT_SECONDS)
+    subprocess.run([UV, "tool", "uninstall", "-q", "msid-gui"], env=installing, check=True)
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        pip, url = [sys.executable, "-m", "pip", "-q"], f"git+{ROOT.as_uri()}"
-        subprocess.run([*pip, "wheel", "--no-deps", "-w", scratch, url], check=True)
-        for name, source in (("wheel", str(next(Path(scratch).glob("*.whl")))), ("git", url)):
-            target = Path(scratch, name)
-            subprocess.run([*pip, "install", "--no-deps", "--target", target, source], check=True)
-            settings = {"PYTHONPATH": str(target), "MSID_HOME": f"{target}-home", "QT_QPA_PLATFORM": "offscreen"}
-            settings["XDG_CACHE_HOME"] = f"{target}-cache"
-            for path in target.rglob("*"):
-                path.chmod(0o555)
-            before = sorted(target.rglob("*"))
-            # Without this capability, root too must keep to the permissions.
-            unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-            probe = [*unprivileged, sys.executable, "-c", _PROBE, str(target)]
-            subprocess.run(probe, cwd=scratch, env=os.environ | settings, check=True, timeout=180)
-            if sorted(target.rglob("*")) != before:
-                sys.exit("The install was not read-only.")
-            print(f"Installed read-only from the {name} source, msid opens the demo and the lessons.")
+    install_uv()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        subprocess.run([UV, "build", "-q", "--out-dir", scratch / "dist", ROOT], check=True)
+        (wheel,) = scratch.glob("dist/*.whl")
+        # Both go to the same place, so the second finds the kernels that the first compiled.
+        for name, source in (("a wheel", str(wheel)), ("a git URL", f"git+{ROOT.as_uri()}")):
+            check(source, scratch)
+            print(f"Installed read-only from {name}, msid opens the demo and the lessons.", flush=True)
 
 
 if __name__ == "__main__":
