@@ -60,6 +60,7 @@ def main_commands(
             Command("Save", files.save, "Ctrl+S", when=lambda: workspaces.can_save),
             Command("Save the recording…", files.save_sound, when=has_recording),
             Submenu("Unsaved takes", menus.unsaved_takes),
+            Submenu("Unsaved corrections", menus.unsaved_corrections),
             Command("Export a figure, scores or labels…", export, "Ctrl+E", when=can_export),
             None,
             Command("Open a workspace…", workspaces.choose),

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 from msid_gui.actions import Command, CommandTable, Submenu
 from msid_gui.flows.conversations import ConversationFlows
 from msid_gui.flows.files import FileFlows
+from msid_gui.flows.undoing import UndoFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.history import Step
 from msid_gui.pages import Pages
@@ -14,7 +15,9 @@ from msid_gui.pages import Pages
 _NUMBERED_LANES = 9
 
 
-def timeline_commands(models: AppModels, flows: ConversationFlows, files: FileFlows, pages: Pages) -> CommandTable:
+def timeline_commands(
+    models: AppModels, flows: ConversationFlows, files: FileFlows, undoing: UndoFlows, pages: Pages
+) -> CommandTable:
     source, scoring, timeline = models.source, models.scoring, models.timeline
     editor, history, banks = models.editor, models.history, models.banks
 
@@ -52,9 +55,9 @@ def timeline_commands(models: AppModels, flows: ConversationFlows, files: FileFl
     return {
         "&Edit": [
             # A change to a bank that is still under way would be the step to undo, so Undo waits for it.
-            Command("Undo", history.undo, "Ctrl+Z",
+            Command("Undo", undoing.undo, "Ctrl+Z",
                     when=lambda: history.done and not banks.unsaved_changes, detail=partial(last_title, history.done)),
-            Command("Redo", history.redo, "Ctrl+Shift+Z",
+            Command("Redo", undoing.redo, "Ctrl+Shift+Z",
                     when=lambda: history.undone and not banks.unsaved_changes,
                     detail=partial(last_title, history.undone)),
             None,

@@ -12,11 +12,13 @@ from msid_gui.actions import Actions
 from msid_gui.commands import main_commands
 from msid_gui.flows.conversations import ConversationFlows
 from msid_gui.flows.corpora import CorpusFlows
+from msid_gui.flows.corrections import CorrectionFlows
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
 from msid_gui.flows.menus import Menus
 from msid_gui.flows.quitting import may_quit
 from msid_gui.flows.remedies import Remedies
+from msid_gui.flows.undoing import UndoFlows
 from msid_gui.flows.voices import VoiceFlows
 from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
@@ -45,13 +47,14 @@ class Window(QMainWindow):
         self.models = models = AppModels()
         self.theme = theme = Theme(models.preferences)
         self.dialogs = Dialogs(self, models.preferences)
-        self.workspaces = WorkspaceFlows(models, self.dialogs)
+        self.corrections = CorrectionFlows(models, self.dialogs)
+        self.workspaces = WorkspaceFlows(models, self.dialogs, self.corrections)
         self.files = FileFlows(models, self.dialogs, self.workspaces)
         self.voices = VoiceFlows(self, models, theme, self.dialogs)
         self.conversations = ConversationFlows(self, models, self.dialogs, self.voices)
         self.remedies = Remedies(models, self.dialogs)
         self.corpora = CorpusFlows(models, self.dialogs, self.files.open)
-        self.menus = Menus(models, theme, self.dialogs, self.files)
+        self.menus = Menus(models, theme, self.dialogs, self.files, self.corrections)
 
         self.pages = Pages(models, theme, self.files, self.corpora, filled_on_show(QMenu(self), self.menus.presets))
         self.setCentralWidget(self.pages)
@@ -74,7 +77,9 @@ class Window(QMainWindow):
                 self.close,
                 self._show_shortcuts,
             ),
-            timeline_commands(models, self.conversations, self.files, self.pages),
+            timeline_commands(
+                models, self.conversations, self.files, UndoFlows(models.history, self.dialogs), self.pages
+            ),
         )
         self.pages.timeline.add_tools(self.commands.timeline_tools)
         self.toolbar = Toolbar(models.source, models.scoring, theme, self.commands, self.menus)
@@ -123,13 +128,14 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{title} – msid" if title else "msid")
 
     def start(self, path: Path | None = None, bank: Path | None = None) -> None:
-        """With no arguments, the demo. A file alone opens against the bank last used."""
+        """With no arguments, the bank last used, or else the demo. A file alone opens against the user's last bank."""
         if path is None and bank is None:
-            self.files.show_demo()
+            self.models.banks.open_last(otherwise=self.files.show_demo)
             self.workspaces.offer_to_continue()
         elif bank or (path and path.suffix.lower() != SUFFIX):
             self.models.banks.open(bank or next(iter(self.models.preferences.recent("banks")), DEMO_BANK))
         self.files.offer_takes()
+        self.corrections.offer_recovered()
         if path:
             self.files.open(path)
 
@@ -159,7 +165,7 @@ class Window(QMainWindow):
             self.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._is_closed and may_quit(self.models, self.workspaces, self.dialogs):
+        if not self._is_closed and may_quit(self.models, self.workspaces, self.corrections, self.dialogs):
             self.shut_down()
         event.setAccepted(self._is_closed)
 

@@ -14,6 +14,10 @@ TABLES = "Tables (*.csv *.CSV *.tsv *.txt)"
 SOUND_FILES = {".wav": "WAV", ".flac": "FLAC"}
 
 
+class Destructive(str):
+    """An answer that deletes something. If it is the first, Enter cancels, so that haste costs nothing."""
+
+
 class Dialogs:
     def __init__(self, parent: QWidget, preferences: Preferences) -> None:
         self._parent, self._preferences = parent, preferences
@@ -91,6 +95,8 @@ class Dialogs:
         box = QMessageBox(QMessageBox.Icon.Question, title, question, QMessageBox.StandardButton.Cancel, self._parent)
         box.setTextFormat(Qt.TextFormat.PlainText)
         buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+        if isinstance(answers[0], Destructive):
+            box.setDefaultButton(QMessageBox.StandardButton.Cancel)
         box.exec()
         box.deleteLater()
         return next(

@@ -9,16 +9,16 @@ from msid_core.errors import FileError
 from msid_core.explain.separation import apply_shares
 from msid_core.export.formats import FORMATS, export
 from msid_core.sound.channels import FRAMES_PER_SECOND
+from msid_core.sound.fingerprint import file_fingerprint
 from msid_core.sound.recording import Recording
 from msid_core.workspace import SUFFIX
 from msid_gui.devices import takes
-from msid_gui.flows.dialogs import AUDIO, SOUND_FILES, Dialogs
+from msid_gui.flows.dialogs import AUDIO, SOUND_FILES, Destructive, Dialogs
 from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import Task
 from msid_gui.model.wording import counted
-from msid_gui.places import DEMO_BANK
 
 _LABEL_SUFFIXES = (".TextGrid", ".rttm", ".txt", ".turns.csv")
 _ANSWER_SUFFIXES = (".png", ".svg", ".pdf", ".npz")
@@ -46,7 +46,7 @@ class FileFlows:
 
     def show_demo(self) -> None:
         self._models.capture.stop()
-        self._models.banks.open(DEMO_BANK)
+        self._models.banks.open_demo()
         self._models.mixer.show_demo()
 
     def choose_recording(self) -> None:
@@ -75,14 +75,24 @@ class FileFlows:
         if original and path.exists() and original.exists() and path.samefile(original):
             raise FileError(f"{path.name} is the original, and msid saves 16-bit mono. Choose another name.")
 
-        def saved() -> None:
-            self._models.preferences.remember("files", path)
-            if recording.path and takes.is_take(recording.path):
-                takes.discard(recording.path)
-                self._models.notices.dismiss("takes")
-            recording.path = original or path
+        timeline, annotations = self._models.timeline, self._models.timeline.annotations
 
-        self._models.saves.write(path, lambda task: recording.save(path, overwrite=True), saved)
+        def adopt(fingerprint: str) -> None:
+            """The sound has a lasting file from now on, and its corrections go with that."""
+            take = recording.path if takes.is_take(recording.path) else None
+            recording.path, recording.fingerprint = path, fingerprint
+            annotations.move_to(recording)
+            timeline.store.protect(annotations)
+            if take:
+                takes.discard(take)
+                self._models.notices.dismiss("takes")
+
+        def write(task: Task) -> None:
+            recording.save(path, overwrite=True)
+            if not original:
+                task.deliver(adopt, file_fingerprint(path, track=0))
+
+        self._models.saves.write(path, write, lambda: self._models.preferences.remember("files", path))
 
     def offer_takes(self) -> None:
         if unsaved := takes.unsaved_takes():
@@ -97,13 +107,23 @@ class FileFlows:
             )
 
     def discard_takes(self) -> None:
-        unsaved = takes.unsaved_takes()
-        if self._dialogs.ask("Discard takes", f"Delete {counted(len(unsaved), 'unsaved take')} for good?", "Delete"):
-            for path in unsaved:
-                takes.discard(path)
-            if (recording := self._source.recording) and recording.path in unsaved:
-                recording.path = None
-            self._models.notices.dismiss("takes")
+        unsaved, timeline = takes.unsaved_takes(), self._models.timeline
+        timeline.store.recover()
+        corrected = [each for each in timeline.store.unsaved if each.place.recording in unsaved]
+        lost = [each for each in corrected if each is not timeline.annotations]
+        what = counted(len(unsaved), "unsaved take") + (
+            f", and your corrections to {len(lost)} of them," if lost else ""
+        )
+        if not self._dialogs.ask("Discard takes", f"Delete {what} for good?", Destructive("Delete")):
+            return
+        for path in unsaved:
+            takes.discard(path)
+        for annotations in lost:
+            timeline.store.discard(annotations)
+        if (recording := self._source.recording) and recording.path in unsaved:
+            recording.path = None
+            timeline.protect()
+        self._models.notices.dismiss("takes")
 
     def export(self) -> None:
         """A conversation is offered as labels first. An unfinished timeline is finished before it is written."""
@@ -123,7 +143,7 @@ class FileFlows:
 
         def written() -> None:
             if path.name.lower().endswith(tuple(map(str.lower, _LABEL_SUFFIXES))):
-                annotations.saved_edits = edits
+                annotations.exported_edits = edits
 
         self._models.saves.write(path, write, written)
 

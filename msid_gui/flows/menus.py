@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from msid_core.presets import BUILT_IN, change_preset, read_presets
 from msid_gui.devices import portaudio, takes
+from msid_gui.flows.corrections import CorrectionFlows
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
 from msid_gui.model.app_models import AppModels
@@ -28,9 +29,16 @@ def _entry(
 
 
 class Menus:
-    def __init__(self, models: AppModels, theme: Theme, dialogs: Dialogs, files: FileFlows) -> None:
-        self._models, self._source, self._scoring = models, models.source, models.scoring
-        self._theme, self._dialogs, self._files = theme, dialogs, files
+    def __init__(
+        self, models: AppModels, theme: Theme, dialogs: Dialogs, files: FileFlows, corrections: CorrectionFlows
+    ) -> None:
+        self._models = models
+        self._source = models.source
+        self._scoring = models.scoring
+        self._theme = theme
+        self._dialogs = dialogs
+        self._files = files
+        self._corrections = corrections
 
     def recent_files(self, menu: QMenu) -> None:
         for path in self._models.preferences.recent("files"):
@@ -42,6 +50,13 @@ class Menus:
         if not menu.isEmpty():
             menu.addSeparator()
             _entry(menu, "Discard all…", self._files.discard_takes)
+
+    def unsaved_corrections(self, menu: QMenu) -> None:
+        for annotations in self._corrections.set_aside:
+            _entry(menu, annotations.title, partial(self._corrections.show, annotations))
+        if not menu.isEmpty():
+            menu.addSeparator()
+            _entry(menu, "Discard all…", self._corrections.discard_set_aside)
 
     def channels(self, menu: QMenu) -> None:
         source, recording = self._source, self._source.recording
@@ -60,10 +75,10 @@ class Menus:
                 )
 
     def banks(self, menu: QMenu) -> None:
-        bank = self._scoring.bank
-        for path in (DEMO_BANK, *self._models.preferences.recent("banks")):
-            text = "Demo (synthetic voices)" if path == DEMO_BANK else str(path)
-            _entry(menu, text, partial(self._models.banks.open, path), bool(bank and bank.path == path))
+        bank, banks = self._scoring.bank, self._models.banks
+        _entry(menu, "Demo (synthetic voices)", banks.open_demo, bool(bank and bank.path == DEMO_BANK))
+        for path in self._models.preferences.recent("banks"):
+            _entry(menu, str(path), partial(banks.open, path), bool(bank and bank.path == path))
 
     def microphones(self, menu: QMenu) -> None:
         capture = self._models.capture

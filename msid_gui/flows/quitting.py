@@ -1,32 +1,42 @@
 """Closing the window without losing work."""
 
+from msid_gui.flows.corrections import CorrectionFlows
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.workspaces import WorkspaceFlows
+from msid_gui.model.annotations import Annotations
 from msid_gui.model.app_models import AppModels
 
-_SAVE, _SHOW, _DISCARD = "Save a workspace…", "Show them", "Discard"
+_SAVE = "Save a workspace…"
+_SHOW = "Show them"
+_KEEP = "Keep for next time"
+_DISCARD = "Discard"
 
 
-def may_quit(models: AppModels, workspaces: WorkspaceFlows, dialogs: Dialogs) -> bool:
+def may_quit(models: AppModels, workspaces: WorkspaceFlows, corrections: CorrectionFlows, dialogs: Dialogs) -> bool:
     """Ask about unsaved corrections, and finish saves and changes to banks. If one fails, the window stays."""
     models.playback.stop()
     models.capture.stop()
     if not _finish_writing(models, dialogs):
         return False
-    for path in [path for path, annotations in models.timeline.set_aside.items() if annotations.is_unsaved]:
-        answer = dialogs.ask("Quit", f"Your corrections to {path.name} aren’t saved.", _SHOW, _DISCARD)
-        if answer == _SHOW:
-            models.source.open_file(path)
-        if answer != _DISCARD:
+    timeline = models.timeline
+    discarded: list[Annotations] = []
+    for annotations in reversed(timeline.store.unsaved):
+        first = _SAVE if annotations is timeline.annotations else _SHOW
+        answers = [first, _KEEP, _DISCARD] if annotations.recovery_file else [first, _DISCARD]
+        answer = dialogs.ask("Quit", f"Your corrections to {annotations.title} aren’t saved.", *answers)
+        if answer == _DISCARD:
+            discarded.append(annotations)
+        elif answer == _SAVE:
+            workspaces.save()
+            if not _finish_writing(models, dialogs) or annotations.is_unsaved:
+                return False
+        elif answer != _KEEP:
+            if answer == _SHOW:
+                corrections.show(annotations)
             return False
-    annotations = models.timeline.annotations
-    if not annotations.is_unsaved:
-        return True
-    answer = dialogs.ask("Quit", f"Your corrections to {models.source.title} aren’t saved.", _SAVE, _DISCARD)
-    if answer == _SAVE:
-        workspaces.save()
-        return _finish_writing(models, dialogs) and not annotations.is_unsaved
-    return answer == _DISCARD
+    for annotations in discarded:
+        timeline.store.discard(annotations)
+    return True
 
 
 def _finish_writing(models: AppModels, dialogs: Dialogs) -> bool:

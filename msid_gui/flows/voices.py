@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from msid_core import limits
+from msid_core.bank.excerpts import Excerpt
 from msid_core.conversations.discovery import FoundVoice, labels_of
 from msid_core.conversations.labelled import solo_speech
 from msid_core.errors import AudioError
@@ -124,10 +125,7 @@ class VoiceFlows:
         if not (recording and selection) or selection[1] - selection[0] > 10 * limits.LONG_SECONDS:
             raise AudioError("First drag over a stretch, of up to ten minutes, where only this person speaks.")
         if name := name or self._ask_name():
-            self._banks.enrol(
-                f"Enrolling {name}",
-                lambda skipped: {name: [Recording.from_samples(recording.samples(*selection), recording.rate)]},
-            )
+            self._banks.enrol(f"Enrolling {name}", lambda skipped: {name: [Excerpt.of(recording, [selection])]})
 
     def rename(self, name: str) -> None:
         if not (typed := self._dialogs.text("Rename", "New name", name)) or (new_name := clean_name(typed)) == name:

@@ -7,6 +7,7 @@ from msid_gui.model.derived import Explanations
 from msid_gui.model.effects import SliderEffects
 from msid_gui.model.focus import Focus
 from msid_gui.model.history import History
+from msid_gui.model.learning import Learning
 from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.mixer import MixerModel
 from msid_gui.model.notices import Notices
@@ -28,14 +29,16 @@ class AppModels:
         self.notices = notices = Notices()
         self.jobs = jobs = Jobs(notices)
         self.saves = Saves(jobs, notices)
-        self.history = History()
+        self.history = History(notices)
         self.source = source = SourceModel(jobs, notices)
         self.scoring = scoring = ScoringModel(source, jobs, notices)
         self.timeline = TimelineModel(source, scoring, self.history, jobs, notices)
         self.focus = Focus(source, scoring)
         self.explanations = Explanations(source, scoring, self.focus, notices)
         self.effects = SliderEffects(source, scoring, self.explanations)
-        self.banks = Banks(scoring, self.timeline, self.history, jobs, notices, self.preferences)
+        self.banks = Banks(scoring, self.history, jobs, notices, self.preferences)
+        self.banks.enrolled.connect(self.timeline.follow_enrolment)
+        self.learning = Learning(source, scoring, self.timeline, self.banks, notices)
         self.capture = Capture(source, scoring, self.timeline, notices, self.preferences)
         self.playback = Playback(source, jobs, notices)
         self.playback.moved.connect(
@@ -69,4 +72,5 @@ class AppModels:
             derived.close()
         self.scoring.after_preview.close()
         self.jobs.close()
+        self.timeline.store.close()
         self.preferences.save()

@@ -12,8 +12,8 @@ from msid_core.bank import changes, enrolment
 from msid_core.bank.bank import Bank
 from msid_core.bank.clips import Clip, list_clips
 from msid_core.bank.enrolment import Source
-from msid_core.bank.store import Change, open_bank, open_or_empty
-from msid_core.errors import MsidError
+from msid_core.bank.store import Change, is_bank, open_bank, open_or_empty
+from msid_core.errors import Cancelled, MsidError
 from msid_core.methods import fitting, training
 from msid_core.names import clean_name
 from msid_core.parallel import Progress
@@ -22,13 +22,17 @@ from msid_gui.model.notices import Notice, Notices
 from msid_gui.model.preferences import Preferences
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tasks import JobQueue, Jobs, JobSlot, Task
-from msid_gui.model.timeline import Renaming, TimelineModel
-from msid_gui.places import user_file
+from msid_gui.places import DEMO_BANK, user_file
 
 _OWN_BANK = "My voices"
+_MOST_NAMES_LISTED = 6
 
 type Voices = Callable[[Callable[[str], None]], Mapping[str, Sequence[Source]]]
 """Gathers each person's speech on another thread, and tells its argument what it leaves out."""
+
+
+type _Work = Callable[[Task, Callable[[Change], None]], Bank]
+"""Changes a bank on another thread, and passes each change to its second argument."""
 
 
 class _Edit(Protocol):
@@ -42,16 +46,19 @@ class Banks(QObject):
     def __init__(
         self,
         scoring: ScoringModel,
-        timeline: TimelineModel,
         history: History,
         jobs: Jobs,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
         super().__init__()
-        self._scoring, self._timeline, self._history = scoring, timeline, history
-        self._jobs, self._notices, self._preferences = jobs, notices, preferences
-        self.queue, self._training = JobQueue(jobs), JobSlot(jobs)
+        self._scoring = scoring
+        self._history = history
+        self._jobs = jobs
+        self._notices = notices
+        self._preferences = preferences
+        self.queue = JobQueue(jobs)
+        self._training = JobSlot(jobs)
         self._changes: list[Task] = []
         self._was_trained = False
         """Such a bank can be trained again even if it is read-only."""
@@ -65,23 +72,58 @@ class Banks(QObject):
         return bank.path if bank and not bank.synthetic else user_file(_OWN_BANK)
 
     @property
+    def destination_bank(self) -> Bank:
+        bank = self._scoring.bank
+        return bank if bank and not bank.synthetic else open_or_empty(self.destination)
+
+    @property
     def unsaved_changes(self) -> list[Task]:
         return [task for task in self._changes if task in self.queue.tasks]
 
     @property
     def names_in_use(self) -> set[str]:
         """In the destination, or on their way there."""
-        bank = self._scoring.bank
-        names = (bank if bank and not bank.synthetic else open_or_empty(self.destination)).names
-        return {*names, *(name for name, task in self._enrolling.items() if task in self.queue.tasks)}
+        on_their_way = (name for name, task in self._enrolling.items() if task in self.queue.tasks)
+        return {*self.destination_bank.names, *on_their_way}
 
-    def open(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+    @property
+    def last(self) -> Path | None:
+        """The bank of the user's own that was open when they last left, unless they had gone back to the demo."""
+        path = self._preferences["bank"]
+        if path is None:
+            return next(iter(self._preferences.recent("banks")), None)
+        return Path(path) if path else None
+
+    def open_last(self, otherwise: Callable[[], object]) -> None:
+        """If it has gone or can't be read, say so and do `otherwise`."""
+        if not (path := self.last):
+            otherwise()
+        elif is_bank(path):
+            self.open(path, failed=otherwise)
+        else:
+            otherwise()
+            self._notices.post("last bank", Notice(f"Your last bank, {path}, isn’t there.", is_error=True))
+
+    def open_demo(self) -> None:
+        """As the user's choice, which the next launch keeps to."""
+        self._preferences["bank"] = ""
+        self.open(DEMO_BANK)
+
+    def open(
+        self, path: Path, then: Callable[[], object] = lambda: None, failed: Callable[[], object] = lambda: None
+    ) -> None:
         def load(task: Task) -> tuple[Bank, bool]:
-            bank = open_bank(path)
+            try:
+                bank = open_bank(path)
+            except MsidError:
+                task.deliver(lambda _: failed(), None)
+                raise
             return _ready(bank), bool(bank.all_derived)
 
         def use(loaded: tuple[Bank, bool]) -> None:
             bank, self._was_trained = loaded
+            if not self._is_open(bank):
+                self._history.move_on()
             self._use(bank)
             then()
 
@@ -116,7 +158,7 @@ class Banks(QObject):
             then()
             self.enrolled.emit(names)
 
-        return self._start(title, add, self._history.record, done)
+        return self.start_edit(title, add, done)
 
     def rename(self, name: str, new_name: str) -> None:
         self.change(f"Renaming {name}", partial(changes.rename_speaker, self.destination, name, new_name))
@@ -141,18 +183,21 @@ class Banks(QObject):
         self._notices.post("undo", Notice(f"{text} This can be undone until msid closes.", offers=offers))
 
     def change(self, title: str, edit: _Edit, then: Callable[[], object] = lambda: None) -> None:
-        self._start(title, lambda task, on_change: edit(on_change=on_change), self._history.record, then)
+        self.start_edit(title, lambda task, on_change: edit(on_change=on_change), then)
 
-    def _start(
-        self,
-        title: str,
-        edit: Callable[[Task, Callable[[Change], None]], Bank],
-        report: Callable[[Step], None],
-        then: Callable[[], object] = lambda: None,
-        undoing: Renaming | None = None,
-    ) -> Task:
+    def start_edit(self, title: str, edit: _Work, then: Callable[[], object] = lambda: None) -> Task:
+        """Queue a change that can be undone. The bank that it gives becomes the open one."""
+
+        def done(bank: Bank) -> None:
+            self._use(bank)
+            then()
+
+        return self._start(title, edit, self._history.record, done)
+
+    def _start(self, title: str, edit: _Work, report: Callable[[Step], None], use: Callable[[Bank], object]) -> Task:
         """The bank in use goes on answering until the changed one can."""
         made: list[Change] = []
+        context = self._history.context
 
         def work(task: Task) -> Bank:
             task.deliver(lambda _: self._training.abandon(), None)
@@ -168,9 +213,8 @@ class Banks(QObject):
 
         def done(bank: Bank) -> None:
             for change in made:
-                report(self._step_back(change, self._timeline.rename(change.renamed, undoing)))
-            self._use(bank)
-            then()
+                report(self._step_back(change, context))
+            use(bank)
 
         self._changes = [*self.unsaved_changes, self.queue.start(title, work, done)]
         return self._changes[-1]
@@ -178,21 +222,49 @@ class Banks(QObject):
     def _fit_quickly(self, bank: Bank, progress: Progress) -> Bank:
         return training.train(bank.path, progress=progress, quick=True)
 
-    def _step_back(self, change: Change, renaming: Renaming) -> Step:
-        def revert(report: Callable[[Step], None]) -> None:
-            self._start(
-                f"Taking back: {change.title}",
-                lambda task, on_change: changes.revert(change, on_change=on_change),
-                report,
-                undoing=renaming,
-            )
+    def _step_back(self, change: Change, context: int) -> Step:
+        def take_back(task: Task, on_change: Callable[[Change], None]) -> Bank:
+            try:
+                return changes.revert(change, on_change=on_change)
+            except MsidError as error:
+                task.deliver(self._pass_over, (change, error))
+                raise Cancelled from error
 
-        return Step(change.title, revert)
+        def use(bank: Bank) -> None:
+            if self._is_open(bank):
+                self._use(bank)
+            else:
+                self.train()
+
+        def revert(report: Callable[[Step], None]) -> None:
+            self._start(f"Taking back: {change.title}", take_back, report, use)
+
+        where, losers = change.path.name, change.gained_clips
+        loss = f"That deletes speech of {_listed(losers)} from {where}." if losers else ""
+        return Step(change.title, revert, owner=change, where=where, loss=loss, context=context)
+
+    def _pass_over(self, failure: tuple[Change, MsidError]) -> None:
+        change, error = failure
+        for step in [step for step in (*self._history.done, *self._history.undone) if step.owner is change]:
+            self._history.pass_over(step)
+            offers = {"Try again": partial(self._try_again, step)}
+            text = f"{str(error).rstrip('.')}. That step is passed over, so that you can go on to the others."
+            self._notices.post("error", Notice(text, is_error=True, offers=offers))
+
+    def _try_again(self, step: Step) -> None:
+        if not self.unsaved_changes:
+            self._notices.dismiss("error")
+            self._history.revert(step)
+
+    def _is_open(self, bank: Bank) -> bool:
+        return self._scoring.bank is not None and self._scoring.bank.path == bank.path
 
     def _use(self, bank: Bank) -> None:
         self._training.abandon()
         if not bank.synthetic:
             self._preferences.remember("banks", bank.path)
+            self._preferences["bank"] = str(bank.path)
+            self._preferences.save()
         self._scoring.set_bank(bank)
         self.train()
 
@@ -214,6 +286,10 @@ class Banks(QObject):
             return _ready(training.train(bank.path, progress=task.progress))
 
         self._training.start("Training the refined method", work, self._scoring.set_bank)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= _MOST_NAMES_LISTED else f"{len(names)} speakers"
 
 
 def _ready(bank: Bank) -> Bank:

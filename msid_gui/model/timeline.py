@@ -1,16 +1,19 @@
 """Who spoke when in the sound in use: the computed turns, with the user's corrections laid over them."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from msid_core.bank.bank import Bank
+from msid_core.conversations.corrections import KeyedTimeline
 from msid_core.conversations.recorded import growing_timeline, timeline, timeline_of
 from msid_core.export.findings import CONVERSATION_SECONDS, Findings
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
+from msid_core.workspace import Workspace
+from msid_gui.model.annotations import NO_EDITS, Annotations, AnnotationStore
 from msid_gui.model.history import History, Step
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
@@ -18,35 +21,21 @@ from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Jobs, JobSlot, Task, Worker, debounce
 
 _DELAY_MS = 500
-_NO_EDITS = Timeline()
-
-
-@dataclass(eq=False)
-class Annotations:
-    """What the user has added to one recording."""
-
-    edits: Timeline = _NO_EDITS
-    """The timeline as it was last corrected. Only its edited stretches count."""
-    saved_edits: Timeline = _NO_EDITS
-    reference: Timeline | None = None
-
-    @property
-    def is_unsaved(self) -> bool:
-        return self.edits is not self.saved_edits
-
-
-Renaming = dict[int, tuple[Timeline, Timeline]]
-"""The renamed corrections and labels, each with what it was before, by its `id`."""
 
 
 class TimelineModel(QObject):
     changed = Signal()
+    left = Signal(Annotations)
+    """The annotations of the sound that was in use until now."""
 
     def __init__(
         self, source: SourceModel, scoring: ScoringModel, history: History, jobs: Jobs, notices: Notices
     ) -> None:
         super().__init__()
-        self._source, self._scoring, self._history, self._job = source, scoring, history, JobSlot(jobs)
+        self._source = source
+        self._scoring = scoring
+        self._job = JobSlot(jobs)
+        self.history = history
         self.worker = Worker(notices)
         """Makes a clip's turns from its answer."""
         self.value = self._computed = Timeline()
@@ -54,13 +43,12 @@ class TimelineModel(QObject):
         """False until the whole recording has been analysed with the present bank and parameters."""
         self.speaking_now: Collection[str | None] = ()
         self.annotations = Annotations()
-        self.set_aside: dict[Path, Annotations] = {}
-        """Those of recordings that were open earlier. They come back with the recording."""
+        self.store = AnnotationStore(notices)
         self._recording: Recording | None = None
-        self._bank_path: Path | None = None
+        self._bank: Bank | None = None
         self._timer = debounce(self, _DELAY_MS, self._start)
         source.changed.connect(self._follow_source)
-        source.grew.connect(lambda: None if source.stream else self.update())
+        source.grew.connect(self._follow_growth)
         scoring.bank_changed.connect(self._follow_bank)
         scoring.parameters_changed.connect(lambda: self.update(_DELAY_MS))
         scoring.result_changed.connect(self._follow_result)
@@ -93,44 +81,78 @@ class TimelineModel(QObject):
 
     def completion(self) -> Callable[[Task], Timeline]:
         """Work for another thread that gives the whole timeline, however far the one on screen has come."""
-        inputs, parameters, edits = self._scoring.inputs, self._scoring.parameters, self.annotations.edits
+        inputs, parameters, edits = self._scoring.inputs, self._scoring.parameters, self.annotations.edits.named
         if self.is_current or not inputs:
             value = self.value
             return lambda task: value
         return lambda task: timeline(*inputs, parameters, task.progress).with_edits_of(edits)
 
     def correct(self, title: str, corrected: Timeline) -> None:
-        self._history.record(self._step_back(title))
-        self.value = self.annotations.edits = corrected
+        """`corrected` is `value` after an edit."""
+        hides_overlap = not (self.value.parameters or self._scoring.parameters).overlap
+        self.history.move_on()
+        self.history.record(self._step_back(title))
+        self._keep(self.annotations.edits.corrected(corrected, self._scoring.bank, hides_overlap=hides_overlap))
+        self.value = corrected
         self._announce()
 
-    def restore(self, edits: Timeline | None, reference: Timeline | None) -> None:
-        """From a workspace. Corrections that this replaces can be had back with Undo."""
-        if self.annotations.is_unsaved:
-            self._history.record(self._step_back("Open a workspace"))
-        self.annotations.edits = self.annotations.saved_edits = _NO_EDITS if edits is None else edits
-        self.annotations.reference = reference
+    def use(self, annotations: Annotations) -> None:
+        """Take these for the annotations of the sound in use."""
+        self._switch_to(annotations)
+        self._show(self._computed)
+
+    def restore(self, saved: Workspace) -> bool:
+        """Take a workspace's labels and corrections. False if the recording has other corrections, which then stay."""
+        annotations, bank = self.annotations, self._scoring.bank
+        annotations.also_known_as(*saved.fingerprints)
+        if saved.reference:
+            annotations.labels = saved.reference.identified_in(bank)
+        theirs = (saved.edits or NO_EDITS).identified_in(bank)
+        if is_taken := not annotations.edits.has_edits or annotations.edits.looks_like(theirs):
+            annotations.replaceable.append(saved.edits or NO_EDITS)
+            annotations.saved_edits = theirs
+            self._keep(theirs)
+        self._show(self._computed)
+        return is_taken
+
+    def replace_edits_with(self, saved: KeyedTimeline | None) -> None:
+        """With a workspace's corrections, as a step that can be undone."""
+        self.annotations.saved_edits = (saved or NO_EDITS).identified_in(self._scoring.bank)
+        self._take_in("Use the saved corrections", saved or NO_EDITS, self.annotations.saved_edits)
+
+    def combine_with(self, saved: KeyedTimeline) -> None:
+        """Add a workspace's corrections wherever there are none yet, as a step that can be undone."""
+        combined = self.annotations.edits.laid_over(saved.identified_in(self._scoring.bank))
+        self._take_in("Combine the corrections", saved, combined)
+
+    def _take_in(self, title: str, saved: KeyedTimeline, edits: KeyedTimeline) -> None:
+        self.history.record(self._step_back(title))
+        self.annotations.replaceable.append(saved)
+        self._keep(edits)
         self._show(self._computed)
 
     def set_reference(self, reference: Timeline | None) -> None:
-        self.annotations.reference = reference
+        self.annotations.labels = None if reference is None else KeyedTimeline().revised(reference, self._scoring.bank)
+        self.protect()
         self._announce()
 
-    def rename(self, names: Mapping[str, str], undoing: Renaming | None = None) -> Renaming:
-        """Follow speakers who were renamed or merged. Names alone can't undo a merge, so `undoing` is its record."""
-        renamed = dict[str | None, str | None](names.items())
-        record: Renaming = {}
+    def follow_enrolment(self, names: Collection[str]) -> None:
+        """Someone who had turns here before they were enrolled is the speaker who now has their name."""
+        annotations, bank = self.annotations, self._scoring.bank
+        assert bank
+        if annotations.labels:
+            annotations.labels = annotations.labels.with_enrolled(bank, names)
+        annotations.saved_edits = annotations.saved_edits.with_enrolled(bank, names)
+        self._keep(annotations.edits.with_enrolled(bank, names))
 
-        def follow(before: Timeline) -> Timeline:
-            after = before.rename(renamed) if renamed.keys() & before.by_speaker else before
-            after = undoing[id(before)][1] if undoing and id(before) in undoing else after
-            record[id(after)] = after, before
-            return after
+    def protect(self) -> None:
+        """Keep the corrections safe from a crash, with the sound's file and the bank as they are now."""
+        self.store.bring_forward(self.annotations, self._source, self._scoring.bank)
+        self.store.protect(self.annotations)
 
-        for each in (self.annotations, *self.set_aside.values()):
-            each.edits, each.reference = follow(each.edits), each.reference and follow(each.reference)
-        self._show(self._computed.rename(renamed))
-        return record
+    def _keep(self, edits: KeyedTimeline) -> None:
+        self.annotations.edits = edits.following(self._scoring.bank)
+        self.protect()
 
     def show_live(self, live: Timeline, speaking_now: Collection[str | None]) -> None:
         self.value, self.speaking_now = live, speaking_now
@@ -154,28 +176,55 @@ class TimelineModel(QObject):
 
         def revert(report: Callable[[Step], None]) -> None:
             inverse = self._step_back(title)
-            self.annotations.edits = earlier
+            self._keep(earlier)
             self._show(self._computed)
             report(inverse)
 
         return Step(title, revert, owner=self.annotations)
 
     def _follow_source(self) -> None:
-        before, now = self._recording, self._source.recording
-        if now is not before and not (before and now and before.path and before.path == now.path):
-            self._history.forget(self.annotations)
-            if before and before.path and (self.annotations.edits.edited_spans or self.annotations.reference):
-                self.set_aside[before.path] = self.annotations
-            self.annotations = self.set_aside.pop(now.path, Annotations()) if now and now.path else Annotations()
-        self._recording, self.speaking_now = now, ()
+        if self._source.stream:
+            self.history.move_on()
+        elif self._source.recording is not self._recording:
+            self.store.recover()
+        self._follow_recording()
+        self.speaking_now = ()
         self._start_over()
 
+    def _follow_growth(self) -> None:
+        if self._source.stream:
+            return
+        before = self.annotations
+        # The Mixer swaps one sound for another as its sliders move.
+        self._follow_recording()
+        self.update()
+        if self.annotations is not before and (before.edits.has_edits or self.annotations.edits.has_edits):
+            self._show(self._computed)
+
+    def _follow_recording(self) -> None:
+        if self._source.recording is not self._recording:
+            self._recording = self._source.recording
+            self._switch_to(self.store.of(self._recording))
+
+    def _switch_to(self, annotations: Annotations) -> None:
+        before, self.annotations = self.annotations, annotations
+        self.store.bring_forward(annotations, self._source, self._scoring.bank)
+        self.store.follow(self._scoring.bank)
+        self.store.protect(annotations)
+        if annotations is not before:
+            self.history.forget(before)
+            if self._source.recording:
+                self.history.move_on()
+            self.left.emit(before)
+
     def _follow_bank(self) -> None:
-        bank, before = self._scoring.bank, self._bank_path
-        self._bank_path = bank.path if bank else None
-        if self.is_conversation and self._scoring.inputs and self._bank_path == before:
+        before, bank = self._bank, self._scoring.bank
+        self._bank = bank
+        self.store.follow(bank)
+        if self.is_conversation and self._scoring.inputs and bank and before and bank.path == before.path:
+            renamed = {each.name: bank.by_id[each.id].name for each in before.speakers if each.id in bank.by_id}
             self.update()
-            self._announce()
+            self._show(self._computed.rename(dict(renamed.items())))
         else:
             self._start_over()
 
@@ -213,7 +262,7 @@ class TimelineModel(QObject):
         if not computed.seconds and self._source.recording:
             computed = replace(computed, seconds=self._source.recording.seconds)
         self._computed = computed
-        self.value = Timeline() if self._source.stream else computed.with_edits_of(self.annotations.edits)
+        self.value = Timeline() if self._source.stream else computed.with_edits_of(self.annotations.edits.named)
         self._announce()
 
     def _announce(self) -> None:

@@ -125,5 +125,5 @@ def test_a_format_1_bank_is_whole_after_its_first_save(tmp_path, mixture_file):
     path = Path(shutil.copytree(FIXTURES / "bank-v1", tmp_path / "bank"))
     before = open_bank(path)
     msid_core.rename_speaker(path, before.names[0], "Other")
-    assert state(path)[0]["version"] == 2
+    assert state(path)[0]["version"] == 3
     assert set(state(path)[1]) == open_bank(path).files == before.files

@@ -76,7 +76,7 @@ def test_random_corrections_are_kept_and_can_all_be_undone(launch, talk, bank_pa
         dice.choice(actions)()
         app.qtbot.wait(dice.choice([0, 5]))
     corrected = speech_by_name(app.finish_jobs().timeline.value)
-    edits, computed = app.timeline.annotations.edits, timeline(*app.scoring.inputs, app.scoring.parameters)
+    edits, computed = app.timeline.annotations.edits.named, timeline(*app.scoring.inputs, app.scoring.parameters)
     assert speech_by_name(computed) != corrected == speech_by_name(computed.with_edits_of(edits))
     steps = len(history.done)
     assert steps > 10

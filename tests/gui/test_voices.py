@@ -82,7 +82,7 @@ def test_one_person_under_two_names_is_merged_with_a_click_and_undone(launch, ba
     app.press("Merge into Hazel").finish_jobs()
     assert (open_bank(bank_path).names, app.notices) == (FOUR, "")
     app.key(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier).finish_jobs()
-    assert (open_bank(bank_path).names, app.notices) == ((*FOUR, "Hazle"), "")
+    assert (open_bank(bank_path).names, app.notices) == ((*FOUR, "Hazle"), "Undone: Merge Hazle into Hazel, in bank.")
 
 
 def test_clipping_is_named_as_the_likely_cause(launch, bank_path, tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from msid_core.arrays import Floats
+from msid_core.bank.origin import Origin
 from msid_core.errors import BankError
 from msid_core.gmm.model import Gmm
 from msid_core.gmm.models import Models
@@ -41,6 +42,14 @@ class Speaker:
     audio_files: tuple[str, ...]
     derived: tuple[Derived, ...] = ()
     """Made from this speaker's clips alone, so they outlast renames and changes to other speakers."""
+    ids: tuple[str, ...] = field(kw_only=True)
+    """Who this is, whatever they are called: their own id, then those of anyone found to be the same person."""
+    origins: Mapping[str, Origin] = field(default_factory=dict, kw_only=True, repr=False)
+    """By audio file. Clips that were enrolled before format 3 have none."""
+
+    @property
+    def id(self) -> str:
+        return self.ids[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +77,10 @@ class Bank:
     def names(self) -> tuple[str, ...]:
         """The speakers' names."""
         return tuple(speaker.name for speaker in self.speakers)
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Speaker]:
+        return {each: speaker for speaker in self.speakers for each in speaker.ids}
 
     @property
     def clip_files(self) -> tuple[tuple[str, ...], ...]:

@@ -9,15 +9,14 @@ import numpy as np
 from msid_core import limits
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank, Speaker
-from msid_core.bank.clips import on_one_level, read_speech
+from msid_core.bank.clips import read_speech
 from msid_core.bank.enrolment import digest, train_speaker, with_speakers
+from msid_core.bank.excerpts import FADE_SECONDS
 from msid_core.bank.store import Change, Edit, OnChange, editing, new_file_name, open_bank
 from msid_core.errors import BankError
 from msid_core.names import clean_name
 from msid_core.sound.audio import flac_bytes
 from msid_core.sound.recording import Recording
-
-_FADE_SECONDS = 0.005
 
 
 def create_bank(path: str | Path) -> Bank:
@@ -122,22 +121,30 @@ def cut_clips(
         The bank as saved.
     """
     with editing(path) as edit:
-        speaker, files, speech = edit.bank.speaker(name), [], []
+        speaker = edit.bank.speaker(name)
         for clip_file in cuts:
             _clips_without(speaker, clip_file)
-        for file in speaker.audio_files:
-            clip = Recording.load(edit.bank.path / file)
-            if file in cuts:
-                if len(samples := _without(clip, cuts[file])) < limits.MIN_SECONDS * clip.rate:
-                    continue
-                clip = Recording.from_samples(samples, clip.rate)
-                file = edit.add_file(new_file_name("audio", ".flac"), flac_bytes(samples, clip.rate))
-            files.append(file)
-            speech.append(clip.frames())
-        changed = {speaker.name: train_speaker(edit, speaker.name, files, on_one_level(speech))}
+        files = cut_from_clips(edit, speaker.audio_files, cuts)
+        changed = {speaker.name: train_speaker(edit, speaker.name, files, read_speech(map(edit.path_of, files)))}
         return edit.commit(
             lambda now: with_speakers(edit.bank, now, changed), f"Cut clips of {speaker.name}", on_change
         )
+
+
+def cut_from_clips(edit: Edit, files: Sequence[str], cuts: Mapping[str, Sequence[tuple[float, float]]]) -> list[str]:
+    """The files, with each that has cuts replaced by a new one in the edit, or left out if too little remains."""
+    kept = []
+    for file in files:
+        if file not in cuts:
+            kept.append(file)
+            continue
+        clip = Recording.load(edit.path_of(file))
+        samples = _without(clip, cuts[file])
+        if len(samples) >= limits.MIN_SECONDS * clip.rate and samples.any():
+            kept.append(edit.add_file(new_file_name("audio", ".flac"), flac_bytes(samples, clip.rate)))
+            if file in edit.origins:
+                edit.origins[kept[-1]] = edit.origins[file].without(cuts[file])
+    return kept
 
 
 def merge_speakers(path: str | Path, name: str, into: str, *, on_change: OnChange = None) -> Bank:
@@ -188,7 +195,9 @@ def revert(change: Change, *, on_change: OnChange = None) -> Bank:
             speakers.remove(current[added.audio_files])
         for place, speaker in change.removed.items():
             _refuse_taken(bank.path, speakers, speaker.name)
-            speakers.insert(place, replace(current.get(speaker.audio_files, speaker), name=speaker.name))
+            # With the same clips, the speaker keeps whatever has been trained since.
+            trained = current.get(speaker.audio_files, speaker)
+            speakers.insert(place, replace(trained, name=speaker.name, ids=speaker.ids))
         restored = replace(bank, speakers=tuple(speakers))
         as_before = restored.clip_files == change.clip_files != bank.clip_files
         return replace(restored, derived=change.derived) if as_before else restored
@@ -208,17 +217,23 @@ def _deal_clips(
     on_change: OnChange,
     renamed: Mapping[str, str] | None = None,
 ) -> Bank:
-    """Commit these speakers with exactly these of the bank's clips. One with none is removed."""
+    """Commit these speakers with exactly these of the bank's clips. One with none is removed.
+
+    `renamed` is `{old: new}` for a speaker who is merged into another, who takes over their ids.
+    """
     speakers = {
         name: train_speaker(edit, name, files, read_speech(edit.bank.path / file for file in files)) if files else None
         for name, files in clips.items()
     }
+    for old, new in (renamed or {}).items():
+        if merged := speakers[new]:
+            speakers[new] = replace(merged, ids=(*merged.ids, *edit.bank.speaker(old).ids))
     return edit.commit(lambda now: with_speakers(edit.bank, now, speakers), title, on_change, renamed)
 
 
 def _without(clip: Recording, spans: Sequence[tuple[float, float]]) -> Floats:
     """(samples,) outside the spans. The sound fades to silence at each cut, so that the joins don't click."""
-    samples, fade = clip.samples().copy(), _FADE_SECONDS * clip.rate
+    samples, fade = clip.samples().copy(), FADE_SECONDS * clip.rate
     kept = np.ones(len(samples), bool)
     for span in spans:
         first, last = (round(min(max(edge, 0), clip.seconds) * clip.rate) for edge in span)

@@ -1,12 +1,14 @@
 """Adding voices to a bank."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from msid_core.bank.bank import Bank, Speaker
 from msid_core.bank.clips import on_one_level
+from msid_core.bank.excerpts import MIN_SPEECH_SECONDS, origin_of, speech_seconds
+from msid_core.bank.identity import new_id
 from msid_core.bank.index import check_size
 from msid_core.bank.model_files import gmm_bytes
 from msid_core.bank.store import Edit, OnChange, editing, new_file_name
@@ -15,14 +17,11 @@ from msid_core.gmm.model import train_gmm
 from msid_core.names import clean_name, natural_order
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.sound.audio import flac_bytes
-from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.sound.folders import find_audio, is_bank, is_hidden
 from msid_core.sound.frames import Frames
-from msid_core.sound.recording import Recording
+from msid_core.sound.recording import Recording, as_recording
 
 type Source = str | Path | Recording
-
-MIN_SPEECH_SECONDS = 1.0
 
 _KEPT_AS_THEY_ARE = frozenset({".flac", ".ogg", ".oga", ".opus", ".mp3"})
 
@@ -106,26 +105,51 @@ def with_speakers(before: Bank, now: Bank, changed: Mapping[str, Speaker | None]
 
 def train_speaker(edit: Edit, name: str, audio_files: Sequence[str], speech: list[Frames]) -> Speaker:
     """A speaker with these clips, whose GMM is trained on their frames and added to the edit."""
-    seconds = sum(len(frames.rows) for frames in speech) / FRAMES_PER_SECOND
+    seconds = speech_seconds(speech)
     if seconds < MIN_SPEECH_SECONDS:
         raise BankError(f"“{name}” has {seconds:.1f} s of usable speech, and needs at least {MIN_SPEECH_SECONDS:g} s")
     gmm = train_gmm(speech)
-    return Speaker(name, gmm, seconds, edit.add_file(new_file_name("model", ".npz"), gmm_bytes(gmm)), (*audio_files,))
+    model_file = edit.add_file(new_file_name("model", ".npz"), gmm_bytes(gmm))
+    ids = edit.bank.speaker(name).ids if name in edit.bank.names else (new_id(),)
+    origins = {file: edit.origins[file] for file in audio_files if file in edit.origins}
+    return Speaker(name, gmm, seconds, model_file, tuple(audio_files), ids=ids, origins=origins)
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def add_clips(edit: Edit, kept: Sequence[str], sounds: Iterable[tuple[Source, Recording, Frames]]) -> dict[str, Frames]:
+    """Put sounds into the edit, but for copies of the `kept` clips or of each other. Returns their frames by file."""
+    seen = {digest(edit.path_of(file).read_bytes()) for file in kept}
+    added = {}
+    for source, recording, frames in sounds:
+        suffix, content = _compressed(source, recording)
+        if digest(content) not in seen:
+            seen.add(digest(content))
+            file = edit.add_file(new_file_name("audio", suffix), content)
+            edit.origins[file] = origin_of(recording)
+            added[file] = frames
+    return added
+
+
 def _enrol_speaker(edit: Edit, name: str, sources: Sequence[Source], skipped: Callable[[str], None] | None) -> Speaker:
-    bank = edit.bank
-    known = bank.speaker(name) if name in bank.names else None
-    kept = bank.audio_paths(known) if known else []
-    seen = {digest(path.read_bytes()) for path in kept}
-    files, speech = [], []
+    known = edit.bank.speaker(name) if name in edit.bank.names else None
+    kept = known.audio_files if known else ()
+    added = add_clips(edit, kept, _with_speech(name, sources, skipped))
+    if known and not added:
+        return known
+    speech = on_one_level([*(Recording.load(edit.path_of(file)).frames() for file in kept), *added.values()])
+    return train_speaker(edit, name, [*kept, *added], speech)
+
+
+def _with_speech(
+    name: str, sources: Sequence[Source], skipped: Callable[[str], None] | None
+) -> Iterator[tuple[Source, Recording, Frames]]:
+    """Each usable source with its sound and frames, loaded one at a time."""
     for source in sources:
         try:
-            recording = source if isinstance(source, Recording) else Recording.load(source)
+            recording = as_recording(source)
             frames = recording.frames()
             if not frames.active.any():
                 raise AudioError(f"{recording.path or name}: there is no speech in it")
@@ -136,15 +160,7 @@ def _enrol_speaker(edit: Edit, name: str, sources: Sequence[Source], skipped: Ca
             continue
         if skipped and recording.notes:
             skipped(f"{recording.path or name}: {' '.join(recording.notes)}")
-        suffix, content = _compressed(source, recording)
-        if digest(content) not in seen:
-            seen.add(digest(content))
-            files.append(edit.add_file(new_file_name("audio", suffix), content))
-            speech.append(frames)
-    if known and not files:
-        return known
-    speech = on_one_level([Recording.load(path).frames() for path in kept] + speech)
-    return train_speaker(edit, name, [*(path.name for path in kept), *files], speech)
+        yield source, recording, frames
 
 
 def _compressed(source: Source, recording: Recording) -> tuple[str, bytes]:

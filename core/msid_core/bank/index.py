@@ -1,14 +1,16 @@
 """Reading a bank, and the index that names its files."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from msid_core import limits
 from msid_core.bank.bank import Bank, Derived, Speaker
+from msid_core.bank.cache import keep_in_cache
 from msid_core.bank.clips import read_speech
+from msid_core.bank.identity import implied_id
 from msid_core.bank.model_files import cache_path, gmm_bytes, read_arrays, read_gmm
+from msid_core.bank.origin import Origin
 from msid_core.errors import AudioError, BankError, FileError
 from msid_core.files import read_document, write_document, write_file
 from msid_core.gmm.model import Gmm, train_gmm
@@ -17,7 +19,7 @@ from msid_core.parameters import METHOD_NAMES
 from msid_core.sound.bandwidth import CORE_BAND
 from msid_core.sound.channels import CHANNELS, Band
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 INDEX = "bank.json"
 
 OWN_FILE = re.compile(rf"(model|audio|{'|'.join(METHOD_NAMES)})-[0-9a-f]{{32}}\.[a-z0-9]{{3,4}}")
@@ -60,10 +62,12 @@ def write_index(path: Path, bank: Bank) -> None:
     speakers = [
         {
             "name": speaker.name,
+            "ids": speaker.ids,
             "seconds": speaker.seconds,
             "band": [speaker.gmm.band.low, speaker.gmm.band.high],
             "model": speaker.model_file,
             "audio": speaker.audio_files,
+            "origins": {file: vars(origin) for file, origin in speaker.origins.items()},
             "derived": entries(speaker.derived),
         }
         for speaker in bank.speakers
@@ -102,7 +106,10 @@ def _read_speaker(path: Path, entry: dict[str, Any]) -> Speaker:
         raise ValueError(f"“{name}” has no clips, or a band that is out of range")
     band = Band(low, high)
     gmm = read_gmm(path / model, band) or read_gmm(cache_path(model), band) or _train_again(path, model, audio)
-    return Speaker(name, gmm, float(entry["seconds"]), model, audio, _read_derived(path, entry.get("derived", [])))
+    ids = tuple(map(str, entry.get("ids") or [implied_id(name, audio[0])]))
+    origins = {file: Origin.from_json(entry["origins"][file]) for file in audio if file in entry.get("origins", ())}
+    derived = _read_derived(path, entry.get("derived", []))
+    return Speaker(name, gmm, float(entry["seconds"]), model, audio, derived, ids=ids, origins=origins)
 
 
 def _train_again(path: Path, model: str, audio: tuple[str, ...]) -> Gmm:
@@ -110,8 +117,8 @@ def _train_again(path: Path, model: str, audio: tuple[str, ...]) -> Gmm:
         gmm = train_gmm(read_speech(path / name for name in audio))
     except AudioError as error:
         raise BankError(f"{path / model} is missing or damaged, and can't be made again: {error}") from error
-    for place in (path / model, cache_path(model)):
-        with suppress(FileError):
-            write_file(place, gmm_bytes(gmm), overwrite=True)
-            break
+    try:
+        write_file(path / model, gmm_bytes(gmm), overwrite=True)
+    except FileError:
+        keep_in_cache(model, gmm_bytes(gmm), [path / name for name in audio])
     return gmm

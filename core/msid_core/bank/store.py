@@ -1,6 +1,5 @@
 """Saving a bank: a folder of files that never change, and an index that is replaced last."""
 
-import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Mapping
@@ -10,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from msid_core.bank.bank import Bank, Derived, Speaker
+from msid_core.bank.cache import purge_cache
 from msid_core.bank.index import INDEX, OWN_FILE, check_size, is_bank, open_bank, write_index
 from msid_core.errors import BankError
-from msid_core.files import write_file
+from msid_core.files import can_write_in, write_file
 
 __all__ = [
     "INDEX",
+    "LOCK",
     "Change",
     "Edit",
     "OnChange",
@@ -27,7 +28,7 @@ __all__ = [
     "open_or_empty",
 ]
 
-_LOCK = ".lock"
+LOCK = ".lock"
 _STAGING_PREFIX = ".incoming-"
 _JOURNAL = ".journal"
 """Lists the audio that a save is adding or dropping. No other audio is ever deleted, whatever the index says."""
@@ -54,6 +55,12 @@ class Change:
     derived: tuple[Derived, ...] = field(repr=False)
     """The bank's own before the change, as are the `clip_files`."""
     deleted: Mapping[str, bytes] = field(repr=False)
+
+    @property
+    def gained_clips(self) -> list[str]:
+        """The names of those who got a clip that the bank didn't have, which `revert` would delete."""
+        earlier = {file for speaker in self.removed.values() for file in speaker.audio_files}
+        return [speaker.name for speaker in self.added if set(speaker.audio_files) - earlier]
 
 
 type OnChange = Callable[[Change], object] | None
@@ -85,7 +92,14 @@ class Edit:
     def __init__(self, bank: Bank, staging: Path) -> None:
         self.bank = bank
         """As it was when the edit began."""
-        self._path, self._staging = bank.path, staging
+        self.origins = {file: origin for speaker in bank.speakers for file, origin in speaker.origins.items()}
+        """Of the bank's clips and of those that this edit adds."""
+        self._path = bank.path
+        self._staging = staging
+
+    def path_of(self, name: str) -> Path:
+        """Where to read one of the bank's files, or one that this edit added."""
+        return self._staging / name if (self._staging / name).exists() else self._path / name
 
     def add_file(self, name: str, content: bytes) -> str:
         write_file(self._staging / name, content)
@@ -126,6 +140,7 @@ class Edit:
                 (self._staging / name).replace(self._path / name)
         (self._staging / INDEX).replace(self._path / INDEX)
         _delete_unused(bank, journal)
+        purge_cache(set(filter(_is_audio, dropped)))
 
 
 @contextmanager
@@ -156,7 +171,7 @@ def copy_bank(path: str | Path, destination: str | Path) -> None:
     """Copy a bank into a new folder, as it was at one moment, though another thread or program may be saving it."""
     path, destination = Path(path), Path(destination)
     try:
-        with _locked(path, _LOCK_WAIT_SECONDS) if os.access(path, os.W_OK) else nullcontext():
+        with _locked(path, _LOCK_WAIT_SECONDS) if can_write_in(path) else nullcontext():
             names = [name for name in open_bank(path).files if (path / name).exists()]
             destination.mkdir(parents=True)
             for name in (*names, INDEX):
@@ -168,7 +183,7 @@ def copy_bank(path: str | Path, destination: str | Path) -> None:
 def _locked(folder: Path, wait_seconds: float) -> Any:
     from filelock import FileLock  # Slow to import, and reading a bank needs no lock.
 
-    return FileLock(folder / _LOCK, timeout=wait_seconds)
+    return FileLock(folder / LOCK, timeout=wait_seconds)
 
 
 def _is_audio(name: str) -> bool:

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from msid_core.sound.audio import Downmix, check_format, write_audio
 from msid_core.sound.bandwidth import signal_band
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import Filterbank, outline
+from msid_core.sound.fingerprint import file_fingerprint, samples_fingerprint
 from msid_core.sound.frames import Frames
 from msid_core.sound.quantisation import rounding_noise
 from msid_core.sound.samples import SampleStore
@@ -74,6 +76,8 @@ class Recording:
         with open_audio(path, track) as decoder:
             recording = cls(decoder.rate, path=path, channels=decoder.channels, expected_seconds=decoder.seconds)
             recording.track = decoder.track
+            if path.is_file():
+                recording.fingerprint = file_fingerprint(path, decoder.track)
             yield from recording._fill(decoder.blocks(), channel)
             recording.other_tracks = tuple(sorted(decoder.other_tracks))
             recording.is_cut_short = decoder.is_cut_short
@@ -107,6 +111,11 @@ class Recording:
     @property
     def name(self) -> str:
         return self.path.name if self.path else "Recording"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the content. It is the file's as it was when read, or else that of the samples."""
+        return samples_fingerprint(self.samples())
 
     @property
     def seconds(self) -> float:
