@@ -82,8 +82,8 @@ def check(source: str, scratch: Path) -> None:
     unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     python = tools / "msid-gui" / "bin" / "python"
     with read_only(tools, home):
-        for command in ([str(commands / "msid"), "--version"], [str(python), "-c", _PROBE, str(tools)]):
-            subprocess.run([*unprivileged, *command], cwd=home, env=running, check=True, timeout=_TIMEOUT_SECONDS)
+        for command in ([str(commands / "msid"), "--help"], [str(python), "-c", _PROBE, str(tools)]):
+            subprocess.check_output([*unprivileged, *command], cwd=home, env=running, timeout=_TIMEOUT_SECONDS)
     subprocess.run([UV, "tool", "uninstall", "-q", "msid-gui"], env=installing, check=True)
 
 
