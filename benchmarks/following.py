@@ -70,7 +70,7 @@ def _follow(talk: Recording, bank: Bank) -> Follower:
     for step in range(math.ceil(talk.seconds / _UPDATE_SECONDS)):
         recent = stream.push(talk.samples(step * _UPDATE_SECONDS, (step + 1) * _UPDATE_SECONDS))
         live = tracker.update(recent, bank, Parameters(), _WINDOW_SECONDS)
-        follower.note(recent.seconds_so_far, live.timeline, live.steady.heard)
+        follower.note(recent.seconds_so_far, live.timeline, live.result.heard)
     return follower
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from msid_core.parameters import METHOD_NAMES
+from msid_core.methods.table import METHODS
 from msid_gui.actions import Actions
 from msid_gui.flows.menus import Menus
 from msid_gui.model.scoring import ScoringModel
@@ -50,11 +50,11 @@ class Toolbar(QToolBar):
         self._icons += [(microphone.setIcon, "microphone"), (self.bank.setIcon, "bank")]
         self.method = choice(
             "Method",
-            ["Refined method", "The paper’s method"],
-            "The refined method adds a classifier trained on mixtures.",
+            [method.title for method in METHODS.values()],
+            "\n".join(f"{method.title}: {method.summary}" for method in METHODS.values()),
         )
         self.method.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.method.activated.connect(lambda index: scoring.change(method=METHOD_NAMES[index]))
+        self.method.activated.connect(lambda index: scoring.change(method=list(METHODS)[index]))
         for widget in (microphone, self.bank, self.method):
             self.addWidget(widget)
         Redraw(self, self._draw_icons, theme.changed)
@@ -76,5 +76,5 @@ class Toolbar(QToolBar):
         bank, recording = self._scoring.bank, self._source.recording
         name = "none" if bank is None else "Demo (synthetic)" if bank.synthetic else short(bank.path.name, 24)
         self.bank.setText(menu_text(f"Bank: {name}  "))
-        self.method.setCurrentIndex(METHOD_NAMES.index(self._scoring.parameters.method))
+        self.method.setCurrentIndex(list(METHODS).index(self._scoring.parameters.method))
         self._channel.setVisible(bool(recording and (recording.channels > 1 or recording.other_tracks)))

@@ -1,5 +1,6 @@
 """The commands for the method, folders of mixtures and lessons."""
 
+from msid_core.methods.table import METHODS
 from msid_gui.actions import Command, CommandTable, Submenu
 from msid_gui.flows.corpora import CorpusFlows
 from msid_gui.flows.menus import Menus
@@ -8,18 +9,20 @@ from msid_gui.pages import Pages
 
 
 def tuning_commands(models: AppModels, corpora: CorpusFlows, menus: Menus, pages: Pages) -> CommandTable:
-    scoring, lessons = models.scoring, models.lessons
+    scoring = models.scoring
+    lessons = models.lessons
+    names = list(METHODS)
 
     def toggle_lessons() -> None:
         (lessons.close if lessons.lesson else lessons.open)()
 
     def switch_method() -> None:
-        scoring.change(method="paper" if scoring.parameters.method == "refined" else "refined")
+        scoring.change(method=names[(names.index(scoring.parameters.method) + 1) % len(names)])
 
     # fmt: off
     return {
         "&Method": [
-            Command("Switch between refined and paper", switch_method, "M"),
+            Command(f"Switch between {', '.join(names[:-1])} and {names[-1]}", switch_method, "M"),
             Submenu("Presets", menus.presets),
             Command("Reset the sliders", pages.controls.reset_values, "Ctrl+0"),
             Command("Score any pair…", pages.rankings.ask_for_pair, when=lambda: scoring.inputs and scoring.pairs),

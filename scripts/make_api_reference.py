@@ -19,11 +19,12 @@ Times are in seconds and levels in dB. Shapes name their axes: *frames* are 10 m
 were scored, and *speakers* follow the bank's order. Paths may be `str` or `Path`. Banks, recordings, results and
 timelines can be pickled. A `progress` callback may block to pause its job, or raise to cancel it.
 """
+# Each name goes under the first of these modules that it comes from.
 _SECTIONS = {
     "Identifying": ("api", "parameters", "methods.analysis", "answers", "explain.causes"),
     "Banks": ("methods.training", "bank", "conversations.mistakes"),
     "Timelines": ("conversations.recorded", "conversations.discovery", "timelines", "networks"),
-    "Reference labels": ("corpus",),
+    "Reference labels": ("conversations",),
     "Separation": ("explain.separation", "export"),
     "Sound": ("sound",),
     "Errors": ("errors",),
@@ -31,12 +32,16 @@ _SECTIONS = {
 
 
 def reference() -> str:
-    parts, exported = [_INTRODUCTION], {name: getattr(msid_core, name) for name in dir(msid_core)}
+    parts = [_INTRODUCTION]
+    unplaced = {name: getattr(msid_core, name) for name in sorted(msid_core.__all__)}
     for title, modules in _SECTIONS.items():
         parts.append(f"## {title}\n")
         for module in modules:
-            names = [name for name, value in exported.items() if value.__module__.startswith(f"msid_core.{module}")]
-            parts += [_entry(name, exported[name]) for name in sorted(names, key=lambda name: name[0].isupper())]
+            prefix = f"msid_core.{module}."
+            names = [name for name, value in unplaced.items() if f"{value.__module__}.".startswith(prefix)]
+            parts += [_entry(name, unplaced.pop(name)) for name in sorted(names, key=lambda name: name[0].isupper())]
+    if unplaced:
+        raise ValueError(f"No section of the reference takes {', '.join(unplaced)}")
     return "\n".join(parts)
 
 
@@ -44,15 +49,22 @@ def _entry(name: str, value: Any) -> str:
     text = inspect.getdoc(value) or ""
     is_called = not inspect.isclass(value) or "Args:" in text or name in ("Parameters", "Timeline", "Turn")
     lines = [f"### {name}\n", *([f"`{name}{_arguments(value)}`\n"] if is_called else []), _markdown(text)]
-    own = [base for base in getattr(value, "__mro__", ()) if base.__module__.startswith("msid_core")]
-    rows = [
-        f"| `{key}{'' if isinstance(member, property | cached_property) else _arguments(getattr(value, key))}` "
-        f"| {' '.join(inspect.cleandoc(doc).split(chr(10) * 2)[0].split())} |"
-        for base in own
-        for key, member in vars(base).items()
-        if not key.startswith("_") and _is_member(member) and (doc := member.__doc__)
-    ]
+    rows = []
+    for key, member in _documented_members(value).items():
+        arguments = "" if isinstance(member, property | cached_property) else _arguments(getattr(value, key))
+        first_paragraph = inspect.cleandoc(member.__doc__).split("\n\n")[0]
+        rows.append(f"| `{key}{arguments}` | {' '.join(first_paragraph.split())} |")
     return "\n".join([*lines, *(["| Member | Meaning |", "|---|---|", *rows, ""] if rows else [])])
+
+
+def _documented_members(value: Any) -> dict[str, Any]:
+    """A class's own, and then those that it inherits from others of msid's."""
+    members: dict[str, Any] = {}
+    for base in getattr(value, "__mro__", ()):
+        for key, member in vars(base).items() if base.__module__.startswith("msid_core") else ():
+            if not key.startswith("_") and _is_member(member) and member.__doc__:
+                members.setdefault(key, member)
+    return members
 
 
 def _is_member(value: Any) -> bool:

@@ -23,10 +23,10 @@ from torch.nn import functional
 from msid_core import Parameters, Recording, analyse
 from msid_core.answers.results import StageOne
 from msid_core.arrays import Floats
-from msid_core.methods.analysis import gather_evidence, stage_one
 from msid_core.methods.refined.scorer import RefinedScorer
 from msid_core.methods.refined.support import SHARE_FLOOR
 from msid_core.methods.refined.verdict import FILE, VARIANTS, Outcome, verdict_model
+from msid_core.methods.stages import gather_evidence, stage_one
 from msid_core.methods.table import scorer_for
 from msid_core.parallel import map_in_background
 from training.trials import AMPLE, Group, Trial, held_out_talkers

@@ -1,7 +1,9 @@
 from msid_core.answers.judgement import PairScore as PairScore
 from msid_core.answers.results import Candidate as Candidate
 from msid_core.answers.results import Identification as Identification
+from msid_core.api import analyse as analyse
 from msid_core.api import identify as identify
+from msid_core.api import score_pairs as score_pairs
 from msid_core.bank.bank import Bank as Bank
 from msid_core.bank.changes import cut_clips as cut_clips
 from msid_core.bank.changes import merge_speakers as merge_speakers
@@ -36,8 +38,6 @@ from msid_core.explain.separation import separate as separate
 from msid_core.export.tracks import Tracks as Tracks
 from msid_core.export.tracks import save_tracks as save_tracks
 from msid_core.methods.analysis import Analysis as Analysis
-from msid_core.methods.analysis import analyse as analyse
-from msid_core.methods.analysis import score_pairs as score_pairs
 from msid_core.methods.training import enrol as enrol
 from msid_core.methods.training import train as train
 from msid_core.networks.download import download_model as download_model

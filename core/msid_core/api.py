@@ -1,16 +1,20 @@
-"""Audio to answer in one call."""
+"""The entry points for one answer. Each prepares the bank, and nothing that it calls afterwards changes it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from msid_core.answers.results import Identification
+from msid_core.answers.judgement import Pair, PairScore
+from msid_core.answers.results import Identification, StageOne
 from msid_core.bank.bank import Bank
-from msid_core.methods.analysis import analyse
-from msid_core.methods.training import repair
+from msid_core.methods.analysis import Analysis
+from msid_core.methods.stages import pairs_on_scale_of
+from msid_core.methods.training import prepare
 from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters
-from msid_core.sound.recording import Recording
+from msid_core.sound.recording import Recording, as_recording
 
 
 def identify(
@@ -42,8 +46,50 @@ def identify(
         ('two', ('Ann', 'Bob'))
     """
     parameters = replace(parameters or Parameters(), **changes)
-    analysis = analyse(audio, bank)
+    analysis = Analysis.of(as_recording(audio), bank)
     if full:
         return analysis.identify_fully(parameters, progress)
-    repair(bank, parameters.method, progress)
-    return analysis.identify(parameters, progress)
+    # The sound comes first, so that a file that can't be read is refused before any long training.
+    return Analysis(prepare(bank, parameters.method, progress), analysis.stretch).identify(parameters, progress)
+
+
+def analyse(
+    audio: str | Path | Recording,
+    bank: Bank,
+    start: float = 0,
+    stop: float = math.inf,
+    *,
+    progress: Progress = no_progress,
+) -> Analysis:
+    """Prepare a recording, or a stretch of it, to be identified under any parameters.
+
+    Args:
+        audio: A file, or a `Recording`.
+        bank: The enrolled speakers.
+        start: Seconds.
+        stop: Seconds, at most 60 after `start`.
+        progress: Called with the fraction done and the current step, while the bank's outdated files are made again.
+
+    Raises:
+        AudioError: The file can't be read, or the stretch is too long for one answer.
+
+    Example:
+        >>> analysis = analyse("mixture.wav", bank)
+        >>> [analysis.identify(Parameters(gamma=gamma)).speakers for gamma in (0.5, 0.9)]
+    """
+    stretch = Analysis.of(as_recording(audio), bank, start, stop).stretch
+    return Analysis(prepare(bank, progress=progress), stretch)
+
+
+def score_pairs(bank: Bank, result: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
+    """Score any pairs by the method that gave `result`, on the scale of its own pairs.
+
+    Args:
+        bank: The bank that gave the result.
+        result: From `identify`.
+        pairs: Pairs of indices into `result.names`. The same index twice stands for one talker.
+
+    Returns:
+        A score for each pair in the order given, or none if there was no speech.
+    """
+    return pairs_on_scale_of(prepare(bank, result.method), result, pairs)

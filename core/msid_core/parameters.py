@@ -4,14 +4,20 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any
 
 from msid_core import limits
 from msid_core.errors import ParameterError
 from msid_core.names import one_spelling
 
-type MethodName = Literal["refined", "paper"]
-METHOD_NAMES: tuple[MethodName, ...] = get_args(MethodName.__value__)
+type MethodName = str
+"""A name in the table of methods."""
+METHOD_NAMES = ("refined", "paper")
+
+VERDICT_BIASES = ("second_talker_bias", "unknown_bias")
+"""These move the verdict more than the best guess."""
+TUNABLE_FIELDS = ("lambda_", "gamma", "gains", *VERDICT_BIASES)
+"""Each method declares which of these it takes. The other fields describe the question, and reach every method."""
 
 MIN_LAMBDA = 0.5
 MAX_BIAS = 10.0
@@ -28,7 +34,7 @@ class Parameters:
         lambda_: λ, the cap on each channel's z². `math.inf` gives the ordinary GMM.
         gamma: γ. A frame is credible for a speaker whose posterior exceeds it.
         gains: The gain set in dB, kept in falling order. `(0,)` turns gain compensation off.
-        method: "refined" or "paper".
+        method: "refined" or "paper". A method ignores the parameters that it doesn't take.
         only: The names of those who are present. Empty means anyone in the bank.
         strangers: Whether people outside the bank, or outside `only`, may be speaking.
         overlap: Whether a timeline's turns may overlap.
@@ -60,8 +66,11 @@ class Parameters:
             raise ParameterError(f"The gain set must hold 1 to {limits.MAX_GAINS} gains, not {len(gains)}")
         if not all(abs(gain) <= limits.MAX_GAIN_DB for gain in gains):
             raise ParameterError(f"Gains must lie within ±{limits.MAX_GAIN_DB:g} dB")
-        if self.method not in METHOD_NAMES:
-            raise ParameterError(f"The method must be {' or '.join(METHOD_NAMES)}, not “{self.method}”")
+        if self.method != Parameters.method:
+            # The methods are built on this module, so their table can be imported only now.
+            from msid_core.methods.table import method_named
+
+            method_named(self.method)
         only = [self.only] if isinstance(self.only, str) else list(self.only)
         if not all(isinstance(name, str) and name.strip() for name in only):
             raise ParameterError("Those who are present must be given by name")

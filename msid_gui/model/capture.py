@@ -185,4 +185,4 @@ class Capture(QObject):
 
     def _show_live(self, live: LiveAnswer) -> None:
         self._scoring.show_live(live)
-        self._timeline.show_live(live.timeline, live.steady.heard)
+        self._timeline.show_live(live.timeline, list(live.result.timeline.by_speaker))

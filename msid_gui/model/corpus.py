@@ -171,9 +171,8 @@ class Corpus(QObject):
 
     def _key(self) -> tuple[str, Parameters]:
         """Leaves out the settings that can't change a file's answer."""
-        bank, parameters = self._scoring.bank, replace(self._scoring.effective_parameters, overlap=True)
-        if parameters.method == "paper":
-            parameters = replace(parameters, second_talker_bias=0.0, unknown_bias=0.0)
+        bank = self._scoring.bank
+        parameters = replace(self._scoring.effective_parameters, overlap=True)
         return stored_scores.bank_digest(bank, parameters.method) if bank else "", parameters
 
     def _follow(self) -> None:

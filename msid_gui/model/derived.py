@@ -12,7 +12,9 @@ from msid_core.arrays import Floats
 from msid_core.explain.causes import likely_cause
 from msid_core.explain.inspection import PairFit, fit_pair
 from msid_core.explain.separation import ownership
+from msid_core.methods.table import BASELINE
 from msid_core.parameters import MethodName, Parameters
+from msid_core.timelines.timeline import UNKNOWN_VOICE
 from msid_gui.model.focus import Focus
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
@@ -20,7 +22,10 @@ from msid_gui.model.source import SourceModel
 from msid_gui.model.strips import Lanes, Said, along
 from msid_gui.model.tasks import Task, Worker, debounce
 
-_PAPER_DELAY_MS, _STRIP_DELAY_MS = 1, 350
+_PAPER_DELAY_MS = 1
+"""Any delay puts the work at low priority."""
+_STRIP_DELAY_MS = 350
+"""The sliders’ tracks wait for a pause in dragging."""
 _STRIP_MAX_FRAMES = 2000
 
 
@@ -103,6 +108,13 @@ class Explained[Value]:
     def names(self) -> list[str]:
         return [self.result.names[speaker] for speaker in self.pair]
 
+    @property
+    def talkers(self) -> list[str]:
+        """As `names`, but a member who only stands in for an unknown voice in the answer isn't given its sound."""
+        if not self.result.summary.stranger or self.pair != self.result.pairs[0].members:
+            return self.names
+        return [name if name in self.result.heard else f"{UNKNOWN_VOICE} like {name}" for name in self.names]
+
 
 class SliderPath(NamedTuple):
     settings: list[Parameters]
@@ -140,16 +152,16 @@ class Explanations:
     def paper_result(self) -> Identification | None:
         """The paper's method's, beside a refined result. While a slider moves, it may be a step behind."""
         paper, result = self.paper.get(), self._scoring.result
-        return paper if result and result.method != "paper" else None
+        return paper if result and result.method != BASELINE.name else None
 
     def _plan_paper(self) -> Callable[[Task], Identification] | None:
         result, fork = self._scoring.result, self._scoring.fork()
-        if result and fork and result.method != "paper":
-            return lambda task: fork().identify(replace(result.parameters, method="paper"))
+        if result and fork and result.method != BASELINE.name:
+            return lambda task: fork().identify(replace(result.parameters, method=BASELINE.name))
         return None
 
     def _plan_cause(self) -> Callable[[Task], str | None] | None:
-        answer, bank = self._scoring.answer, self._scoring.bank
+        answer, bank = self._scoring.result, self._scoring.bank
         if answer and bank and not bank.synthetic and (answer.summary.stranger or answer.heard):
             return lambda task: likely_cause(bank, answer)
         return None
@@ -160,12 +172,15 @@ class Explanations:
         result, pair = self._scoring.result, self._focus.pair
         if not (result and pair and any(set(each.members) == set(pair) for each in self._scoring.pairs)):
             return None
-        listed = replace(result, pairs=self._scoring.pairs)
+        listed = replace(result, pairs=self._scoring.pairs, better_fits=[])
         return lambda task: Explained(listed, pair, compute(listed, pair, task))
 
     def _plan_strips(self) -> Callable[[Task], Strips] | None:
         result, fork, mixture = self._scoring.result, self._scoring.fork(), self._source.mixture
         if not (result and fork and 0 < len(result.evidence) <= _STRIP_MAX_FRAMES):
+            return None
+        if self._scoring.settled_turns is not None:
+            # A slider moves such an answer through the whole conversation, which is too slow to try everywhere.
             return None
         paths = self.slider_paths()
 

@@ -5,6 +5,7 @@ from dataclasses import fields
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.answers.results import Identification
+from msid_core.methods.table import METHODS
 from msid_core.parameters import Parameters
 from msid_gui.model.derived import Explanations
 from msid_gui.model.scoring import ScoringModel
@@ -75,7 +76,7 @@ def _difference(results: list[tuple[Identification, Identification]]) -> str:
         for measure in (_credible_frames, _confidence):
             (old, name), (new, _) = measure(before), measure(after)
             if old != new:
-                whose = "" if after is results[-1][1] else " by the paper’s method"
+                whose = "" if after is results[-1][1] else f" by {METHODS[after.method].phrase}"
                 return f"Same answer; {old} → {new} {name}{whose}"
     return "Same answer"
 

@@ -7,16 +7,18 @@ from functools import cache, partial
 from PySide6.QtCore import QObject, Signal
 
 from msid_core import limits
-from msid_core.answers.judgement import Pair, PairScore, best_first
+from msid_core.answers.judgement import Pair, PairScore
 from msid_core.answers.results import Identification, StageOne
 from msid_core.bank.bank import Bank
 from msid_core.conversations.live import LiveAnswer
 from msid_core.errors import AudioError
 from msid_core.explain.palette import Palette
-from msid_core.methods.analysis import Analysis, analyse, leader_pairs, score_pairs, stage_two
-from msid_core.methods.table import answering_method
+from msid_core.methods.analysis import Analysis
+from msid_core.methods.stages import listed_pairs
+from msid_core.methods.table import BASELINE, effective_parameters
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
+from msid_core.timelines.timeline import Timeline
 from msid_gui.model.notices import Notices
 from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Jobs, JobSlot, Task, Worker, debounce
@@ -33,7 +35,9 @@ class ScoringModel(QObject):
 
     def __init__(self, source: SourceModel, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
-        self._source, self._composing, self.worker = source, JobSlot(jobs), Worker(notices)
+        self._source = source
+        self._composing = JobSlot(jobs)
+        self.worker = Worker(notices)
         self.after_preview = Worker(notices)
         """The exact answer has a worker of its own then, so that the next preview needn't wait for it."""
         self._pause = debounce(self, _PREVIEW_MS, lambda: self.after_preview.request(self._exact_work()))
@@ -42,14 +46,14 @@ class ScoringModel(QObject):
         self.palette = Palette()
         self.stage_one: StageOne | None = None
         self.result: Identification | None = None
-        self.answer: Identification | None = None
-        """The result to put into words: on live sound, one that doesn't flicker."""
+        """The one answer on show. For part of a conversation, it explains the conversation's turns."""
         self.pairs: list[PairScore] = []
         """The answer's pair first. Then the leader with each candidate, the true pair and the one that is kept."""
         self.is_preview = False
         """From a quick estimate of stage one until the exact answer has replaced the last one."""
         self._kept_pair: Pair | None = None
         self._coloured: Sequence[str] = ()
+        self._conversation: Timeline | None = None
         self._analysis: Callable[[], Analysis] | None = None
         source.changed.connect(self._start_over)
         source.grew.connect(lambda: None if source.stream else self._prepare())
@@ -61,9 +65,20 @@ class ScoringModel(QObject):
 
     @property
     def effective_parameters(self) -> Parameters:
-        """With the method that can answer for this bank."""
-        bank, asked = self.bank, self.parameters
-        return replace(asked, method=answering_method(bank, asked.method)) if bank and bank.speakers else asked
+        """With the method that can answer for this bank, and only the parameters that it takes."""
+        bank = self.bank
+        return effective_parameters(bank, self.parameters) if bank and bank.speakers else self.parameters
+
+    @property
+    def settled_turns(self) -> Timeline | None:
+        """The turns that the answer must explain: those in the selection, or all once some are edited."""
+        turns = self._conversation
+        selection = self._source.selection
+        if turns is None or not (selection or turns.edited_spans):
+            return None
+        start, stop = selection or (0, turns.seconds)
+        is_reached = turns.complete or any(turn.stop >= stop for turn in turns)
+        return turns.crop(start, stop) if is_reached else None
 
     @property
     def truth(self) -> tuple[str, ...]:
@@ -92,7 +107,8 @@ class ScoringModel(QObject):
 
     def set_bank(self, bank: Bank) -> None:
         """Someone newly enrolled counts as present. In another bank, everyone does."""
-        before, self.bank, only = self.bank, bank, self.parameters.only
+        before, self.bank = self.bank, bank
+        only = self.parameters.only
         if only and before:
             absent = set(before.names) - set(only)
             only = tuple(name for name in bank.names if name not in absent) if before.path == bank.path else ()
@@ -112,6 +128,14 @@ class ScoringModel(QObject):
         self._coloured = names
         self.palette.show(names)
 
+    def follow_conversation(self, turns: Timeline | None) -> None:
+        """Take the turns on show in the lanes, or None when the sound isn't a conversation."""
+        before = self.settled_turns
+        self._conversation = turns
+        after = self.settled_turns
+        if (None if before is None else before.turns) != (None if after is None else after.turns):
+            self._rescore()
+
     def set_parameters(self, parameters: Parameters) -> None:
         parameters = self._for_bank(parameters)
         if parameters != self.parameters:
@@ -130,7 +154,7 @@ class ScoringModel(QObject):
 
     def _start_over(self, announce: Callable[[], object] = lambda: None) -> None:
         self.worker.abandon_all()
-        self.stage_one = self.result = self.answer = self._kept_pair = None
+        self.stage_one = self.result = self._kept_pair = None
         self.pairs = []
         self._mark_preview(False)
         self.palette = Palette(self.bank.names if self.bank else ())
@@ -144,7 +168,7 @@ class ScoringModel(QObject):
         if inputs := self.inputs:
             start, stop = self._source.selection or (0, max(inputs[0].seconds, inputs[0].expected_seconds))
             if stop - start <= limits.LONG_SECONDS:
-                self._analysis = cache(partial(analyse, *inputs, start, stop))
+                self._analysis = cache(partial(Analysis.of, *inputs, start, stop))
             elif self.stage_one or self.worker.tasks:
                 self.worker.abandon_all()
                 self._show_stage_one(None)
@@ -157,7 +181,8 @@ class ScoringModel(QObject):
         self.after_preview.abandon_all()
         if not (prepared := self._analysis):
             return
-        parameters, exactly = self.parameters, self._exact_work()
+        parameters = self.parameters
+        exactly = self._exact_work()
 
         def score(task: Task) -> None:
             if preview := prepared().preview(parameters):
@@ -168,7 +193,9 @@ class ScoringModel(QObject):
         self.worker.request(score)
 
     def _exact_work(self) -> Callable[[Task], None]:
-        prepared, parameters = self._analysis, self.parameters
+        prepared = self._analysis
+        parameters = self.parameters
+        conversation = self.settled_turns
         assert prepared
         true = [self.names.index(name) for name in self.truth if name in self.names]
         wanted = [(true[0], true[-1])] if true and len(true) == len(self.truth) else []
@@ -179,27 +206,31 @@ class ScoringModel(QObject):
             first = analysis.stage_one(parameters)
             task.deliver(self._show_stage_one, first)
             if not task.is_abandoned:
-                task.deliver(self._show_result, _with_pairs(analysis.bank, stage_two(analysis.bank, first), wanted))
+                result = analysis.identify(parameters, conversation=conversation)
+                task.deliver(self._show_result, (result, listed_pairs(analysis.bank, result, wanted)))
 
         return score
 
     def compose_fully(self) -> None:
         """Stage two over every pair of components, for the paper's method."""
-        self.change(method="paper")
+        self.change(method=BASELINE.name)
         if not (prepared := self._analysis):
             raise AudioError(f"The full composition needs a recording or selection of at most {limits.LONG_SECONDS} s.")
         parameters = self.parameters
+        conversation = self.settled_turns
 
-        def compose(task: Task) -> Identification:
-            return Analysis(prepared().bank, prepared().stretch).identify_fully(parameters, task.progress)
+        def compose(task: Task) -> tuple[Identification, list[PairScore]]:
+            analysis = Analysis(prepared().bank, prepared().stretch)
+            result = analysis.identify_fully(parameters, task.progress, conversation=conversation)
+            return result, result.scored_pairs
 
-        self._composing.start("Full composition", compose, lambda result: self._show_result((result, result.pairs)))
+        self._composing.start("Full composition", compose, self._show_result)
 
     def show_live(self, live: LiveAnswer) -> None:
         candidates = (candidate.speaker for candidate in live.result.candidates)
-        self.palette.show([*live.steady.heard, *live.timeline.talk_seconds, *candidates])
+        self.palette.show([*live.result.heard, *live.timeline.talk_seconds, *candidates])
         self.stage_one = self.result = live.result
-        self.answer, self.pairs = live.steady, live.result.pairs
+        self.pairs = live.result.scored_pairs
         self.stage_one_changed.emit()
         self.result_changed.emit()
 
@@ -221,16 +252,5 @@ class ScoringModel(QObject):
 
     def _show_result(self, scored: tuple[Identification | None, list[PairScore]]) -> None:
         self.result, self.pairs = scored
-        self.answer = self.result
         self._mark_preview(False)
         self.result_changed.emit()
-
-
-def _with_pairs(bank: Bank, result: Identification, wanted: Sequence[Pair]) -> tuple[Identification, list[PairScore]]:
-    if not result.pairs:
-        return result, []
-    pairs = leader_pairs(bank, result)
-    known = {frozenset(pair.members) for pair in pairs}
-    extra = {frozenset(pair): pair for pair in wanted if frozenset(pair) not in known}
-    pairs += score_pairs(bank, result, list(extra.values()))
-    return result, [result.pairs[0], *best_first(pair for pair in pairs if pair is not result.pairs[0])]

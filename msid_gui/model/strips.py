@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from msid_core.answers.results import Identification
-from msid_core.corpus.evaluation import Mark, Outcome
+from msid_core.corpus.evaluation import Mark, mark_of
 from msid_core.corpus.truth import Mixture
 from msid_core.explain.words import headline
 from msid_core.parameters import MethodName
@@ -23,7 +23,7 @@ class Said(NamedTuple):
 
     @classmethod
     def of(cls, result: Identification, mixture: Mixture | None) -> Said:
-        mark = Outcome(mixture, answer=result.speakers, verdict=result.verdict).mark(result.names) if mixture else None
+        mark = mark_of(mixture, result.speakers, result.verdict, result.names) if mixture else None
         # The order of two names follows their levels, and is no change of answer.
         return cls(" + ".join(sorted(result.heard)) if result.verdict == "two" else headline(result), mark)
 

@@ -48,7 +48,7 @@ class AnswerView(QWidget):
         )
 
     def _draw(self) -> None:
-        answer = self._scoring.answer
+        answer = self._scoring.result
         self.headline.dots = {name: self._scoring.palette[name] for name in answer.heard} if answer else {}
         self.headline.marks = self._marks(answer) if answer else []
         self.headline.text, details = (
@@ -65,6 +65,8 @@ class AnswerView(QWidget):
         details = words.details(answer)
         if cause := self._cause.get():
             details.insert(1, cause.rstrip("."))
+        if not self._source.stream and (opinion := words.second_opinion(answer)):
+            details.insert(1, opinion)
         if answer.method != answer.parameters.method:
             details.append(UNTRAINED_NOTE.rstrip("."))
         if self._source.selection:
@@ -86,7 +88,8 @@ class AnswerView(QWidget):
             marks.append((text, colours.of_mark(mark) if mark else colours.caution))
         if answer.heard and answer.confidence < _UNSURE_BELOW:
             marks.append(("Unsure", colours.bad))
-        if answer.overruled and answer.heard and not self._source.stream:
+        is_by_stage_two = not (answer.composite_only or answer.second_opinion or self._source.stream)
+        if answer.overruled and answer.heard and is_by_stage_two:
             marks.append(("Stage two overruled stage one", colours.accent))
         if answer.full:
             marks.append(("Full composition", colours.accent))

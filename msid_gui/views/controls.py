@@ -1,4 +1,4 @@
-"""The sliders: λ, γ and the gain set, and the refined method's two biases."""
+"""The sliders: λ, γ and the gain set, and the two biases for a method that takes them."""
 
 import math
 from contextlib import suppress
@@ -8,9 +8,10 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QPushButton, QWidget
 
 from msid_core.errors import ParameterError
-from msid_core.methods.table import METHODS
+from msid_core.methods.table import BASELINE, METHODS
 from msid_core.parameters import (
     MAX_BIAS,
+    TUNABLE_FIELDS,
     MethodName,
     Parameters,
     format_gains,
@@ -66,7 +67,6 @@ _SLIDERS = {
     ),
 }
 _RANGE_ENDS = ("low", "high")
-_BIAS_FIELDS = ("second_talker_bias", "unknown_bias")
 
 
 class Controls(QWidget):
@@ -115,8 +115,7 @@ class Controls(QWidget):
         Redraw(self, self._draw_effect, effects.changed)
 
     def reset_values(self) -> None:
-        sliders = {name: getattr(Parameters, name) for method in METHODS.values() for name in method.controls}
-        self._scoring.change(**sliders)
+        self._scoring.change(**{name: getattr(Parameters, name) for name in TUNABLE_FIELDS})
 
     def _at(self, key: str, value: float) -> Parameters:
         """The parameters with one slider, or the gain step, moved."""
@@ -135,10 +134,8 @@ class Controls(QWidget):
 
     def _methods_of(self, key: str) -> list[MethodName]:
         """Those on show whose answer the slider can change."""
-        method = self._method
-        if key in _BIAS_FIELDS:
-            return [method] if key in METHODS[method].controls else []
-        return list(dict.fromkeys(["paper", method]))
+        field = "gains" if key in _RANGE_ENDS else key
+        return [name for name in dict.fromkeys([BASELINE.name, self._method]) if field in METHODS[name].parameters]
 
     def _draw(self) -> None:
         parameters, gains = self._scoring.parameters, self._scoring.parameters.gains

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from msid_core.explain.words import headline
+from msid_core.methods.table import BASELINE
 from msid_gui.model.derived import Explanations
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
@@ -16,7 +17,7 @@ _WIDTH_IN_LINES = 12
 
 
 class OtherAnswers(QWidget):
-    """The paper's method stands beside the refined one, and conventional scoring beside either."""
+    """The baseline stands beside any other method, and conventional scoring beside every one."""
 
     def __init__(self, source: SourceModel, scoring: ScoringModel, explanations: Explanations, theme: Theme) -> None:
         super().__init__()
@@ -43,12 +44,12 @@ class OtherAnswers(QWidget):
         self.setVisible(is_clip)
         mixture, two = self._source.mixture, result.conventional[:2] if result else ()
         conventional = " + ".join(two)
-        if self._scoring.effective_parameters.method == "paper":
+        if self._scoring.effective_parameters.method == BASELINE.name:
             is_right = mixture.is_right(two, result.names) if mixture and result else None
             caption, below = "Conventional scoring says", ""
             said = Said(conventional, None if is_right is None else "right" if is_right else "wrong")
         else:
-            caption, below = "The paper’s method says", conventional and f"Conventional: {conventional}"
+            caption, below = f"{BASELINE.title} says", conventional and f"Conventional: {conventional}"
             said = Said.of(paper, mixture) if paper else Said("", None)
             if result and said.text == Said.of(result, None).text:
                 said = said._replace(text=headline(result))

@@ -61,8 +61,8 @@ class OwnershipView(QWidget):
         light = pixels.brightness(frames.cochleogram, frames.level)
         tinted = pixels.ownership_colours(explained.value, light, colours, self._theme.colours.panel)
         self.owners.put(tinted, pictures.time_span(frames.start, len(light)), (0, CHANNELS))
-        self.plots.write(self._captions[0], "The mixture, tinted by owner: {} or {}".format(*explained.names))
-        for hear, name, colour in zip(self.hear_buttons, explained.names, colours, strict=True):
+        self.plots.write(self._captions[0], "The mixture, tinted by owner: {} or {}".format(*explained.talkers))
+        for hear, name, colour in zip(self.hear_buttons, explained.talkers, colours, strict=True):
             hear.setText(menu_text(f"Hear {short(name, 14)}"))
             hear.setIcon(swatch(colour))
 

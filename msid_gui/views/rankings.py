@@ -41,8 +41,8 @@ class Rankings(QWidget):
         self.pairs = described(
             Bars(theme, "Stage two: pairs", ("Pair", "Vs best")),
             "Pairs",
-            "Each pair’s score less the best’s. A bar’s solid part is the composite’s, and its pale part the "
-            "classifier’s. Choose a pair to explain it.",
+            "Each pair’s score less that of the answer’s, which comes first. A bar’s solid part is the composite’s, "
+            "and its pale part the classifier’s. Choose a pair to explain it.",
         )
         self.any_pair = by_keyboard(described(QToolButton(), "Any pair", "Score any two of the bank’s speakers"))
         self.any_pair.setText("Any pair…")
@@ -112,15 +112,21 @@ class Rankings(QWidget):
         self.candidates.empty_text = self._empty_text("candidates")
         self.candidates.show_bars(bars, next((i for i, bar in enumerate(bars) if bar.label == self._focus.speaker), -1))
 
+    def _standing(self, result: Identification) -> str:
+        """What the first pair is to the answer."""
+        if not set(result.speakers) <= set(result.heard) or result.summary.stranger:
+            return "closest"
+        return "answer" if any(pair.score > result.pairs[0].score for pair in self._scoring.pairs) else "best"
+
     def _pair_bar(self, result: Identification, pair: PairScore, solid: float, pale: float) -> Bar:
         names, best = result.names_of(pair), result.pairs[0]
         lines = [words.pair_label(names), f"Composite log likelihood {signed(pair.log_likelihood)}"]
-        if result.method != "paper":
+        if pair.classifier_part:
             parts = f"composite {signed(pair.composite_part)}, classifier {signed(pair.classifier_part)}"
             lines.append(f"Score {signed(pair.score)}: {parts}")
         return Bar(
             lines[0],
-            ("best" if pair is best else signed(pair.score - best.score),),
+            (self._standing(result) if pair is best else signed(pair.score - best.score),),
             self._scoring.palette[pictures.distinguishing_name(result, pair)],
             solid,
             pale,

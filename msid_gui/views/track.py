@@ -36,7 +36,8 @@ class Track(QSlider):
         return self.sizeHint()
 
     def _bounds(self) -> QRectF:
-        names = QFontMetrics(scaled_font(_TEXT_SCALE)).horizontalAdvance("refined") + 2 if self.lanes else 0
+        metrics = QFontMetrics(scaled_font(_TEXT_SCALE))
+        names = max((metrics.horizontalAdvance(method) + 2 for method in self.lanes), default=0)
         return QRectF(self.rect()).adjusted(names + _HANDLE_PIXELS / 2, 1, -_HANDLE_PIXELS / 2, -1)
 
     def x_of(self, position: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyqtgraph as pg
 
 from msid_core.arrays import Floats
 from msid_core.corpus import published
-from msid_core.corpus.evaluation import SYSTEMS, System
+from msid_core.corpus.evaluation import System, systems
 from msid_core.corpus.scores import ALL, ScoreTable, tmr_label
 from msid_core.explain.palette import COLOURS
 from msid_core.parameters import format_number
@@ -45,8 +46,9 @@ class AccuracyPlot(Plots):
         self._key = self.caption(self._plot)
         self._plot.vb.sigResized.connect(self._place_key)
         self._entries: list[tuple[str, str]] = []
-        names = *SYSTEMS, "published"
-        self.curves = {name: IntervalCurve(self._plot, symbol) for name, symbol in zip(names, _SYMBOLS, strict=True)}
+        *symbols, published_symbol = _SYMBOLS
+        self._styles = dict(zip(systems(), cycle(symbols), strict=False)) | {"published": published_symbol}
+        self.curves = {name: IntervalCurve(self._plot, symbol) for name, symbol in self._styles.items()}
         set_ticks(self._plot, "left", [(percent, str(percent)) for percent in range(0, 101, 25)])
 
     def show_tables(self, tables: Mapping[System, ScoreTable], figures: published.Published) -> None:
@@ -59,8 +61,10 @@ class AccuracyPlot(Plots):
         tmrs = sorted({tmr for line in lines.values() for tmr in line[:, 0]})
         self.set_hint("" if tmrs else "These files have no TMR." if tables else "Nothing has been scored yet.")
         key: list[tuple[str, str]] = []
-        colours = (*COLOURS[: len(SYSTEMS)], self.theme.colours.muted)
-        for (name, curve), colour, mark in zip(self.curves.items(), colours, _SYMBOLS.values(), strict=True):
+        colours = dict(zip(self.curves, cycle(COLOURS), strict=False)) | {"published": self.theme.colours.muted}
+        for name, curve in self.curves.items():
+            colour = colours[name]
+            mark = _SYMBOLS[self._styles[name]]
             line = lines.get(name, np.zeros((0, 4)))
             # Side by side, so that the intervals don't hide each other.
             shift = 0.12 * (len(key) - (len(lines) - 1) / 2)

@@ -6,8 +6,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from msid_core.corpus import published
-from msid_core.corpus.evaluation import SYSTEM_OF_METHOD, SYSTEMS, System
+from msid_core.corpus.evaluation import System, systems
 from msid_core.corpus.scores import ScoreTable
+from msid_core.methods.table import METHODS
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.wording import counted
 from msid_gui.theme import Theme
@@ -19,7 +20,11 @@ from msid_gui.workbench.score_table import OverallScores, ScoreGrid
 NEEDS_CORPUS = "Open a folder of mixtures, or make a test set, in the Corpus menu."
 
 _LINES_FOR_ALL_PARTS = 26
-_HOW_TO_SCORE = {"refined": "choose the refined method in the toolbar", "full composition": "press Full composition"}
+
+
+def _how_to_score(system: System) -> str:
+    method = next((method for method in METHODS.values() if method.system == system), None)
+    return f"choose {method.phrase} in the toolbar" if method else "press Full composition"
 
 
 class EvaluationView(QWidget):
@@ -30,8 +35,8 @@ class EvaluationView(QWidget):
     ) -> None:
         super().__init__()
         self._corpus = corpus
-        systems = ["The method in use", *(system.capitalize() for system in SYSTEMS)]
-        self.system = choice("System", systems, "Whose answers are scored", shrinks=True)
+        titles = ["The method in use", *(system.capitalize() for system in systems())]
+        self.system = choice("System", titles, "Whose answers are scored", shrinks=True)
         self.published = choice(
             "Published figures",
             ["No published figures", *(f"SSC {name}" for name in published.TABLES)],
@@ -78,7 +83,7 @@ class EvaluationView(QWidget):
 
     def _system(self) -> System:
         chosen = self.system.currentIndex()
-        return SYSTEMS[chosen - 1] if chosen > 0 else SYSTEM_OF_METHOD[self._corpus.reported.parameters.method]
+        return systems()[chosen - 1] if chosen > 0 else METHODS[self._corpus.reported.parameters.method].system
 
     def _draw(self) -> None:
         corpus, system, scores = self._corpus, self._system(), self._corpus.reported.scores
@@ -110,5 +115,5 @@ class EvaluationView(QWidget):
             state = f"So far: {so_far}" if corpus.reported is corpus.run else f"Out of date: {so_far} rescored"
             return state if corpus.is_evaluating else f"{state}. F5 scores the rest."
         if system not in tables:
-            return f"No answers yet: {_HOW_TO_SCORE[system]}." if tables else "No file has a truth to score."
+            return f"No answers yet: {_how_to_score(system)}." if tables else "No file has a truth to score."
         return f"{system.capitalize()}: best guesses that are right"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from msid_core.methods.table import METHODS
+from msid_core.methods.table import BASELINE, METHODS
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tuner import Tuner
@@ -13,8 +13,6 @@ from msid_gui.theme import Theme
 from msid_gui.views.parts import Line, Redraw, button, choice, column, label, row, tooltip
 from msid_gui.workbench.evaluation import NEEDS_CORPUS
 from msid_gui.workbench.sweep_plots import SweepPlots
-
-_WHY_FLAT = "The refined method’s classifier outweighs λ, γ and the gains. They matter more to the paper’s method."
 
 
 class TuningView(QWidget):
@@ -66,8 +64,8 @@ class TuningView(QWidget):
         self._draw_sweep(ready)
         self._draw_comparison()
         flat = [curve.parameter for curve in self.plots.shown if curve.is_flat] if tuner.current else []
-        is_refined = self._scoring.effective_parameters.method == "refined"
-        why_flat = _WHY_FLAT if is_refined and {*flat} & {*METHODS["paper"].controls} else ""
+        method = METHODS[self._scoring.effective_parameters.method]
+        why_flat = method.tuning_note if set(flat) & set(BASELINE.parameters) else ""
         self.best_text.setText(str(best or why_flat))
         self.best_text.setVisible(bool(best or why_flat))
 
@@ -80,7 +78,7 @@ class TuningView(QWidget):
             files = counted(int(swept.counted().sum()), "file")
             about = f"{grid.start.measure} on {files}, around the {grid.start.parameters}"
         else:
-            method = "the paper’s method" if now.method == "paper" else f"the {now.method} method"
+            method = METHODS[now.method].phrase
             self.plots.set_hint(
                 f"Press Sweep to score the folder by {method} at many settings." if ready else NEEDS_CORPUS
             )

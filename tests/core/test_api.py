@@ -7,13 +7,16 @@ import pytest
 
 import msid_core
 from msid_core.corpus.mixing import mix
-from scripts.make_api_reference import PAGE
+from scripts.make_api_reference import PAGE, reference
 
 
 @pytest.mark.parametrize("name", msid_core.__all__)
 def test_every_public_name_is_documented(name):
     assert not (inspect.getdoc(getattr(msid_core, name)) or f"{name}(").startswith(f"{name}(")
-    assert f"### {name}\n" in PAGE.read_text("utf-8"), "run python -m scripts.make_api_reference"
+
+
+def test_the_api_reference_is_what_the_docstrings_say():
+    assert PAGE.read_text("utf-8") == reference(), "run python -m scripts.make_api_reference"
 
 
 def test_the_default_method_stays_accurate_on_real_speech(shared, tmp_path):

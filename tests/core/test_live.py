@@ -22,8 +22,8 @@ def follow(samples, bank, parameters, hiss=3e-4):
 def test_silence_then_two_talkers_then_silence(demo_bank, method):
     speech = np.concatenate([demo_mix(f"Larch/{n}", f"Hazel/{n}").recording.samples() for n in (1, 2, 3)])
     answers = follow(np.pad(speech, 3 * RATE), demo_bank, Parameters(method=method))
-    assert {answer.steady.verdict for answer in answers[:29] + answers[-3:]} == {"no speech"}
-    during = [set(answer.steady.heard) for answer in answers[52:90]]
+    assert {answer.result.verdict for answer in answers[:29] + answers[-3:]} == {"no speech"}
+    during = [set(answer.result.heard) for answer in answers[52:90]]
     assert during.count(TALKERS) > 0.85 * len(during)
     assert len(list(groupby(during))) <= 3
     assert {turn.speaker for turn in answers[-1].timeline} >= TALKERS
@@ -32,7 +32,7 @@ def test_silence_then_two_talkers_then_silence(demo_bank, method):
 def test_a_hand_over_shows_one_talker_and_then_the_other_within_a_second(demo_bank):
     samples, turns = conversation(1)
     alder, hazel = (samples[round(start * RATE) : round(stop * RATE)] for start, stop in turns.values())
-    heard = [answer.steady.heard for answer in follow(np.concatenate([alder, hazel]), demo_bank, Parameters())]
+    heard = [answer.result.heard for answer in follow(np.concatenate([alder, hazel]), demo_bank, Parameters())]
     change = len(alder) * 10 // RATE
     assert set(heard[10:change]) == {("Alder",)}
     assert set(heard[change + 10 :]) == {("Hazel",)}

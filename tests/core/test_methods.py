@@ -16,9 +16,9 @@ from scipy import signal
 import msid_core
 from msid_core import ParameterError, Parameters, Recording, identify, open_bank
 from msid_core.methods import fitting, training
-from msid_core.methods.analysis import leader_pairs
 from msid_core.methods.interface import BankRecipe, SpeakerRecipe
 from msid_core.methods.paper.method import PaperScorer
+from msid_core.methods.stages import listed_pairs
 from msid_core.methods.table import METHODS
 from msid_core.parameters import METHOD_NAMES
 from tests.sounds import RATE, TALKERS, demo_mix, sentence
@@ -165,7 +165,7 @@ def test_any_pair_is_scored_on_the_results_own_scale(demo_bank, method):
     best, worst = msid_core.score_pairs(demo_bank, result, [result.pairs[0].members, outsiders])
     assert (best, worst.members) == (result.pairs[0], outsiders)
     assert worst.log_likelihood == pytest.approx(result.evidence.compose_pair(outsiders).log_likelihood.sum(), rel=1e-5)
-    shown = leader_pairs(demo_bank, result)
+    shown = listed_pairs(demo_bank, result)
     assert shown[0] == best and worst.score < best.score
     assert {frozenset(pair.members) for pair in shown} >= set(map(frozenset, result.ranking.leader_with_each))
 

@@ -8,7 +8,7 @@ from scipy import signal
 
 import msid_core
 from msid_core import Recording, check_enrolment, identify, likely_cause
-from msid_core.answers.judgement import Judgement
+from msid_core.timelines.summary import Summary
 from tests.sounds import FOUR, RATE, sentence
 
 
@@ -67,7 +67,8 @@ def in_a_hall(samples):
 def test_the_cause_of_an_unknown_verdict_is_named(small_bank, change, rate, cause):
     def cause_of(samples, rate, verdict):
         result = identify(Recording.from_samples(samples, rate), small_bank, method="paper")
-        return likely_cause(small_bank, replace(result, judgement=Judgement(verdict, 0.9)))
+        summary = Summary((), True, 0.9) if verdict == "unknown" else Summary(("Larch",), False, 0.9)
+        return likely_cause(small_bank, replace(result, summary=summary))
 
     clean = sentence("Larch/1").samples()
     assert cause in cause_of(change(clean), rate, "unknown")

@@ -7,8 +7,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from msid_core import identify
+from msid_core.api import score_pairs
 from msid_core.corpus.truth import Mixture
-from msid_core.methods.analysis import Analysis, score_pairs
+from msid_core.methods.analysis import Analysis
 from msid_gui.model import playback
 from msid_gui.model.mixer import DEMO
 from msid_gui.model.strips import Said, along

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLa
 from msid_core import Parameters, Recording, analyse, identify, open_bank
 from msid_core.bank import enrolment
 from msid_core.explain.words import pair_label
-from msid_core.methods.analysis import leader_pairs
+from msid_core.methods.stages import listed_pairs
 from msid_core.methods.training import needs_training
 from msid_gui.model.mixer import DEMO
 from msid_gui.pages import TABS
@@ -28,7 +28,7 @@ def assert_on_screen(app, expected):
     assert [number(bar.values[0]) for bar in candidates] == pytest.approx(
         [c.score for c in expected.candidates], abs=0.06
     )
-    scores = leader_pairs(app.scoring.bank, expected)
+    scores = listed_pairs(app.scoring.bank, expected)
     assert (pairs[0].label, pairs[0].values) == (pair_label(expected.speakers), ("best",))
     behind = {pair_label(expected.names_of(p)): p.score - expected.pairs[0].score for p in scores}
     shown = {bar.label: number(bar.values[0].replace("best", "0")) for bar in pairs}

@@ -1,9 +1,9 @@
 """What stage two finds: scored pairs and a verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from msid_core.timelines.summary import Summary, Verdict
+from msid_core.timelines.summary import Verdict
 
 type Pair = tuple[int, int]
 """Indices into the bank. The same one twice stands for one talker."""
@@ -17,7 +17,7 @@ class PairScore:
         members: Indices into the result's `names`. The same one twice stands for one talker.
         log_likelihood: The composite log likelihood, summed over the active frames.
         composite_part: What that adds to the score.
-        classifier_part: What the refined method's classifier adds to it.
+        classifier_part: What the refined method's classifier adds to it. It is 0 for people who take turns.
     """
 
     members: Pair
@@ -33,6 +33,8 @@ class PairScore:
 
 @dataclass(frozen=True)
 class Judgement:
+    """A method's verdict on its best pair."""
+
     verdict: Verdict
     confidence: float
     """The chance that the answer is right."""
@@ -40,11 +42,17 @@ class Judgement:
     """How much louder the best pair's first member is than its second, when they are two people."""
     together: bool | None = None
     """Whether two talkers mostly speak at once, if the method can tell."""
-    summary: Summary | None = None
-    """Who is there, when a timeline decided that. Otherwise it follows from the best pair."""
 
+
+type StageTwo = tuple[list[PairScore], Judgement]
+"""A method's pairs, best first, and its verdict."""
 
 NO_SPEECH = Judgement("no speech", 1.0)
+
+
+def scored_by_composite(pairs: Sequence[Pair], log_likelihoods: Iterable[float]) -> list[PairScore]:
+    """Pairs whose whole score is their composite log likelihood."""
+    return [PairScore(pair, float(total), float(total)) for pair, total in zip(pairs, log_likelihoods, strict=True)]
 
 
 def best_first(pairs: Iterable[PairScore]) -> list[PairScore]:

@@ -1,17 +1,17 @@
 """What each stage found, by name."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from typing import Any
 
+from msid_core.answers.answer import Answer
 from msid_core.answers.credible import Ranking, rank_conventionally
 from msid_core.answers.evidence import Evidence
-from msid_core.answers.judgement import Judgement, PairScore
+from msid_core.answers.judgement import PairScore
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.frames import Frames
-from msid_core.timelines.summary import Summary, Verdict
-from msid_core.timelines.timeline import Timeline
+from msid_core.timelines.summary import Summary
 
 UNTRAINED_NOTE = "The refined method isn't trained for this bank yet, so the paper's method answered."
 
@@ -31,7 +31,7 @@ class Candidate:
     credible_frames: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class StageOne:
     """The credible frames and candidates of a stretch, before any pair is scored."""
 
@@ -43,8 +43,6 @@ class StageOne:
     stretch: Stretch
     evidence: Evidence
     ranking: Ranking
-    timeline: Timeline | None
-    """Who spoke when, for a stretch of more than a few seconds."""
 
     @property
     def frames(self) -> Frames:
@@ -86,41 +84,38 @@ class StageOne:
         """(active, speakers): who is likely in each frame. Rows sum to 1."""
         return self.ranking.posteriors
 
-    @property
-    def note(self) -> str | None:
-        """Says so when the method that was asked for couldn't answer, or lacked the segmentation model."""
-        if self.method != self.parameters.method:
-            return UNTRAINED_NOTE
-        return None if self.timeline is None else self.timeline.note
-
     def names_of(self, pair: PairScore) -> tuple[str, ...]:
         """The names of a pair's members."""
         return tuple(self.names[index] for index in pair.members)
 
 
-@dataclass(frozen=True, eq=False)
-class Identification(StageOne):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Identification(StageOne, Answer):
     """The answer for a stretch, with all that it rests on. Get one from `identify`.
 
     Attributes:
         names: The bank's speakers, in the order of every speaker axis.
         parameters: The settings that were asked for.
         method: The method that answered. It is "paper" for a bank that isn't trained.
-        pairs: Stage two's `PairScore`s, best first.
+        summary: Who is there, and whether they speak together or in turn.
+        pairs: Stage two's `PairScore`s, best first. The first is the answer's own.
+        better_fits: Where turns decided who is there, any pairs that score more than the answer's own.
+        second_opinion: For part of a conversation, the `Summary` of that part by itself, if it has other talkers.
+        level_difference_db: How much louder the first of two talkers is than the second.
         ranking: `ranking.credible_for` is (active,): the speaker for whom each frame is credible, or −1.
         evidence: `evidence.features` is (active, 128) dB relative to `frames.level`, and
             `evidence.pair_likelihoods([(0, 1)])` is (pairs, active) composite log likelihoods.
         full: Whether the pairs come from the full composition.
+        note: Says so when the method that was asked for couldn't answer, or lacked the segmentation model.
     """
 
     pairs: list[PairScore]
-    judgement: Judgement
+    better_fits: list[PairScore] = field(default_factory=list)
+    second_opinion: Summary | None = None
+    level_difference_db: float | None = None
     full: bool = False
-
-    @classmethod
-    def of(cls, first: StageOne, pairs: list[PairScore], judgement: Judgement, full: bool = False) -> Identification:
-        shared = {each.name: getattr(first, each.name) for each in fields(StageOne)}
-        return cls(**shared, pairs=[] if judgement.verdict == "no speech" else pairs, judgement=judgement, full=full)
+    composite_only: bool = False
+    """Whether the pairs are scored by their composite likelihood alone, whatever the method."""
 
     @property
     def speakers(self) -> tuple[str, ...]:
@@ -128,31 +123,9 @@ class Identification(StageOne):
         return self.names_of(self.pairs[0]) if self.pairs else ()
 
     @property
-    def summary(self) -> Summary:
-        """Who is there, and whether they speak together or in turn."""
-        heard = self.speakers[: {"two": 2, "one": 1, "partial": 1}.get(self.verdict, 0)]
-        stranger = self.verdict in ("partial", "unknown")
-        return self.judgement.summary or Summary(heard, stranger, self.confidence, self.judgement.together)
-
-    @property
-    def heard(self) -> tuple[str, ...]:
-        """The speakers that the verdict stands behind."""
-        return self.summary.heard
-
-    @property
-    def verdict(self) -> Verdict:
-        """One of "two", "one", "several", "partial" (a member and a stranger), "unknown" and "no speech"."""
-        return self.judgement.verdict
-
-    @property
-    def confidence(self) -> float:
-        """The estimated chance, from 0 to 1, that the verdict and its names are right."""
-        return self.judgement.confidence
-
-    @property
-    def level_difference_db(self) -> float | None:
-        """How much louder the first of two talkers is than the second."""
-        return self.judgement.level_difference_db
+    def scored_pairs(self) -> list[PairScore]:
+        """The answer's own pair, and then every other that was scored, best first."""
+        return [*self.pairs[:1], *self.better_fits, *self.pairs[1:]]
 
     @property
     def margin(self) -> float:
@@ -166,28 +139,21 @@ class Identification(StageOne):
 
     def to_json(self) -> dict[str, Any]:
         """What `msid identify --json` prints."""
-        pairs = [
-            {
-                "speakers": list(self.names_of(pair)),
-                "log_likelihood": pair.log_likelihood,
-                "score": pair.score,
-                "composite_part": pair.composite_part,
-                "classifier_part": pair.classifier_part,
-            }
-            for pair in self.pairs
-        ]
         return {
-            "method": self.method,
-            "speakers": list(self.speakers),
-            "verdict": self.verdict,
-            "confidence": self.confidence,
-            "heard": list(self.heard),
-            "together": self.summary.together,
+            **super().to_json(),
             "level_difference_db": self.level_difference_db,
             "overruled": self.overruled,
             "band_hz": [round(edge) for edge in self.frames.band.hertz],
             "candidates": [vars(candidate) for candidate in self.candidates],
-            "pairs": pairs,
-            "parameters": self.parameters.to_json(),
-            **({"note": self.note} if self.note else {}),
+            "pairs": [self._pair_json(pair) for pair in self.pairs],
+            **({"better_fits": [self._pair_json(pair) for pair in self.better_fits]} if self.better_fits else {}),
+        }
+
+    def _pair_json(self, pair: PairScore) -> dict[str, Any]:
+        return {
+            "speakers": list(self.names_of(pair)),
+            "log_likelihood": pair.log_likelihood,
+            "score": pair.score,
+            "composite_part": pair.composite_part,
+            "classifier_part": pair.classifier_part,
         }

@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from msid_core.answers.evidence import Evidence
-from msid_core.answers.results import Identification
+from msid_core.answers.results import Identification, StageOne
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats, Ints
 from msid_core.bank.bank import Bank
-from msid_core.methods.analysis import follows_timeline, gather_evidence, stage_one, stage_two
-from msid_core.methods.turns import judgement_of, labelled, step_scores
+from msid_core.methods.answering import make_answer
+from msid_core.methods.stages import follows_timeline, gather_evidence, stage_one
+from msid_core.methods.table import effective_parameters
+from msid_core.methods.turns import labelled, step_scores, step_settings
 from msid_core.networks.download import installed_model
 from msid_core.networks.encoder import CONTEXT_STEPS, FRAMES_PER_STEP, STEPS_PER_SECOND, Encoding
 from msid_core.networks.segmentation import count_talkers
@@ -25,69 +27,82 @@ from msid_core.sound.frames import Frames
 from msid_core.sound.stream import KEPT_SECONDS, Recent
 from msid_core.timelines.diarization import StepScores, combine_counts, diarize
 from msid_core.timelines.settings import Settings
-from msid_core.timelines.summary import TOGETHER_SHARE
 from msid_core.timelines.timeline import Timeline, joined
 
-MIN_WINDOW_SECONDS, MAX_WINDOW_SECONDS = 1.0, 10.0
+MIN_WINDOW_SECONDS = 1.0
+MAX_WINDOW_SECONDS = 10.0
 
 _LEVEL_SECONDS = 6
+"""The sound before the window on which the level and the band are judged."""
 _SETTLING_FRAMES = 50
-_BAND_CHECK_SECONDS, _BAND_TOLERANCE_CHANNELS = 2, 6
-_HISTORY_STEPS, _REWRITTEN_SECONDS = 28 * STEPS_PER_SECOND, 15
+"""Until there is this much sound, a steady background can't be told from speech, and nothing is scored."""
+_BAND_CHECK_SECONDS = 2
+"""Between checks of the band."""
+_RECENT_SPEECH_SECONDS = 1.0
+"""The band is checked only if there was speech this recently."""
+_BAND_TOLERANCE_CHANNELS = 6
+"""A smaller change of the band is ignored."""
+_HISTORY_STEPS = 28 * STEPS_PER_SECOND
+"""The steps whose voices are clustered at each update."""
+_REWRITTEN_SECONDS = 15
+"""Older turns are final."""
 _RESCORED_STEPS = 14
 """The newest steps are scored again at each update, until enough sound has followed them."""
-_MODEL_STEPS, _MODEL_REWRITES_STEPS, _STEPS_PER_MODEL_RUN = 7 * STEPS_PER_SECOND, 4 * STEPS_PER_SECOND, 10
-_NOW_SECONDS, _HELD_SECONDS = 0.1, 1.0
-_LATELY_STEPS = 15
+_MODEL_STEPS = 7 * STEPS_PER_SECOND
+"""The least that the segmentation model hears in a run."""
+_MODEL_REWRITES_STEPS = 4 * STEPS_PER_SECOND
+"""The earlier counts that a run replaces, now that it knows what followed them."""
+_STEPS_PER_MODEL_RUN = 10
+"""The new steps that make a run worth its time."""
 
 
 @dataclass(frozen=True, eq=False)
 class LiveAnswer:
     result: Identification
-    """Both stages, for the window that ends now."""
-    steady: Identification
-    """The same, with the verdict on who is speaking now. It holds through short pauses."""
+    """Who is speaking now, with both stages for the window that ends now."""
     timeline: Timeline
-    """The last half minute. Its newer half may still change."""
+    """The last half minute, which ends in the result's turns. Its newer half may still change."""
 
 
 class Tracker:
     """Follows one stream. Call it from one thread at a time."""
 
     def __init__(self) -> None:
-        self._band, self._band_checked_at = Band(), -math.inf
-        self._steps, self._window, self._timeline = _Steps(), _Window(), Timeline()
+        self._band = Band()
+        self._band_checked_at = -math.inf
+        self._steps = _Steps()
+        self._window = _Window()
+        self._timeline = Timeline()
 
     def update(self, recent: Recent, bank: Bank, parameters: Parameters, window_seconds: float) -> LiveAnswer:
         now = recent.seconds_so_far
         cochleogram = recent.cochleogram[-round((window_seconds + _LEVEL_SECONDS) * FRAMES_PER_SECOND) :]
         context = Frames.of(cochleogram, self._band_of(recent, bank), recent.frames_so_far - len(cochleogram))
-        # Until there is enough sound to tell a steady background from speech, nothing is scored.
         stop = recent.frames_so_far // FRAMES_PER_STEP if recent.frames_so_far >= _SETTLING_FRAMES else 0
         start = max(0, stop - round(window_seconds * STEPS_PER_SECOND))
-        window, model = _stretch(recent, context, start, stop), installed_model()
+        window = _stretch(recent, context, start, stop)
+        model = installed_model()
         turns = list(self._timeline.crop(now - KEPT_SECONDS, now - _REWRITTEN_SECONDS))
         if stop:
             with one_blas_thread():
                 scores = self._steps.advance(recent, context, stop, bank, parameters)
                 if model and follows_timeline(bank, parameters):
                     scores = self._steps.with_segmentation(recent, context, model)
-                turns += Timeline(diarize(scores, parameters, Settings())).crop(now - _REWRITTEN_SECONDS, now)
-            window.outputs[context.band] = scores.encoding.steps(slice(start - stop, None))
+                found = diarize(scores, effective_parameters(bank, parameters), Settings())
+                turns += Timeline(found).crop(now - _REWRITTEN_SECONDS, now)
+            window.outputs.encodings[context.band] = scores.encoding.steps(slice(start - stop, None))
         self._timeline = labelled(bank, window, parameters, joined(turns, 0), model)
 
-        result = self._window.identify(window, bank, parameters)
-        latest = max((turn.stop for turn in self._timeline), default=0)
-        speaking = self._timeline.crop(latest - _NOW_SECONDS, latest if now - latest < _HELD_SECONDS else 0)
-        shown = self._timeline if parameters.overlap else self._timeline.without_overlap()
-        if speaking and _is_better_than_the_timeline(result, speaking):
-            return LiveAnswer(result, result, shown)
-        return LiveAnswer(result, Identification.of(result, result.pairs, judgement_of(speaking)), shown)
+        first = self._window.stage_one(window, bank, parameters)
+        result = make_answer(bank, first, None, stream=self._timeline)
+        shown = _ending_in(result.timeline, self._timeline)
+        return LiveAnswer(result, shown if parameters.overlap else shown.without_overlap())
 
     def _band_of(self, recent: Recent, bank: Bank) -> Band:
         """Judged on speech, and changed only by a real difference, since a change rescores everything."""
         now = recent.seconds_so_far
-        if now - self._band_checked_at >= _BAND_CHECK_SECONDS and self._timeline.crop(now - _HELD_SECONDS, now):
+        is_due = now - self._band_checked_at >= _BAND_CHECK_SECONDS
+        if is_due and self._timeline.crop(now - _RECENT_SPEECH_SECONDS, now):
             self._band_checked_at = now
             band = signal_band(recent.last_samples(_LEVEL_SECONDS), recent.rate) & bank.models.band
             if abs(len(band) - len(self._band & bank.models.band)) > _BAND_TOLERANCE_CHANNELS:
@@ -95,13 +110,11 @@ class Tracker:
         return self._band & Band.of_rate(recent.rate) & bank.models.band
 
 
-def _is_better_than_the_timeline(result: Identification, speaking: Timeline) -> bool:
-    """As in a file, two people who go on talking at once are the method's to name. So is a voice too new to place."""
-    lately = np.exp(result.stretch.encoding().talkers[-_LATELY_STEPS:]).sum(axis=0)
-    is_mixture = result.summary.together is not False and lately[2] > TOGETHER_SHARE * lately[1:].sum()
-    if is_mixture and result.verdict in ("two", "partial"):
-        return True
-    return not speaking.talk_seconds and result.verdict == "one"
+def _ending_in(newest: Timeline, history: Timeline) -> Timeline:
+    """The history up to the start of the newest turns, and then those."""
+    if not newest:
+        return history
+    return replace(history, turns=joined([*history.crop(0, newest[0].start), *newest], 0))
 
 
 class _Steps:
@@ -116,8 +129,7 @@ class _Steps:
 
     def advance(self, recent: Recent, context: Frames, stop: int, bank: Bank, parameters: Parameters) -> StepScores:
         start = max(0, stop - _HISTORY_STEPS)
-        by_gmms = () if follows_timeline(bank, parameters) else (parameters.lambda_, parameters.gains)
-        settings = bank, context.band, parameters.method, parameters.only, by_gmms
+        settings = bank, context.band, step_settings(bank, parameters)
         fresh = max(start, self._stop - _RESCORED_STEPS) if settings == self._scored_for else start
         first = max(start, fresh - CONTEXT_STEPS)
         newer = step_scores(bank, _stretch(recent, context, first, stop), parameters, None)
@@ -129,7 +141,9 @@ class _Steps:
             encoding = Encoding._make(map(spliced, self._scores.encoding, newer.encoding, strict=False))
             ratios = spliced(self._scores.ratios, newer.ratios)
             newer = StepScores(encoding, encoding.talkers, ratios, newer.names, start / STEPS_PER_SECOND)
-        self._scored_for, self._scores, self._start, self._stop = settings, newer, start, stop
+        self._scored_for = settings
+        self._scores = newer
+        self._start, self._stop = start, stop
         return newer
 
     def with_segmentation(self, recent: Recent, context: Frames, model: Path) -> StepScores:
@@ -140,8 +154,10 @@ class _Steps:
             heard = _stretch(recent, context, start, self._stop)
             counts = count_talkers(model, heard.samples, heard.rate, self._stop - start)[-rewritten:]
             kept = self._counts[: max(0, len(self._counts) + new - rewritten)] if rewritten >= new else counts[:0]
-            self._counts, self._counted_until = np.concatenate([kept, counts])[-_HISTORY_STEPS:], self._stop
-        talkers, covered = self._scores.talkers.copy(), self._counted_until - self._start
+            self._counts = np.concatenate([kept, counts])[-_HISTORY_STEPS:]
+            self._counted_until = self._stop
+        talkers = self._scores.talkers.copy()
+        covered = self._counted_until - self._start
         if (count := min(covered, len(self._counts))) > 0:
             rows = slice(covered - count, covered)
             talkers[rows] = combine_counts(talkers[rows], self._counts[-count:], Settings())
@@ -149,7 +165,7 @@ class _Steps:
 
 
 class _Window:
-    """The two stages on a sliding window. The GMMs score each frame once, unless a setting changes."""
+    """Stage one on a sliding window. The GMMs score each frame once, unless a setting changes."""
 
     def __init__(self) -> None:
         self._scored_for: object = None
@@ -157,11 +173,15 @@ class _Window:
         self._rows: Ints = np.zeros(0, int)
         self._start = self._scored_until = 0
 
-    def identify(self, window: Stretch, bank: Bank, parameters: Parameters) -> Identification:
+    def stage_one(self, window: Stretch, bank: Bank, asked: Parameters) -> StageOne:
         frames = window.frames
+        parameters = effective_parameters(bank, asked)
         settings = bank, frames.band, parameters.lambda_, parameters.gains
         if settings != self._scored_for or frames.start < self._start:
-            self._scored_for, self._evidence, self._rows, self._scored_until = settings, None, self._rows[:0], 0
+            self._scored_for = settings
+            self._evidence = None
+            self._rows = self._rows[:0]
+            self._scored_until = 0
         new = frames.rows[frames.rows >= self._scored_until - frames.start]
         evidence = Evidence.gather(frames.relative[new], bank.models, frames.band, parameters)
         dropped = int(np.searchsorted(self._rows, frames.start))
@@ -175,12 +195,13 @@ class _Window:
         else:
             evidence = Evidence.gather(evidence.features[:0], bank.models, frames.band, parameters)
         window = replace(window, frames=replace(frames, active=active))
-        return stage_two(bank, stage_one(bank, window, gather_evidence(bank, window, parameters, evidence), parameters))
+        return stage_one(bank, window, gather_evidence(bank, window, asked, evidence), asked)
 
 
 def _stretch(recent: Recent, context: Frames, first_step: int, last_step: int) -> Stretch:
     """Those steps of the stream, on the context's level and with its active frames if it holds them all."""
-    start, count = first_step * FRAMES_PER_STEP, (last_step - first_step) * FRAMES_PER_STEP
+    start = first_step * FRAMES_PER_STEP
+    count = (last_step - first_step) * FRAMES_PER_STEP
     cochleogram = recent.cochleogram[start - recent.frames_so_far :][:count]
     if start >= context.start:
         frames = replace(

@@ -9,17 +9,21 @@ from pathlib import Path
 from msid_core.answers.results import Identification
 from msid_core.answers.stretch import Stretch
 from msid_core.bank.bank import Bank
-from msid_core.methods.analysis import analyse, check_speakers, follows_timeline
-from msid_core.methods.turns import find_timeline, segmentation_for, timeline_following
-from msid_core.networks.download import installed_model
+from msid_core.methods.analysis import Analysis
+from msid_core.methods.stages import check_speakers
+from msid_core.methods.training import prepare
+from msid_core.methods.turns import find_timeline, segmentation_for
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import Band
-from msid_core.sound.recording import Recording
+from msid_core.sound.recording import Recording, as_recording
 from msid_core.timelines.spans import Span
 from msid_core.timelines.timeline import Timeline, Turn, joined
 
-_BLOCK_SECONDS, _CONTEXT_SECONDS = 100, 10
+_BLOCK_SECONDS = 100
+"""A long recording's turns are found this much at a time, which bounds the memory."""
+_CONTEXT_SECONDS = 10
+"""Heard on both sides of a block, so that a turn at its edge has enough speech to be named."""
 
 
 def timeline(
@@ -40,8 +44,14 @@ def timeline(
         >>> for turn in timeline("meeting.wav", bank):
         ...     print(turn.label, turn.start, turn.stop)
     """
-    recording = audio if isinstance(audio, Recording) else Recording.load(audio)
-    return deque(growing_timeline(recording, bank, parameters or Parameters(), progress), maxlen=1)[0]
+    recording = as_recording(audio)
+    parameters = parameters or Parameters()
+    return whole_timeline(recording, prepare(bank, parameters.method, progress), parameters, progress)
+
+
+def whole_timeline(recording: Recording, bank: Bank, parameters: Parameters, progress: Progress) -> Timeline:
+    """`timeline`, with the bank as it is."""
+    return deque(growing_timeline(recording, bank, parameters, progress), maxlen=1)[0]
 
 
 def growing_timeline(
@@ -50,9 +60,10 @@ def growing_timeline(
     """The timeline so far, every 100 s of sound. Only the last is complete."""
     check_speakers(bank)
     if not recording.is_long:
-        yield timeline_of(bank, analyse(recording, bank).identify(parameters, progress), recording.seconds)
+        yield Analysis.of(recording, bank).identify(parameters, progress).timeline
         return
-    model, spans = segmentation_for(bank, parameters, progress), blocks(recording)
+    model = segmentation_for(bank, parameters, progress)
+    spans = blocks(recording)
 
     def find(span: Span) -> Timeline:
         return find_timeline(bank, in_context(recording, bank.models.band, span), parameters, model).crop(*span)
@@ -62,7 +73,8 @@ def growing_timeline(
     for done, block in enumerate(map_in_background(find, spans), start=1):
         progress(done / len(spans), "Finding who spoke when")
         turns = joined([*turns, *block], 0)
-        yield _as_asked(replace(block, turns=turns, seconds=recording.seconds, complete=done == len(spans)))
+        so_far = replace(block, turns=turns, seconds=recording.seconds, complete=done == len(spans))
+        yield so_far if parameters.overlap else so_far.without_overlap()
 
 
 def blocks(recording: Recording) -> list[Span]:
@@ -77,13 +89,4 @@ def in_context(recording: Recording, within: Band, span: Span) -> Stretch:
 
 
 def timeline_of(bank: Bank, result: Identification, seconds: float) -> Timeline:
-    """The turns within one answer, for a recording that lasts so many seconds. They always agree with it."""
-    found = result.timeline
-    if found is None or result.judgement.summary is None:
-        uses_model = found is not None and follows_timeline(bank, result.parameters)
-        found = timeline_following(bank, result, installed_model() if uses_model else None)
-    return _as_asked(replace(found, seconds=seconds, parameters=result.parameters))
-
-
-def _as_asked(found: Timeline) -> Timeline:
-    return found.without_overlap() if found.parameters and not found.parameters.overlap else found
+    return result.timeline

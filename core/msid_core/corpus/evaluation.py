@@ -12,24 +12,42 @@ from msid_core.corpus.truth import Mixture
 from msid_core.errors import AudioError
 from msid_core.explain.words import headline
 from msid_core.gmm.composite import compose_full
-from msid_core.methods.analysis import Analysis, analyse
-from msid_core.methods.paper.method import PAPER
-from msid_core.methods.table import METHODS, answering_method
+from msid_core.methods.analysis import Analysis
+from msid_core.methods.table import BASELINE, METHODS, answering_method
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.recording import Recording
-from msid_core.timelines.summary import Verdict
+from msid_core.timelines.summary import Verdict, heard_among
 
 type System = str
-"""A way of answering that is scored: a method, or a stage or variant of the paper's."""
-SYSTEM_OF_METHOD: dict[MethodName, System] = {PAPER.name: "two stages"} | {n: n for n in METHODS if n != PAPER.name}
-SYSTEMS: tuple[System, ...] = ("conventional", "stage one", *SYSTEM_OF_METHOD.values(), "full composition")
+"""A way of answering that is scored: a method, or a stage or variant of the baseline."""
+SYSTEM_OF_METHOD: dict[MethodName, System] = {name: method.system for name, method in METHODS.items()}
+FULL_COMPOSITION: System = "full composition"
 
 type Mark = Literal["right", "best guess only", "wrong"]
 """The best guess may be right under a headline that isn't, such as "No enrolled voice"."""
 
-
 _TIMED_FRAMES = 10
+
+
+def systems() -> tuple[System, ...]:
+    """Every system that can be scored, simplest first."""
+    methods = dict.fromkeys(method.system for method in (BASELINE, *METHODS.values()))
+    return *BASELINE.simpler_systems, *methods, FULL_COMPOSITION
+
+
+def is_right_as_shown(mixture: Mixture, best_guess: Sequence[str], verdict: Verdict, names: tuple[str, ...]) -> bool:
+    return bool(mixture.is_right_as_shown(heard_among(best_guess, verdict), verdict, names))
+
+
+def mark_of(mixture: Mixture, best_guess: Sequence[str], verdict: Verdict, names: tuple[str, ...]) -> Mark | None:
+    """None when the file can't be scored."""
+    is_right = mixture.is_right(best_guess, names)
+    if is_right is None:
+        return None
+    if not is_right:
+        return "wrong"
+    return "right" if is_right_as_shown(mixture, best_guess, verdict, names) else "best guess only"
 
 
 @dataclass(frozen=True)
@@ -50,11 +68,7 @@ class Outcome:
 
     def mark(self, names: tuple[str, ...]) -> Mark | None:
         """None when the file can't be scored."""
-        if self.error or (is_right := self.mixture.is_right(self.answer, names)) is None:
-            return None
-        heard = self.answer[: 2 if self.verdict == "two" else 1]
-        is_shown = self.verdict is not None and self.mixture.is_right_as_shown(heard, self.verdict, names)
-        return "wrong" if not is_right else "right" if is_shown else "best guess only"
+        return None if self.verdict is None else mark_of(self.mixture, self.answer, self.verdict, names)
 
 
 def each_mixture[Result](
@@ -65,7 +79,7 @@ def each_mixture[Result](
     def attempt(mixture: Mixture) -> Result | AudioError:
         try:
             recording = Recording.load(mixture.path)
-            return work(mixture, recording, analyse(recording, bank))
+            return work(mixture, recording, Analysis.of(recording, bank))
         except AudioError as error:
             return error
 
@@ -77,21 +91,25 @@ def each_mixture[Result](
 def evaluate(
     mixtures: Sequence[Mixture], bank: Bank, parameters: Parameters, progress: Progress = no_progress
 ) -> Iterator[Outcome]:
-    """The paper's three systems for each mixture, and the method that is asked for if it is trained."""
+    """The baseline's systems for each mixture, and the method that is asked for if it is trained."""
 
     def answer(mixture: Mixture, recording: Recording, analysis: Analysis) -> Outcome:
-        result = analysis.identify(replace(parameters, method=PAPER.name))
-        answers: dict[System, tuple[str, ...]] = {
-            "conventional": result.conventional[:2],
-            "stage one": result.first_two,
-            "two stages": result.speakers,
-        }
-        verdicts: dict[System, Verdict] = {"two stages": result.verdict}
-        if (method := answering_method(bank, parameters.method)) != PAPER.name:
-            result = analysis.identify(parameters)
-            answers[method], verdicts[method] = result.speakers, result.verdict
-        said = result.verdict, headline(result), result.confidence, verdicts, recording.notes
-        return Outcome(mixture, answers, result.speakers, result.margin, None, *said)
+        baseline = analysis.identify(replace(parameters, method=BASELINE.name))
+        is_baseline = answering_method(bank, parameters.method) == BASELINE.name
+        result = baseline if is_baseline else analysis.identify(parameters)
+        by_system = {METHODS[each.method].system: each for each in (baseline, result)}
+        simpler = {system: best_guess(baseline) for system, best_guess in BASELINE.simpler_systems.items()}
+        return Outcome(
+            mixture,
+            answers=simpler | {system: each.speakers for system, each in by_system.items()},
+            answer=result.speakers,
+            margin=result.margin,
+            verdict=result.verdict,
+            headline=headline(result),
+            confidence=result.confidence,
+            verdicts={system: each.verdict for system, each in by_system.items()},
+            warnings=recording.notes,
+        )
 
     for mixture, found in each_mixture(mixtures, bank, answer, progress):
         yield Outcome(mixture, error=str(found)) if isinstance(found, AudioError) else found
@@ -114,9 +132,9 @@ def evaluate_fully(
         def report(fraction: float, _: str, done: int = done) -> None:
             progress((done + fraction) / len(sample), f"Full composition of mixture {done + 1} of {len(sample)}")
 
-        answers[mixture] = analyse(mixture.path, bank).identify_fully(parameters, report).speakers
+        answers[mixture] = Analysis.of(Recording.load(mixture.path), bank).identify_fully(parameters, report).speakers
     return [
-        replace(outcome, answers={**outcome.answers, "full composition": answers[outcome.mixture]})
+        replace(outcome, answers={**outcome.answers, FULL_COMPOSITION: answers[outcome.mixture]})
         if outcome.mixture in answers
         else outcome
         for outcome in outcomes
@@ -127,8 +145,9 @@ def full_seconds_estimate(outcomes: Sequence[Outcome], count: int, bank: Bank, p
     """How long `evaluate_fully` would take, from timing a few frames of one pair."""
     if not (sample := _full_sample(outcomes, count, bank)):
         return 0.0
-    result = analyse(sample[0].path, bank).identify(replace(parameters, method=PAPER.name))
-    evidence, started = result.evidence, time.perf_counter()
+    result = Analysis.of(Recording.load(sample[0].path), bank).identify(replace(parameters, method=BASELINE.name))
+    evidence = result.evidence
+    started = time.perf_counter()
     for feature in evidence.features[:_TIMED_FRAMES]:
         compose_full(feature, result.pairs[0].members, evidence.models, evidence.band, evidence.cap, evidence.gains)
     return (time.perf_counter() - started) / _TIMED_FRAMES * len(evidence) * len(result.pairs) * len(sample)

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from msid_core.arrays import Ints
-from msid_core.corpus.evaluation import SYSTEMS, Outcome, System
+from msid_core.corpus.evaluation import Outcome, System, is_right_as_shown, systems
 from msid_core.corpus.truth import CONDITIONS, Mixture
 from msid_core.parameters import format_number
 
-ALL, NO_TMR = "All", "no TMR"
+ALL = "All"
+NO_TMR = "no TMR"
 TWO_TALKERS = ("SG", "DG", "SG/DG")
 
 _Z_95 = 1.959964
@@ -90,12 +91,15 @@ class ScoreTable:
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], system: System, names: tuple[str, ...]) -> ScoreTable:
-        marks, shown = [], Tally()
+        marks = []
+        shown = Tally()
         for outcome in (outcome for outcome in outcomes if system in outcome.answers):
-            mixture, verdict = outcome.mixture, outcome.verdicts.get(system)
-            marks.append((mixture, right := mixture.is_right(outcome.answers[system], names)))
-            if verdict and right is not None and mixture.condition in TWO_TALKERS:
-                shown.add(mixture, right and verdict == "two")
+            mixture = outcome.mixture
+            best_guess = outcome.answers[system]
+            right = mixture.is_right(best_guess, names)
+            marks.append((mixture, right))
+            if system in outcome.verdicts and right is not None and mixture.condition in TWO_TALKERS:
+                shown.add(mixture, is_right_as_shown(mixture, best_guess, outcome.verdicts[system], names))
         return cls(marks, shown)
 
     def cell(self, row: str, column: str) -> Tally:
@@ -140,7 +144,7 @@ class Scores:
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], names: tuple[str, ...]) -> Scores:
-        every = {system: ScoreTable.of(outcomes, system, names) for system in SYSTEMS}
+        every = {system: ScoreTable.of(outcomes, system, names) for system in systems()}
         tables = {system: table for system, table in every.items() if table.paper.total}
         return cls(
             tables, {system: _confusions(outcomes, system, names) for system in tables}, problems(outcomes, names)

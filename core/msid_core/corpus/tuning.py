@@ -10,14 +10,14 @@ import numpy as np
 
 from msid_core.arrays import Bools, Floats
 from msid_core.bank.bank import Bank
-from msid_core.corpus.evaluation import each_mixture, shuffled
+from msid_core.corpus.evaluation import each_mixture, is_right_as_shown, shuffled
 from msid_core.corpus.scores import TWO_TALKERS, ScoreTable, wilson_interval
 from msid_core.corpus.truth import Mixture
 from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.methods.analysis import Analysis
 from msid_core.methods.table import METHODS
 from msid_core.parallel import Progress, no_progress
-from msid_core.parameters import Parameters, format_number, gain_range
+from msid_core.parameters import VERDICT_BIASES, Parameters, format_number, gain_range
 from msid_core.sound.recording import Recording
 
 LAMBDAS = (2.5, 3.5, 5.5, 7.5, 10.5, 15.0, 25.0, math.inf)
@@ -64,7 +64,7 @@ class Setting:
     def is_right(self, analysis: Analysis, mixture: Mixture) -> bool:
         if self.shown and self.stages == 2:
             result = analysis.identify(self.parameters)
-            return bool(mixture.is_right_as_shown(result.heard, result.verdict, analysis.bank.names))
+            return is_right_as_shown(mixture, result.speakers, result.verdict, result.names)
         return bool(mixture.is_right(self.answer(analysis), analysis.bank.names))
 
 
@@ -185,13 +185,13 @@ class Grid:
     @classmethod
     def around(cls, parameters: Parameters, stages: int = 2) -> Grid:
         """A method with biases is judged as shown, since they move the verdict more than the best guess."""
-        has_biases = any(name.endswith("_bias") for name in METHODS[parameters.method].controls)
-        return cls(Setting(parameters, stages, shown=stages == 2 and has_biases))
+        return cls(Setting(parameters, stages, shown=stages == 2 and METHODS[parameters.method].has_biases))
 
     @cached_property
     def lines(self) -> dict[str, list[Setting]]:
         """The settings along each parameter, by its field's name."""
-        varied = [name for name in _AXES if self.start.shown or not name.endswith("_bias")]
+        taken = METHODS[self.start.parameters.method].parameters
+        varied = [name for name in _AXES if name in taken and (self.start.shown or name not in VERDICT_BIASES)]
         return {name: [self.at(**{name: value}) for value in _AXES[name][1]] for name in varied}
 
     @cached_property

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from msid_core.answers.evidence import Evidence
+from msid_core.answers.judgement import Pair
 from msid_core.answers.results import Identification, StageOne
 from msid_core.arrays import Floats, softmax
 from msid_core.errors import AudioError
@@ -14,10 +15,14 @@ from msid_core.gmm.terms import Terms
 from msid_core.parallel import Progress, no_progress
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, channel_at
 from msid_core.sound.recording import Recording
+from msid_core.timelines.timeline import UNKNOWN_VOICE
 
 _GAINS_DB = (0.0, -3.0, -6.0)
 _FRAMES_AT_ONCE = 8
-_TERMS, _MOST_Z_ABOVE = 32, 0.7
+_TERMS = 32
+"""Of each talker, in each frame."""
+_MOST_Z_ABOVE = 0.7
+"""A cell further above a model costs it no more, since the other voice may explain that."""
 # Neighbouring channels overlap, so the likelihoods are far more certain than the evidence.
 _TEMPERATURE = 7.0
 _SOFTNESS_DB = 4.3
@@ -33,7 +38,8 @@ def ownership(result: StageOne, pair: tuple[int, int], progress: Progress = no_p
     """
     from scipy.ndimage import gaussian_filter1d  # Slow to import.
 
-    evidence, frames = result.evidence, result.frames
+    evidence = result.evidence
+    frames = result.frames
     shares = np.full((len(frames.active), CHANNELS), 0.5, np.float32)
     for start in range(0, len(evidence), _FRAMES_AT_ONCE):
         progress(start / len(evidence), "Sharing out the cells")
@@ -79,24 +85,44 @@ def separate(
     Args:
         recording: The sound that gave the result.
         result: From `identify`.
-        pair: Two indices into `result.names`; by default the best pair.
+        pair: Two indices into `result.names`; by default the talkers of the answer.
         progress: Called with the fraction done and the current step.
 
     Returns:
-        Each talker's (samples,) over the analysed stretch, by name. They add up to the mixture.
+        Each talker's (samples,) over the analysed stretch, by name. They add up to the mixture. A talker who isn't
+        enrolled is "unknown voice".
 
     Raises:
-        AudioError: There is no speech, or only one talker.
+        AudioError: There is no speech, only one talker, or no enrolled voice.
     """
+    source = recording.path or recording.name
     if not result.pairs:
-        raise AudioError(f"{recording.path or recording.name}: there is no speech to separate")
-    pair = pair or result.pairs[0].members
-    if pair[0] == pair[1]:
-        raise AudioError(
-            f"{recording.path or recording.name}: only {result.names[pair[0]]} is heard; choose two talkers to separate"
-        )
-    halves = apply_shares(recording, result.frames.start, ownership(result, pair, progress))
-    return {result.names[speaker]: half for speaker, half in zip(pair, halves, strict=True)}
+        raise AudioError(f"{source}: there is no speech to separate")
+    if pair is None and not result.heard:
+        raise AudioError(f"{source}: no enrolled voice is heard; choose two talkers to separate")
+    members = pair or _pair_of_talkers(result)
+    if members[0] == members[1]:
+        raise AudioError(f"{source}: only {result.names[members[0]]} is heard; choose two talkers to separate")
+    names = [result.names[member] for member in members]
+    if pair is None:
+        names = [name if name in result.heard else UNKNOWN_VOICE for name in names]
+    halves = apply_shares(recording, result.frames.start, ownership(result, members, progress))
+    return dict(zip(names, halves, strict=True))
+
+
+def can_separate(result: Identification) -> bool:
+    """Whether the answer has two talkers, and a model for each."""
+    return bool(result.heard and result.pairs) and len(set(_pair_of_talkers(result))) == 2
+
+
+def _pair_of_talkers(result: Identification) -> Pair:
+    """An unknown voice has no model, so the member who fits best beside the known one stands in for it."""
+    known = result.pairs[0].members[0]
+    if result.verdict == "one":
+        return known, known
+    pairs = (pair.members for pair in result.scored_pairs if known in pair.members)
+    partners = (member for pair in pairs for member in pair if member != known)
+    return known, next(partners, known)
 
 
 def apply_shares(recording: Recording, first_frame: int, shares: Floats) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msid_core.answers.answer import Answer
 from msid_core.answers.results import Identification
 from msid_core.timelines.summary import Summary
 from msid_core.timelines.timeline import Timeline
@@ -9,7 +10,7 @@ from msid_core.timelines.timeline import Timeline
 _SAME_LEVEL_DB = 1.5
 
 
-def headline(answer: Identification | Summary) -> str:
+def headline(answer: Answer | Summary) -> str:
     summary = answer if isinstance(answer, Summary) else answer.summary
     talkers = [*summary.heard, *["an unknown voice"] * summary.stranger]
     if not summary.heard:
@@ -26,7 +27,7 @@ def pair_label(names: Sequence[str]) -> str:
     return f"{names[0]} alone" if len(set(names)) == 1 else " + ".join(names)
 
 
-def details(answer: Identification | Summary) -> list[str]:
+def details(answer: Answer | Summary) -> list[str]:
     summary = answer if isinstance(answer, Summary) else answer.summary
     sure = f"{min(summary.confidence, 0.99):.0%}"
     if summary.verdict == "no speech":
@@ -44,6 +45,13 @@ def details(answer: Identification | Summary) -> list[str]:
     if isinstance(answer, Identification) and set(answer.speakers) - set(summary.heard):
         said.append(f"closest enrolled: {pair_label(answer.speakers)}")
     return said
+
+
+def second_opinion(result: Identification) -> str | None:
+    """What the part of a conversation suggests by itself, if that is something else."""
+    if result.second_opinion is None:
+        return None
+    return f"Second opinion, from this part alone: {headline(result.second_opinion)}"
 
 
 def timeline_summary(timeline: Timeline, most: int = 6) -> str:

@@ -141,6 +141,6 @@ def _draw_rankings(upper: Axes, lower: Axes, result: Identification, palette: Pa
     colours = [palette[pictures.distinguishing_name(result, pair)] for pair in result.pairs]
     leads = [pair.score - result.pairs[-1].score for pair in result.pairs]
     bars(lower, labels, leads, colours)
-    unit = "Log likelihood" if result.method == "paper" else "Score"
+    unit = "Score" if any(pair.classifier_part for pair in result.pairs) else "Log likelihood"
     lower.set(xlabel=f"{unit}\nabove the last pair")
     lower.set_title(f"Stage two: pairs with\n{_shortened(leader)}" if leader else "Stage two: pairs")

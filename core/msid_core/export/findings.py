@@ -3,26 +3,27 @@
 from dataclasses import dataclass
 from typing import Any
 
+from msid_core.answers.answer import CONVERSATION_SECONDS, Answer
 from msid_core.answers.results import Identification
 from msid_core.bank.bank import Bank
-from msid_core.conversations.recorded import timeline, timeline_of
+from msid_core.conversations.recorded import whole_timeline
 from msid_core.errors import FileError
 from msid_core.explain.palette import Palette
-from msid_core.methods.analysis import analyse
-from msid_core.methods.training import repair
+from msid_core.methods.analysis import Analysis
+from msid_core.methods.answering import make_answer
+from msid_core.methods.training import prepare
 from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters
+from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.sound.recording import Recording
-from msid_core.timelines.summary import summarise
 from msid_core.timelines.timeline import Timeline
 
-CONVERSATION_SECONDS = 10
-"""A longer recording is a conversation: it is reported with its timeline, and shown with a lane for each person."""
+__all__ = ["CONVERSATION_SECONDS", "Findings"]
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """One answer and its turns, or for a long recording the turns alone."""
+    """A recording with its turns, and the result for it or for the part that is being inspected, if it has one."""
 
     recording: Recording
     bank: Bank
@@ -40,13 +41,18 @@ class Findings:
         full: bool = False,
         progress: Progress = no_progress,
     ) -> Findings:
-        if not full:
-            repair(bank, parameters.method, progress)
-        if recording.is_long and not full:
-            return cls(recording, bank, parameters, None, timeline(recording, bank, parameters, progress))
-        analysis = analyse(recording, bank)
-        result = analysis.identify_fully(parameters, progress) if full else analysis.identify(parameters, progress)
-        return cls(recording, bank, result.parameters, result, timeline_of(bank, result, recording.seconds))
+        if full:
+            result = Analysis.of(recording, bank).identify_fully(parameters, progress)
+            return cls(recording, bank, result.parameters, result, result.timeline)
+        bank = prepare(bank, parameters.method, progress)
+        if recording.is_long:
+            return cls(recording, bank, parameters, None, whole_timeline(recording, bank, parameters, progress))
+        result = Analysis.of(recording, bank).identify(parameters, progress)
+        return cls(recording, bank, parameters, result, result.timeline)
+
+    @property
+    def answer(self) -> Answer:
+        return self.result or make_answer(self.bank, None, self.whole_timeline())
 
     @property
     def note(self) -> str | None:
@@ -54,25 +60,19 @@ class Findings:
         return self.timeline.note or (self.result.note if self.result else None)
 
     def to_json(self) -> dict[str, Any]:
-        warnings = {"warnings": list(self.recording.notes)} if self.recording.notes else {}
-        if self.result and self.recording.seconds <= CONVERSATION_SECONDS:
-            return self.result.to_json() | warnings
-        found = self.whole_timeline()
-        turns, summary = [turn.to_json() for turn in found], summarise(found)
-        if self.result:
-            return self.result.to_json() | {"timeline": turns} | warnings
-        return {
-            "method": found.method,
-            "speakers": list(summary.heard),
-            "verdict": summary.verdict,
-            "confidence": summary.confidence,
-            "heard": list(summary.heard),
-            "together": summary.together,
-            "timeline": turns,
-            "parameters": (found.parameters or self.parameters).to_json(),
-            **({"note": found.note} if found.note else {}),
-            **warnings,
-        }
+        found = self.answer.to_json() | self._inspected_part()
+        if self.recording.seconds > CONVERSATION_SECONDS:
+            found["timeline"] = [turn.to_json() for turn in self.whole_timeline()]
+        if self.recording.notes:
+            found["warnings"] = list(self.recording.notes)
+        return found
+
+    def _inspected_part(self) -> dict[str, float]:
+        """The times that the result is about, unless that is the whole recording."""
+        if self.result is None or len(self.result.frames.active) == len(self.recording.cochleogram):
+            return {}
+        start = self.result.frames.start / FRAMES_PER_SECOND
+        return {"start": start, "stop": round(start + self.result.stretch.seconds, 2)}
 
     def whole_timeline(self) -> Timeline:
         if not self.timeline.complete:

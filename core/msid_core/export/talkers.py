@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from msid_core.answers.answer import CONVERSATION_SECONDS
+from msid_core.answers.results import Identification
 from msid_core.bank.bank import Bank
-from msid_core.explain.separation import separate
+from msid_core.explain.separation import can_separate, separate
 from msid_core.export.findings import Findings
 from msid_core.export.tracks import save_tracks, track_paths
 from msid_core.files import refuse_existing
 from msid_core.parallel import Progress, no_progress, part_of
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
-from msid_core.timelines.spans import total
-from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline
-
-_CLIP_SECONDS = 10
+from msid_core.timelines.timeline import UNKNOWN_VOICE
 
 
 def save_talkers(
@@ -43,9 +42,10 @@ def save_talkers(
         parameters = replace(parameters, only=tuple(chosen), strangers=False)
     findings = Findings.of(recording, bank, parameters, progress=part_of(progress, 0, 0.4))
     progress = part_of(progress, 0.4, 1)
-    if findings.result and not _is_conversation(findings.timeline):
+    result = findings.result
+    if result and _is_one_pair(result, is_chosen=bool(chosen)):
         members = (bank.names.index(chosen[0]), bank.names.index(chosen[1])) if chosen else None
-        talkers = separate(recording, findings.result, members, progress)
+        talkers = separate(recording, result, members, progress)
         paths = paths_for(list(talkers))
         for path, samples in zip(paths, talkers.values(), strict=True):
             Recording.from_samples(samples, recording.rate).save(path, overwrite=True)
@@ -57,7 +57,10 @@ def save_talkers(
         return [draft.replace(path) for draft, path in zip(saved, paths, strict=True)]
 
 
-def _is_conversation(timeline: Timeline) -> bool:
-    """Whether the turns say more than one pair of models could: there are more talkers, or they mostly take turns."""
-    takes_turns = timeline.seconds > _CLIP_SECONDS and total(timeline.overlap()) < total(timeline.speech()) / 2
-    return takes_turns or len(timeline.by_speaker) > 2
+def _is_one_pair(result: Identification, *, is_chosen: bool) -> bool:
+    """Whether one pair of models should share out the whole sound. Otherwise the tracks follow the turns."""
+    if result.is_conversation or result.verdict == "several":
+        return False
+    # A clip without two talkers is left to `separate`, which says why it can't be separated.
+    is_clip = result.timeline.seconds <= CONVERSATION_SECONDS
+    return is_chosen or can_separate(result) or (is_clip and result.verdict != "partial")

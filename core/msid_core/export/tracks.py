@@ -18,9 +18,10 @@ from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank
 from msid_core.errors import AudioError
 from msid_core.explain.separation import apply_shares, ownership
-from msid_core.files import refuse_existing
-from msid_core.methods.analysis import Analysis, score_pairs
-from msid_core.methods.paper.method import PAPER
+from msid_core.files import refuse_existing, writing_temporary_files
+from msid_core.methods.analysis import Analysis
+from msid_core.methods.stages import composite_scores
+from msid_core.methods.table import BASELINE
 from msid_core.names import distinct
 from msid_core.parallel import Progress, map_in_background, no_progress, part_of
 from msid_core.parameters import Parameters
@@ -78,14 +79,18 @@ class Tracks:
             raise AudioError("Who spoke when isn't finished; let it run to the end before separating")
         if not timeline:
             raise AudioError(f"{recording.path or recording.name}: there is no speech to separate")
-        self._recording, self._bank = recording, bank
-        self._parameters = replace(timeline.parameters or Parameters(), method=PAPER.name, only=())
+        timeline = timeline.with_one_unknown_voice()
+        self._recording = recording
+        self._bank = bank
+        self._parameters = replace(timeline.parameters or Parameters(), method=BASELINE.name, only=())
         silence = gaps(timeline.speech())
         self._spans = {
             speaker: _with_tails(union((turn.start, turn.stop) for turn in turns), silence)
             for speaker, turns in timeline.by_speaker.items()
         }
-        self._file, self._lock = TemporaryFile(), threading.Lock()  # noqa: SIM115
+        self._lock = threading.Lock()
+        with writing_temporary_files():
+            self._file = TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._transfers: list[_Transfer] = []
         overlaps = list(_overlaps(timeline))
@@ -93,7 +98,8 @@ class Tracks:
             progress(done / len(overlaps), "Separating the overlaps")
             if found:
                 self._transfers.append(found[0]._replace(offset=self._file.tell()))
-                self._file.write(found[1].astype(np.float32).tobytes())
+                with writing_temporary_files():
+                    self._file.write(found[1].astype(np.float32).tobytes())
 
     @property
     def speakers(self) -> list[str | None]:
@@ -156,7 +162,7 @@ class Tracks:
         else:
             # An unknown voice has no model, so the member whose model fits best stands in for it.
             pairs = [(known, speaker) for speaker in stage.ranking.candidates if speaker != known]
-            pair = max(score_pairs(bank, stage, pairs), key=lambda each: each.score).members
+            pair = max(composite_scores(stage, pairs), key=lambda each: each.score).members
         own, rest = apply_shares(recording, frames.start, ownership(stage, pair))
         first = round(frames.start / FRAMES_PER_SECOND * recording.rate)
         gate = _gate([(overlap.start, overlap.stop)], (first + np.arange(len(own))) / recording.rate)

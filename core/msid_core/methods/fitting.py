@@ -1,6 +1,5 @@
 """Making a method's derived files from a bank's clips, and saving them."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +11,7 @@ from msid_core.bank.enrolment import digest
 from msid_core.bank.model_files import arrays_bytes, as_stored, cache_path, read_arrays
 from msid_core.bank.store import editing, new_file_name
 from msid_core.errors import AudioError, BankError, FileError
-from msid_core.files import write_file
+from msid_core.files import can_write_in, write_file
 from msid_core.methods.interface import Method, Recipe
 from msid_core.parallel import Progress, map_in_background, part_of
 from msid_core.sound.recording import Recording
@@ -21,7 +20,7 @@ _SPEAKERS_SHARE_OF_TIME = 0.1
 
 
 def is_writable(bank: Bank) -> bool:
-    return not bank.synthetic and os.access(bank.path, os.W_OK)
+    return not bank.synthetic and can_write_in(bank.path)
 
 
 def was_fitted(bank: Bank, method: Method) -> bool:

@@ -1,25 +1,31 @@
 """What a method provides: files that it derives from a bank's clips, and a scorer made of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from msid_core.answers.evidence import Evidence
-from msid_core.answers.judgement import Judgement, Pair, PairScore
+from msid_core.answers.judgement import Pair, PairScore, StageTwo
 from msid_core.answers.results import StageOne
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Arrays, Bank, Speaker
 from msid_core.parallel import Progress
-from msid_core.parameters import MethodName, Parameters
+from msid_core.parameters import VERDICT_BIASES, MethodName, Parameters
 from msid_core.sound.recording import Recording
 
 
 class Scorer(Protocol):
-    """A method that is ready for one bank. Any thread may call it. Only `log_ratios` is ever given silence."""
+    """A method that is ready for one bank. Any thread may call it. Only `log_ratios` is ever given silence.
+
+    In the `Parameters` that it is given, those that its method doesn't declare have their defaults.
+    """
 
     follows_timeline: bool
-    """Whether a stretch of more than a few seconds is scored on its speech alone, and answered from its timeline."""
+    """Whether a stretch of more than a few seconds is scored on its speech alone, and answered from its timeline.
+
+    If so, `log_ratios` must not depend on λ or the gains.
+    """
 
     def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:
         """(steps, heads, speakers): log likelihood ratios to a stranger every 40 ms, from which timelines are made."""
@@ -30,7 +36,7 @@ class Scorer(Protocol):
     def logits(self, evidence: Evidence) -> Floats:
         """(active, speakers): log posteriors, up to a constant in each frame."""
 
-    def answer(self, first: StageOne) -> tuple[list[PairScore], Judgement]:
+    def answer(self, first: StageOne) -> StageTwo:
         """The pairs, best first, and the verdict. Under `partial`, the known voice is the best pair's first member."""
 
     def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
@@ -71,10 +77,47 @@ class Method:
 
     name: MethodName
     title: str
+    """As in a menu: "Refined method"."""
     summary: str
-    controls: tuple[str, ...]
-    """The fields of `Parameters` that matter most to its answers."""
+    """A sentence on how it works."""
+    parameters: tuple[str, ...]
+    """Which of `TUNABLE_FIELDS` it takes."""
     load: Callable[[Bank], Scorer | None]
     """None while the bank lacks the files that it needs. Files that it can't use raise ValueError, and are remade."""
     speaker_recipes: tuple[SpeakerRecipe, ...] = ()
     bank_recipes: tuple[BankRecipe, ...] = ()
+    tuning_note: str = ""
+    """Why a sweep may find that a parameter makes no difference."""
+
+    @property
+    def system(self) -> str:
+        """Its name in tables of scores."""
+        return self.name
+
+    @property
+    def phrase(self) -> str:
+        """Its title inside a sentence: "the refined method"."""
+        title = self.title.removeprefix("The ")
+        return f"the {title[:1].lower()}{title[1:]}"
+
+    @property
+    def has_training(self) -> bool:
+        return bool(self.speaker_recipes or self.bank_recipes)
+
+    @property
+    def has_biases(self) -> bool:
+        return any(name in VERDICT_BIASES for name in self.parameters)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline(Method):
+    """The method that every bank can answer by, and that the others are compared with."""
+
+    simpler_systems: Mapping[str, Callable[[StageOne], tuple[str, ...]]]
+    """The best guesses that can be read from its stage one, by their names in tables of scores."""
+    answer_fully: Callable[[StageOne, Progress], StageTwo]
+    """Stage two with no short cuts."""
+
+    @property
+    def system(self) -> str:
+        return "two stages"

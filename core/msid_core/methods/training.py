@@ -1,15 +1,15 @@
 """Getting a bank ready for every method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import add_speech, find_voices
+from msid_core.bank.enrolment import Source, add_speech, find_voices
 from msid_core.bank.store import OnChange, open_bank
 from msid_core.errors import BankError
 from msid_core.methods import fitting
-from msid_core.methods.table import METHODS
+from msid_core.methods.table import METHODS, method_named
 from msid_core.parallel import Progress, no_progress, part_of
 from msid_core.parameters import MethodName, Parameters
 
@@ -44,9 +44,23 @@ def enrol(
         >>> enrol("speakers", "my.bank").names
         ('Ann', 'Bob')
     """
-    chosen = METHODS[Parameters(method=method).method]
-    trains = bool(chosen.speaker_recipes or chosen.bank_recipes)
-    share, voices = _GMM_SHARE_OF_TIME if trains else 1.0, find_voices(Path(folder), Path(bank), skipped)
+    method_named(method)
+    voices = find_voices(Path(folder), Path(bank), skipped)
+    return enrol_voices(voices, bank, method=method, progress=progress, skipped=skipped, on_change=on_change)
+
+
+def enrol_voices(
+    voices: Mapping[str, Sequence[Source]],
+    bank: str | Path,
+    *,
+    method: MethodName,
+    progress: Progress = no_progress,
+    skipped: Callable[[str], None] | None = None,
+    on_change: OnChange = None,
+) -> Bank:
+    """`add_speech`, and then `train` if the method needs more than the GMMs."""
+    trains = method_named(method).has_training
+    share = _GMM_SHARE_OF_TIME if trains else 1.0
     enrolled = add_speech(bank, voices, progress=part_of(progress, 0, share), skipped=skipped, on_change=on_change)
     return train(bank, progress=part_of(progress, share, 1)) if trains else enrolled
 
@@ -85,9 +99,14 @@ def needs_training(bank: Bank) -> bool:
     return any(fitting.lacks_files(fitting.usable_part(bank, method), method) for method in METHODS.values())
 
 
-def repair(bank: Bank, method: MethodName, progress: Progress = no_progress) -> Bank:
-    """Remake the method's missing and outdated files now, as its first answer would otherwise do."""
-    return fitting.repaired(bank, METHODS[method], progress)
+def prepare(bank: Bank, method: MethodName | None = None, progress: Progress = no_progress) -> Bank:
+    """The bank with its missing and outdated files made again and saved, for one method or for all.
+
+    Entry points call this, and ask their questions of the bank that it returns. Questions never train or write.
+    """
+    for each in METHODS.values() if method is None else [method_named(method)]:
+        bank = fitting.repaired(bank, each, progress)
+    return bank
 
 
 def without_outdated(bank: Bank) -> Bank:

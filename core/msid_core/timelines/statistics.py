@@ -46,7 +46,7 @@ def talker_statistics(timeline: Timeline) -> list[TalkerStatistics]:
         >>> {each.label: each.interruptions for each in talker_statistics(timeline("meeting.wav", bank))}
         {'Ann': 3, 'Bob': 0}
     """
-    timeline = timeline.support()
+    timeline = timeline.with_one_unknown_voice().support()
     interruptions, interrupted, interjections = (Counter[str | None]() for _ in range(3))
     under_way: list[Turn] = []
     cut_off: set[Turn] = set()

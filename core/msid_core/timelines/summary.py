@@ -1,5 +1,6 @@
 """Who is there: the short form of a timeline or an answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,12 +40,22 @@ class Summary:
             return "partial" if self.heard else "unknown"
         return ("no speech", "one", "two")[len(self.heard)]
 
+    def has_talkers_of(self, other: Summary) -> bool:
+        return set(self.heard) == set(other.heard) and self.stranger == other.stranger
+
+
+def heard_among(best_guess: Sequence[str], verdict: Verdict) -> tuple[str, ...]:
+    """Those of a best guess of two names that a verdict stands behind."""
+    count = {"several": 2, "two": 2, "one": 1, "partial": 1}.get(verdict, 0)
+    return tuple(best_guess[:count])
+
 
 def summarise(timeline: Timeline) -> Summary:
     """Say who is in a timeline, with the longest talker first. Crop it first to ask about a stretch.
 
     Each talker is taken to be there with the confidence of their surest turn.
     """
+    timeline = timeline.with_one_unknown_voice()
     confidence = 1.0 if timeline else _NO_SPEECH_CONFIDENCE
     for turns in timeline.by_speaker.values():
         confidence *= max(turn.confidence for turn in turns)

@@ -56,7 +56,17 @@ class Turn:
         confidence = float(saved.get("confidence", 1))
         if not 0 <= confidence <= 1:
             raise ValueError(f"{confidence} is not a confidence")
-        return cls(speaker, *_checked(saved["start"], saved["stop"]), confidence, bool(saved.get("edited")))
+        turn = cls(speaker, *_checked(saved["start"], saved["stop"]), confidence, bool(saved.get("edited")))
+        if speaker is not None:
+            return turn
+        voice = saved.get("voice")
+        if voice is not None and not (isinstance(voice, int) and voice >= 1):
+            raise ValueError(f"{voice} is not the number of a voice")
+        return replace(turn, voice=voice, closest=str(saved["closest"]) if saved.get("closest") else None)
+
+    def given_to(self, speaker: str | None) -> Turn:
+        # Only a turn that stays unknown keeps its voice.
+        return self if speaker == self.speaker else replace(self, speaker=speaker, voice=None, closest=None)
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,8 @@ class Timeline(Sequence[Turn]):
     """The turns of one recording in order of their starts, and how they were found.
 
     It is a sequence of turns, so one without any is false. It never changes: every verb returns a new timeline.
-    Different talkers' turns may overlap. One talker's may touch, and are joined if they overlap.
+    Different talkers' turns may overlap. One talker's may touch, and are joined if they overlap. Unknown voices
+    are told apart by `Turn.voice`, but count as one talker in `by_speaker`, `overlap` and `solo`.
 
     Attributes:
         seconds: The recording's length.
@@ -73,6 +84,8 @@ class Timeline(Sequence[Turn]):
         complete: False while the end of the recording hasn't been analysed.
         note: What a reader should know of how it was made.
         edited_spans: The stretches that were corrected by hand. `with_edits_of` carries them to a new timeline.
+        scored_spans: For reference labels, the only stretches that are to be scored, as a UEM file or NOSCORE lines
+            give them. None for all.
     """
 
     turns: Sequence[Turn] = ()
@@ -83,6 +96,7 @@ class Timeline(Sequence[Turn]):
     complete: bool = True
     note: str | None = None
     edited_spans: tuple[Span, ...] = ()
+    scored_spans: tuple[Span, ...] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "turns", tuple(joined(self.turns, _OVERLAPPING)))
@@ -140,7 +154,7 @@ class Timeline(Sequence[Turn]):
         Bob            |------|
         overlap        |--|
         """
-        return overlaps(_spans(self.turns))
+        return overlaps(span for turns in self.by_speaker.values() for span in union(_spans(turns)))
 
     def solo(self, speaker: str | None) -> list[Span]:
         """Where this talker is the only one."""
@@ -162,7 +176,19 @@ class Timeline(Sequence[Turn]):
 
     def rename(self, names: Mapping[str | None, str | None]) -> Timeline:
         """With talkers renamed as `{old: new}`. Giving two the same name merges them."""
-        return replace(self, turns=[replace(t, speaker=names[t.speaker]) if t.speaker in names else t for t in self])
+
+        def renamed(turn: Turn) -> Turn:
+            if turn.closest is not None:
+                turn = replace(turn, closest=names.get(turn.closest, turn.closest))
+            return turn.given_to(names.get(turn.speaker, turn.speaker))
+
+        return replace(self, turns=[renamed(turn) for turn in self])
+
+    def with_one_unknown_voice(self) -> Timeline:
+        """With the unknown voices no longer told apart, as verdicts, statistics, labels and scores count them."""
+        if all(turn.voice is None for turn in self):
+            return self
+        return replace(self, turns=[replace(turn, voice=None, closest=None) for turn in self])
 
     def without_overlap(self) -> Timeline:
         """One talker at a time: whoever began first keeps the floor until their turn ends.
@@ -187,7 +213,7 @@ class Timeline(Sequence[Turn]):
 
     def reassign(self, turn: Turn, speaker: str | None) -> Timeline:
         """With this turn given to another talker."""
-        return self._edit(turn, replace(turn, speaker=speaker))
+        return self._edit(turn, turn.given_to(speaker))
 
     def split(self, turn: Turn, seconds: float) -> Timeline:
         """With this turn cut in two at that time."""
@@ -195,7 +221,8 @@ class Timeline(Sequence[Turn]):
 
     def move_edge(self, turn: Turn, *, start: float | None = None, stop: float | None = None) -> Timeline:
         """With this turn's start, its stop or both moved."""
-        start, stop = turn.start if start is None else start, turn.stop if stop is None else stop
+        start = turn.start if start is None else start
+        stop = turn.stop if stop is None else stop
         return self._edit(turn, replace(turn, start=start, stop=stop))
 
     def with_edits_of(self, earlier: Timeline) -> Timeline:
@@ -218,6 +245,7 @@ class Timeline(Sequence[Turn]):
             "note": self.note,
             "turns": [turn.to_json() for turn in self.turns],
             "edited_spans": [list(span) for span in self.edited_spans],
+            **({} if self.scored_spans is None else {"scored_spans": [list(span) for span in self.scored_spans]}),
         }
 
     @classmethod
@@ -230,7 +258,8 @@ class Timeline(Sequence[Turn]):
             method=saved["method"] and str(saved["method"]),
             complete=bool(saved["complete"]),
             note=saved["note"] and str(saved["note"]),
-            edited_spans=tuple(union(_checked(*span) for span in saved["edited_spans"])),
+            edited_spans=_checked_spans(saved["edited_spans"]),
+            scored_spans=None if saved.get("scored_spans") is None else _checked_spans(saved["scored_spans"]),
         )
 
     def _within(self, spans: Sequence[Span]) -> list[Turn]:
@@ -246,7 +275,10 @@ class Timeline(Sequence[Turn]):
             if old not in turns:
                 raise ParameterError("That turn is no longer in the timeline")
             turns.remove(old)
-        made = [Turn(turn.speaker, max(turn.start, 0.0), min(turn.stop, self.seconds), edited=True) for turn in new]
+        made = [
+            replace(turn, start=max(turn.start, 0.0), stop=min(turn.stop, self.seconds), confidence=1.0, edited=True)
+            for turn in new
+        ]
         if not all(round(turn.seconds, 6) >= SHORTEST_EDIT_SECONDS for turn in made):
             raise ParameterError(f"A turn must last at least {SHORTEST_EDIT_SECONDS:g} s inside the recording")
         turns = joined([*turns, *made], _OVERLAPPING)
@@ -255,26 +287,32 @@ class Timeline(Sequence[Turn]):
 
 
 def joined(turns: Iterable[Turn], collar: float) -> list[Turn]:
-    """In order of their starts, with each talker's turns joined where at most `collar` seconds lie between them."""
+    """In order of their starts, with each voice's turns joined where at most `collar` seconds lie between them."""
     result: list[Turn] = []
-    latest: dict[str | None, int] = {}
+    latest: dict[tuple[str | None, int | None], int] = {}
     for turn in sorted(turns, key=lambda turn: turn.start):
         if turn.stop <= turn.start:
             continue
-        index = latest.get(turn.speaker)
+        talker = turn.speaker, turn.voice
+        index = latest.get(talker)
         if index is None or turn.start - result[index].stop > collar:
-            latest[turn.speaker] = len(result)
+            latest[talker] = len(result)
             result.append(turn)
             continue
         first = result[index]
         edited = first.edited or turn.edited
         mean = (first.confidence * first.seconds + turn.confidence * turn.seconds) / (first.seconds + turn.seconds)
-        result[index] = Turn(turn.speaker, first.start, max(first.stop, turn.stop), 1.0 if edited else mean, edited)
+        confidence = 1.0 if edited else mean
+        result[index] = replace(first, stop=max(first.stop, turn.stop), confidence=confidence, edited=edited)
     return result
 
 
 def _spans(turns: Iterable[Turn]) -> list[Span]:
     return [(turn.start, turn.stop) for turn in turns]
+
+
+def _checked_spans(saved: Iterable[Any]) -> tuple[Span, ...]:
+    return tuple(union(_checked(*span) for span in saved))
 
 
 def _checked(start: Any, stop: Any) -> Span:

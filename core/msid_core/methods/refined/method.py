@@ -13,7 +13,10 @@ from msid_core.networks.encoder import EMBEDDING, encode, unit
 from msid_core.parallel import Progress
 from msid_core.sound.recording import Recording
 
-_PROFILE_FRAMES, _RUN_FRAMES = 12_000, 1000
+_PROFILE_FRAMES = 12_000
+"""Two minutes of speech: more hardly changes a profile."""
+_RUN_FRAMES = 1000
+"""Encoded at a time."""
 
 
 def _fit_profile(clips: Sequence[Recording]) -> Arrays:
@@ -57,10 +60,11 @@ CLASSIFIER = BankRecipe("refined", "classifier", 4, _fit_classifier)
 
 REFINED = Method(
     name="refined",
-    title="Refined",
-    summary="A pretrained encoder and a classifier join the paper's two stages",
-    controls=("second_talker_bias", "unknown_bias"),
+    title="Refined method",
+    summary="A pretrained encoder and a classifier join the paper’s two stages.",
+    parameters=("lambda_", "gamma", "gains", "second_talker_bias", "unknown_bias"),
     load=_load,
     speaker_recipes=(PROFILE,),
     bank_recipes=(CLASSIFIER,),
+    tuning_note="The refined method’s classifier outweighs λ, γ and the gains. They matter more to the paper’s method.",
 )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import combinations
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -76,13 +76,14 @@ class RefinedScorer:
         return StepOutputs(ratios, shares, overlap)
 
     def _outputs(self, stretch: Stretch, band: Band) -> StepOutputs:
-        if (key := (self, band, stretch.frames.level)) not in stretch.outputs:
+        def run_networks() -> StepOutputs:
             with one_blas_thread():
                 encoding, heard = side_by_side(
                     partial(stretch.encoding, band), partial(self._hear, stretch.frames, band)
                 )
-                stretch.outputs[key] = StepOutputs(encoding.log_ratios(self.profiles), *heard)
-        return cast(StepOutputs, stretch.outputs[key])
+                return StepOutputs(encoding.log_ratios(self.profiles), *heard)
+
+        return stretch.outputs.remember(StepOutputs, (self, band, stretch.frames.level), run_networks)
 
     def _hear(self, frames: Frames, band: Band) -> tuple[Floats, Floats]:
         """The classifier's part of `StepOutputs`."""
