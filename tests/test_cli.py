@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from importlib.metadata import version
 
 import pytest
 
@@ -15,6 +16,7 @@ from msid_core.conversations.labelled import score_timeline
 from msid_core.methods.training import needs_training
 from msid_gui.cli import main
 from msid_gui.places import DEMO_BANK
+from tests.core.test_labels import save_textgrid
 from tests.sounds import FOUR, TALKERS, conversation, sentence, write
 
 
@@ -163,6 +165,45 @@ def test_a_labelled_conversation_is_enrolled_scored_and_separated(msid, tmp_path
     assert alder.samples(*spans["Alder"]).std() > 5 * alder.samples(*spans["Hazel"]).std()
 
 
+def test_an_unclear_textgrid_is_settled_with_tier(msid, tmp_path):
+    talk = write(tmp_path / "a.wav", conversation(1)[0])
+    tiers = {"style": [(0, 6, "casual")], "Ann": [(0, 2.5, "x")], "Bob": [(3.5, 6, "x")], "other": [(0, 6, "y")]}
+    labels, options = save_textgrid(tmp_path / "a.TextGrid", tiers), ("--bank", tmp_path / "bank", "--method", "paper")
+    for command in (("enroll", talk, "--labels", labels), ("score", talk, "--reference", labels)):
+        status, _, errors = msid(*command, *options)
+        assert (status, "“other”" in errors, "--tier" in errors) == (1, True, True)
+        assert msid(*command, *options, "--tier", "Ann", "--tier", "Bob")[0] == 0
+    assert open_bank(tmp_path / "bank").names == ("Ann", "Bob")
+
+
+def test_score_matches_labels_to_voices_and_follows_a_uem(msid, tmp_path):
+    samples, spans = conversation(1)
+    talk, labels = write(tmp_path / "a.wav", samples), tmp_path / "a.rttm"
+    lines = [f"SPEAKER a 1 {start} {stop - start} NA NA spk{name[0]} NA NA\n" for name, (start, stop) in spans.items()]
+    labels.write_text("".join(lines))
+    score = "score", talk, "--reference", labels, "--bank", DEMO_BANK, "--json"
+    _, out, errors = msid(*score)
+    matched = json.loads(msid(*score, "--match")[1])
+    assert (json.loads(out)["misnamed"] > 70, "--match" in errors, matched["misnamed"] < 5) == (True, True, True)
+    assert matched["files"][0]["matches"] == {"spkA": "Alder", "spkH": "Hazel"}
+
+    labels.write_text(lines[0])
+    assert json.loads(msid(*score, "--match")[1])["false"] > 50
+    (tmp_path / "a.uem").write_text(f"a 1 0 {spans['Alder'][1]}")
+    _, out, errors = msid(*score, "--match")
+    assert (json.loads(out)["false"] < 5, "UEM" in errors) == (True, True)
+
+
+def test_the_version_is_printed_without_loading_anything_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "msid_gui", "--version"]
+    run = subprocess.run(command, check=True, capture_output=True, text=True)
+    assert (run.stdout, "numpy" in run.stderr, "PySide6" in run.stderr) == (
+        f"msid {version('msid-gui')}\n",
+        False,
+        False,
+    )
+
+
 def test_discover_enrols_each_voice_once_and_never_into_an_earlier_one(msid, tmp_path):
     samples, spans = conversation(2)
     talk, options = write(tmp_path / "a.wav", samples), ("--bank", tmp_path / "bank", "--method", "paper")
@@ -170,7 +211,9 @@ def test_discover_enrols_each_voice_once_and_never_into_an_earlier_one(msid, tmp
     found, bank = json.loads(out), open_bank(tmp_path / "bank")
     assert (status, found["speakers"], bank.names) == (0, ["Voice 1", "Voice 2"], ("Voice 1", "Voice 2"))
     assert [identify(sentence(f"{name}/2"), bank).speakers[0] for name in spans] == found["speakers"]
-    assert "Added 0 voice(s)" in msid("discover", talk, *options)[1]
+    assert all("segmentation model" in each["note"] for each in (found, *found["voices"]))
+    _, out, errors = msid("discover", talk, *options)
+    assert ("Added 0 voice(s)" in out, "segmentation model" in errors) == (True, True)
     assert "long enough" in msid("discover", write(talk, 0 * samples), "--bank", tmp_path / "other")[2]
 
 

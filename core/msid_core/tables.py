@@ -13,6 +13,7 @@ from msid_core.files import write_file
 _MAX_BYTES = 32 << 20
 _HEADER_WITHIN_ROWS = 30
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|mean|average|count)( *[:(][^.]*| \d+( files)?)?", re.IGNORECASE)
 
 
 def read_text(path: Path) -> str:
@@ -66,9 +67,15 @@ def _records(
         if any(cell.strip() for cell in row[width:]):
             raise FileError(f"{path}, line {line}: more cells than headings; put quotes around a value with a comma")
         record = {key: _unescaped(row[index].strip()) if index < len(row) else "" for key, index in places.items()}
-        if any(record.values()) and not row[0].startswith("# "):
+        if any(record.values()) and not row[0].startswith("# ") and not _is_total(row):
             records.append((line, record))
     return records
+
+
+def _is_total(row: list[str]) -> bool:
+    """A spreadsheet's "Total" row has figures where a talker who is called Total has words."""
+    title, *rest = filter(None, map(str.strip, row))
+    return bool(_TOTAL.fullmatch(title)) and all(re.search(r"\d|^\W", cell) for cell in rest)
 
 
 def _unescaped(cell: str) -> str:

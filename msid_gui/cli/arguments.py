@@ -2,7 +2,7 @@
 
 import glob
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -48,11 +48,21 @@ def _expanded(pattern: str) -> list[str]:
     return sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]  # noqa: PTH207
 
 
+class _PrintVersion(Action):
+    """argparse's own action needs the version at once, and looking it up would slow every command."""
+
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"msid {version('msid-gui')}")
+        parser.exit()
+
+
 def _window_parser() -> ArgumentParser:
     commands = "\n".join(f"  {name:<13}{summary}" for name, summary in _SUMMARIES.items())
     parser = ArgumentParser(
         "msid",
-        usage="msid [FILE] [--bank BANK]\n       msid COMMAND ...",
+        usage="msid [FILE] [--bank BANK]\n       msid COMMAND ...\n       msid --version",
         description="Shows who is speaking when two people talk at once. With no command, it opens the window.",
         epilog=f"commands (each has its own --help):\n{commands}",
         formatter_class=RawDescriptionHelpFormatter,
@@ -61,6 +71,7 @@ def _window_parser() -> ArgumentParser:
         "file", nargs="?", type=Path, metavar="FILE", help="a recording, workspace or folder of mixtures"
     )
     parser.add_argument("--bank", type=Path, help="the speaker bank to use")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
     parser.set_defaults(command=None)
     return parser
 
@@ -92,6 +103,10 @@ def _command_parser(command: str) -> ArgumentParser:
     if command in ("enroll", "discover", "identify", "score", "plot", "separate"):
         add("--channel", type=int, help="use only this channel, counting from 1")
         add("--track", type=int, help="use this sound track, counting from 1 (default: the file's own choice)")
+    if command in ("enroll", "score"):
+        add("--tier", action="append", metavar="NAME",
+            help="use only this tier of a TextGrid; repeat it for several. NAME=names says that its texts are the "
+                 "talkers' names, and NAME=speech that it is one talker")  # fmt: skip
     if command in ("evaluate", "mix", "reproduce"):
         add("--talkers", type=Path, metavar="CSV", help="a table with the columns talker and sex")
     if command in ("discover", "identify", "evaluate", "score"):
@@ -111,6 +126,8 @@ def _command_parser(command: str) -> ArgumentParser:
     elif command == "score":
         add("--reference", type=Path, required=True, metavar="LABELS",
             help="an RTTM, TextGrid or Audacity label file, or a folder of them")  # fmt: skip
+        add("--match", action="store_true",
+            help="match the labels that aren't in the bank to the voices found: the diarisation error")  # fmt: skip
     elif command == "identify":
         add("files", nargs="+", metavar="FILE")
         add("--full", action="store_true", help="the paper's method with the full composition (slow)")

@@ -12,10 +12,11 @@ from msid_core.answers.results import UNTRAINED_NOTE
 from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import find_voices
 from msid_core.bank.store import open_bank, open_or_empty
-from msid_core.conversations.comparison import TimelineScore
+from msid_core.conversations.comparison import TimelineScore, describe_matches
 from msid_core.conversations.discovered import discover
-from msid_core.conversations.labelled import enrol_from_labels, pair_with_labels, score_files
+from msid_core.conversations.labelled import ScoredFile, enrol_from_labels, score_files
 from msid_core.conversations.mistakes import check_enrolment
+from msid_core.conversations.pairing import pair_with_labels
 from msid_core.corpus import evaluation, librispeech
 from msid_core.corpus.mixing import write_test_set
 from msid_core.corpus.scores import Scores
@@ -31,7 +32,7 @@ from msid_core.export.talkers import save_talkers
 from msid_core.files import refuse_existing
 from msid_core.methods.table import FALLBACK, answering_method
 from msid_core.methods.training import enrol
-from msid_core.networks.download import download_model, install_model
+from msid_core.networks.download import MISSING_NOTE, download_model, install_model, installed_model
 from msid_core.parallel import part_of
 from msid_core.sound.recording import Recording
 from msid_core.timelines.summary import summarise
@@ -73,13 +74,12 @@ def _enroll(arguments: Namespace) -> int:
     with ProgressBar() as bar:
         options = {"method": arguments.method, "progress": bar, "skipped": bar.skipped}
         if arguments.labels:
-            bank = enrol_from_labels(
-                _load(arguments.voices, arguments, bar), arguments.labels, arguments.bank, **options
-            )
+            recording = _load(arguments.voices, arguments, bar)
+            bank = enrol_from_labels(recording, arguments.labels, arguments.bank, tier=arguments.tier, **options)
         elif arguments.voices.is_file():
             raise FileError(f"{arguments.voices} is one file; give --labels to say who speaks when in it")
-        elif (arguments.channel, arguments.track) != (None, None):
-            raise ParameterError("--channel and --track apply only to one FILE with --labels")
+        elif (arguments.channel, arguments.track, arguments.tier) != (None, None, None):
+            raise ParameterError("--channel, --track and --tier apply only to one FILE with --labels")
         else:
             bank = enrol(arguments.voices, arguments.bank, **options)
     changed = [speaker.name for speaker in bank.speakers if speaker.audio_files != before.get(speaker.name)]
@@ -95,11 +95,13 @@ def _discover(arguments: Namespace) -> int:
     with ProgressBar() as bar:
         options = {"method": arguments.method, "progress": bar, "skipped": bar.skipped}
         voices = discover(_load(arguments.file, arguments, bar), arguments.bank, arguments.speakers, **options)
+        # Asked here, since there may be no voice to carry the note.
+        if note := None if installed_model() else MISSING_NOTE:
+            bar.say(note)
     if arguments.json:
         details = [{**vars(voice), "seconds": voice.seconds} for voice in voices]
-        print(
-            json.dumps({"file": str(arguments.file), "speakers": [voice.name for voice in voices], "voices": details})
-        )
+        names = [voice.name for voice in voices]
+        print(json.dumps({"file": str(arguments.file), "speakers": names, "voices": details, "note": note}))
         return 0
     for voice in voices:
         print(f"{voice.name}: {voice.seconds:.0f} s alone, as at {words.clock(voice.sample[0])}")
@@ -194,13 +196,14 @@ def _score(arguments: Namespace) -> int:
     tell = _note_teller()
     with ProgressBar() as bar:
         pairs = pair_with_labels(arguments.file, arguments.reference, bar.skipped)
-        for file in score_files(pairs, bank, parameters, bar, lambda path: _load(path, arguments, bar)):
+        options = {"tier": arguments.tier, "match": arguments.match}
+        for file in score_files(pairs, bank, parameters, bar, lambda path: _load(path, arguments, bar), **options):
             files.append(file)
             tell(bar, file.note)
             if file.error:
                 bar.say(f"msid: {file.error}")
-            elif file.strangers:
-                bar.say(f"{file.path}: not in the bank, so scored as one unknown voice: {', '.join(file.strangers)}")
+            for remark in _remarks_on(file):
+                bar.say(f"{file.path}: {remark}")
     if not (scores := {file.path: file.score for file in files if file.score}):
         return 1
     pooled = TimelineScore.pooled(scores.values())
@@ -212,6 +215,18 @@ def _score(arguments: Namespace) -> int:
         if len(scores) > 1:
             print(f"All {len(scores)} files: {pooled}")
     return int(len(scores) < len(files))
+
+
+def _remarks_on(file: ScoredFile) -> list[str]:
+    remarks = [file.scoring_note] if file.scoring_note else []
+    if file.score and file.score.is_matched:
+        remarks.append(describe_matches(file.matches, file.strangers))
+    elif file.strangers:
+        remarks.append(
+            f"not in the bank, so scored as one unknown voice: {', '.join(file.strangers)}. "
+            "--match pairs them with the voices found, which gives the diarisation error"
+        )
+    return remarks
 
 
 def _plot(arguments: Namespace) -> int:

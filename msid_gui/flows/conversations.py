@@ -8,20 +8,17 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu, QWidget
 
 from msid_core.conversations.labelled import solo_speech
-from msid_core.conversations.labels import LABEL_SUFFIXES, read_labels
-from msid_core.errors import BankError, FileError
+from msid_core.errors import BankError
 from msid_core.export.tracks import save_tracks, track_paths
 from msid_core.names import clean_name
 from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline, Turn
 from msid_gui.flows.dialogs import Dialogs
+from msid_gui.flows.reference_labels import LABEL_FILES, open_reference
 from msid_gui.flows.voices import VoiceFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import Task, debounce
 from msid_gui.views.parts import menu_text, swatch
-
-_LABELS = "Labels (" + " ".join(f"*{suffix}" for suffix in (*LABEL_SUFFIXES, ".TextGrid")) + ")"
-_LATE_LABEL_SECONDS = 1.0
 
 
 class ConversationFlows:
@@ -99,27 +96,11 @@ class ConversationFlows:
         self._models.saves.write(folder, write)
 
     def choose_reference(self) -> None:
-        if path := self._dialogs.file("Open reference labels", _LABELS):
+        if path := self._dialogs.file("Open reference labels", LABEL_FILES):
             self.open_reference(path)
 
     def open_reference(self, path: Path) -> None:
-        recording, bank = self._source.recording, self._scoring.bank
-        if not (recording and self._timeline.is_conversation) or self._source.is_partly_loaded:
-            raise FileError(f"Open the conversation first, and then its labels, {path.name}.")
-
-        def show(labels: Timeline) -> None:
-            end = max((turn.stop for turn in labels), default=0)
-            if end > recording.seconds + _LATE_LABEL_SECONDS:
-                raise FileError(
-                    f"{path.name} runs to {end:.1f} s, but {recording.name} ends at {recording.seconds:.1f} s."
-                )
-            if recording is self._source.recording:
-                self._timeline.set_reference(labels)
-
-        names, stem = bank.names if bank else (), Path(recording.name).stem
-        self._models.jobs.start(
-            f"Reading {path.name}", lambda task: read_labels(path, names=names, recording=stem), show
-        )
+        open_reference(self._window, self._models, path)
 
     def enrol_from_reference(self) -> None:
         if (labels := self._timeline.annotations.reference) and self._voices.may_add_to(list(labels.talk_seconds)):

@@ -1,18 +1,48 @@
 """Reference labels, and how far the timeline is from them."""
 
+from dataclasses import dataclass, field
+
 from PySide6.QtCore import QObject, Signal
 
-from msid_core.conversations.comparison import Difference, compare_timelines, differences
+from msid_core.conversations.comparison import (
+    Difference,
+    compare_timelines,
+    describe_matches,
+    differences,
+    match_voices,
+)
+from msid_core.conversations.labelled import scoring_note
 from msid_core.timelines.spans import union
+from msid_core.timelines.timeline import Timeline
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
-from msid_gui.model.tasks import Task, Worker, debounce
+from msid_gui.model.tasks import Worker, debounce
 from msid_gui.model.timeline import TimelineModel
 from msid_gui.model.turn_editor import Lane, span_array
 
 _DELAY_MS = 60
 _KINDS = {"missed": "missed speech", "false": "false speech", "misnamed": "wrong name"}
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    summary: str = ""
+    differences: list[Difference] = field(default_factory=list)
+    strangers: list[str] = field(default_factory=list)
+    matches: dict[str, str] = field(default_factory=dict)
+
+
+def _compared(found: Timeline, reference: Timeline, names: list[str], match: bool) -> _Comparison:
+    strangers = [name for name in reference.talk_seconds if name not in names]
+    matches = match_voices(found, reference, names) if match else {}
+    parts = [str(compare_timelines(found, reference, names, match=match)), scoring_note(found.seconds, reference)]
+    if match:
+        parts.append(describe_matches(matches, strangers))
+    elif strangers:
+        parts.append(f"counted as an unknown voice: {', '.join(strangers)}")
+    summary = "  ·  ".join(filter(None, parts))
+    return _Comparison(summary, differences(found, reference, names, match=match), strangers, matches)
 
 
 class ReferenceModel(QObject):
@@ -24,12 +54,22 @@ class ReferenceModel(QObject):
         self.lanes: list[Lane] = []
         self.differences = span_array([])
         self.summary = ""
+        self.is_matching = False
+        """Whether labels that aren't in the bank are matched to the voices found, which gives the diarisation error."""
+        self.strangers: list[str] = []
+        """The labels that aren't in the bank. While there are any, matching is worth offering."""
+        self.matches: dict[str, str] = {}
+        """The voice that each of them was matched to."""
         self._found: list[Difference] = []
         self._shown: object = None
         self._order: tuple[str, ...] = ()
         # An edit is repainted before the comparison competes for the interpreter.
         self._timer = debounce(self, _DELAY_MS, self._compare)
         timeline.changed.connect(self._follow)
+
+    def toggle_matching(self) -> None:
+        self.is_matching = not self.is_matching
+        self._compare()
 
     def describe(self, seconds: float) -> str:
         names = [lane.label for lane in self.lanes if lane.between(seconds, seconds)]
@@ -44,7 +84,7 @@ class ReferenceModel(QObject):
             self.lanes = [Lane(*lane) for lane in reference.by_speaker.items()] if reference else []
             order = {name: index for index, name in enumerate(self._order)}
             self.lanes.sort(key=lambda lane: order.get(lane.label, len(order)))
-            self._show(([], ""))
+            self._show(_Comparison())
         if reference:
             self._timer.start()
 
@@ -52,19 +92,14 @@ class ReferenceModel(QObject):
         found, reference, bank = self._timeline.value, self._timeline.annotations.reference, self._scoring.bank
         if not (reference and self._timeline.is_current and self._scoring.inputs and bank):
             self.worker.abandon_all()
-            self._show(([], "The score will show when the timeline is finished."))
+            self._show(_Comparison("The score will show when the timeline is finished."))
             return
         names = list({*(self._scoring.parameters.only or bank.names), *found.talk_seconds})
+        match = self.is_matching
+        self.worker.request(lambda task: task.deliver(self._show, _compared(found, reference, names, match)))
 
-        def compare(task: Task) -> None:
-            strangers = [name for name in reference.talk_seconds if name not in names]
-            remark = f"  ·  counted as an unknown voice: {', '.join(strangers)}" if strangers else ""
-            score = compare_timelines(found, reference, names)
-            task.deliver(self._show, (differences(found, reference, names), f"{score}{remark}"))
-
-        self.worker.request(compare)
-
-    def _show(self, compared: tuple[list[Difference], str]) -> None:
-        self._found, self.summary = compared
+    def _show(self, compared: _Comparison) -> None:
+        self.summary, self._found = compared.summary, compared.differences
+        self.strangers, self.matches = compared.strangers, compared.matches
         self.differences = span_array(union((each.start, each.stop) for each in self._found))
         self.changed.emit()

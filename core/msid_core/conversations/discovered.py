@@ -5,12 +5,13 @@ from pathlib import Path
 
 from msid_core.bank.store import open_or_empty
 from msid_core.conversations.discovery import FoundVoice, discover_voices, labels_of
-from msid_core.conversations.labelled import enrol_from_labels
+from msid_core.conversations.labelled import solo_speech
 from msid_core.conversations.recorded import timeline
 from msid_core.errors import AudioError
+from msid_core.methods.training import enrol_voices
 from msid_core.parallel import Progress, no_progress, part_of
 from msid_core.parameters import MethodName, Parameters
-from msid_core.sound.recording import Recording
+from msid_core.sound.recording import Recording, as_recording
 
 
 def discover(
@@ -33,7 +34,8 @@ def discover(
         skipped: Told of each voice that speaks alone too little to be enrolled.
 
     Returns:
-        The voices that were enrolled. There are none if the bank already knows everyone.
+        The voices that were enrolled. There are none if the bank already knows everyone. Each one's `note` says so
+        if the segmentation model was missing.
 
     Raises:
         AudioError: The bank is empty, and nobody in the recording speaks alone for long enough.
@@ -42,7 +44,7 @@ def discover(
         >>> [voice.name for voice in discover("interview.wav", "interview.bank")]
         ['Voice 1', 'Voice 2']
     """
-    recording = audio if isinstance(audio, Recording) else Recording.load(audio)
+    recording = as_recording(audio)
     before, within = open_or_empty(Path(bank)), None
     if before.speakers:
         known = timeline(recording, before, Parameters(method=method), part_of(progress, 0, 0.2))
@@ -50,14 +52,12 @@ def discover(
     voices = discover_voices(
         recording, speakers, within=within, taken=before.names, progress=part_of(progress, 0.2, 0.4)
     )
-    if not voices:
-        if before.speakers:
-            return []
+    labels = labels_of({voice: voice.name for voice in voices}, recording.seconds)
+    speech = solo_speech(recording, labels, skipped)
+    if speech:
+        enrol_voices(speech, bank, method=method, progress=part_of(progress, 0.4, 1))
+    elif not before.speakers:
         raise AudioError(
             f"{recording.path or recording.name}: nobody speaks alone in it for long enough to be enrolled"
         )
-    labels = labels_of({voice: voice.name for voice in voices}, recording.seconds)
-    after = enrol_from_labels(
-        recording, labels, bank, method=method, progress=part_of(progress, 0.4, 1), skipped=skipped
-    )
-    return [voice for voice in voices if voice.name in after.names]
+    return [voice for voice in voices if voice.name in speech]

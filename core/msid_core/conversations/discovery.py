@@ -11,7 +11,7 @@ from msid_core.arrays import Floats
 from msid_core.conversations.recorded import blocks, in_context
 from msid_core.errors import ParameterError
 from msid_core.methods.turns import talker_counts
-from msid_core.networks.download import model_on_first_need
+from msid_core.networks.download import MISSING_NOTE, model_on_first_need
 from msid_core.networks.encoder import STEPS_PER_SECOND
 from msid_core.parallel import Progress, map_in_background, no_progress, one_blas_thread
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
@@ -34,11 +34,13 @@ class FoundVoice:
         name: "Voice 1", "Voice 2" and so on, in order of first appearance.
         spans: (start, stop) in seconds: where this voice is clearly heard alone. Enrol from these.
         sample: A few seconds of that, to listen to.
+        note: Says so if the voice was found without the segmentation model.
     """
 
     name: str
     spans: tuple[Span, ...]
     sample: Span
+    note: str | None = None
 
     @property
     def seconds(self) -> float:
@@ -94,7 +96,8 @@ def discover_voices(
     for rows in sorted(groups, key=min):
         own = union((start, min(stop, recording.seconds)) for start, stop in spans[rows].tolist())
         start, stop = max(own, key=lambda span: span[1] - span[0])
-        voices.append(FoundVoice(next(free_names), tuple(own), (start, min(stop, start + _SAMPLE_SECONDS))))
+        sample = start, min(stop, start + _SAMPLE_SECONDS)
+        voices.append(FoundVoice(next(free_names), tuple(own), sample, None if model else MISSING_NOTE))
     return voices
 
 

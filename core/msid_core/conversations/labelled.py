@@ -1,31 +1,59 @@
 """Recordings that come with labels: enrolling from them, and scoring against them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import MIN_SPEECH_SECONDS, add_speech
+from msid_core.bank.excerpts import MIN_SPEECH_SECONDS, speech_excerpt
 from msid_core.bank.store import open_or_empty
-from msid_core.conversations.comparison import TimelineScore, compare_timelines
-from msid_core.conversations.labels import LABEL_SUFFIXES, read_labels
+from msid_core.conversations.comparison import TimelineScore, compare_timelines, match_voices
+from msid_core.conversations.labels import TierChoice, read_labels
+from msid_core.conversations.pairing import pair_with_labels
 from msid_core.conversations.recorded import timeline
-from msid_core.errors import AudioError, BankError, FileError
-from msid_core.methods.table import METHODS
-from msid_core.methods.training import train
+from msid_core.conversations.spelling import in_bank_spelling
+from msid_core.errors import AudioError, BankError, FileError, MsidError
+from msid_core.methods.training import enrol_voices
 from msid_core.parallel import Progress, no_progress, part_of
 from msid_core.parameters import MethodName, Parameters
-from msid_core.sound.channels import FRAMES_PER_SECOND
-from msid_core.sound.folders import find_audio, is_hidden
-from msid_core.sound.recording import Recording
+from msid_core.sound.recording import Recording, as_recording
+from msid_core.timelines.spans import intersection, total
 from msid_core.timelines.timeline import Timeline
 
-_MOST_SOLO_SECONDS = 600
-_FADE_SECONDS = 0.005
 _LABELS_PAST_THE_END_SECONDS = 1.0
+
+
+def labels_for(
+    recording: Recording,
+    labels: str | Path | Timeline,
+    names: Sequence[str],
+    *,
+    tier: TierChoice = None,
+    must_name_it: bool = False,
+) -> Timeline:
+    """A recording's labels, spelled as the bank's `names` are. Those that outlast the recording raise `FileError`."""
+    if isinstance(labels, Timeline):
+        found = in_bank_spelling(labels, names)
+    else:
+        stem = Path(recording.name).stem
+        found = read_labels(labels, names=names, recording=stem, must_name_it=must_name_it, tier=tier)
+    end = max((turn.stop for turn in found), default=0)
+    if end > recording.seconds + _LABELS_PAST_THE_END_SECONDS and not recording.is_cut_short:
+        source = "The timeline of labels" if isinstance(labels, Timeline) else labels
+        raise FileError(
+            f"{source} runs to {end:.1f} s, but {recording.name} lasts {recording.seconds:.1f} s; "
+            "are they of the same recording, and are the times in seconds?"
+        )
+    return found
+
+
+def scoring_note(recording_seconds: float, reference: Timeline) -> str | None:
+    """Says so if only part of a recording is scored."""
+    if reference.scored_spans is None:
+        return None
+    scored = total(intersection([(0, recording_seconds)], reference.scored_spans))
+    return f"{scored:.1f} of {recording_seconds:.1f} s are scored, as a UEM file or NOSCORE lines ask"
 
 
 def solo_speech(
@@ -35,21 +63,11 @@ def solo_speech(
 
     Those with too little to enrol are left out, and `skipped` is told.
     """
-    labels, voices = labels.crop(0, recording.seconds), {}
-    fade = np.linspace(0, 1, round(_FADE_SECONDS * recording.rate), dtype=np.float32)
-    for name in filter(None, labels.by_speaker):
-        pieces, left = {}, float(_MOST_SOLO_SECONDS)
-        for start, stop in sorted(labels.solo(name), key=lambda span: span[0] - span[1]):
-            piece = recording.samples(start, min(stop, start + left)).copy()
-            if len(piece) > 2 * len(fade):
-                piece[: len(fade)] *= fade
-                piece[-len(fade) :] *= fade[::-1]
-                pieces[start], left = piece, left - len(piece) / recording.rate
-        if _MOST_SOLO_SECONDS - left >= MIN_SPEECH_SECONDS:
-            speech = Recording.from_samples(np.concatenate([pieces[at] for at in sorted(pieces)]), recording.rate)
-            if len(speech.frames().rows) >= MIN_SPEECH_SECONDS * FRAMES_PER_SECOND:
-                voices[name] = [speech]
-        if name not in voices and skipped:
+    voices: dict[str, list[Recording]] = {}
+    for name in filter(None, labels.crop(0, recording.seconds).by_speaker):
+        if excerpt := speech_excerpt(recording, labels.solo(name)):
+            voices[name] = [excerpt]
+        elif skipped:
             skipped(f"“{name}”: they speak alone for less than {MIN_SPEECH_SECONDS:g} s")
     return voices
 
@@ -59,6 +77,7 @@ def enrol_from_labels(
     labels: str | Path | Timeline,
     bank: str | Path,
     *,
+    tier: TierChoice = None,
     method: MethodName = Parameters.method,
     progress: Progress = no_progress,
     skipped: Callable[[str], None] | None = None,
@@ -69,6 +88,7 @@ def enrol_from_labels(
         audio: A file, or a `Recording`.
         labels: An RTTM, TextGrid or Audacity label file, or a `Timeline`.
         bank: The bank's folder, which is made if it is new. Someone who is already in it gains the speech.
+        tier: The tier or tiers of a TextGrid to use, as in `read_labels`.
         method: "paper" leaves the refined method untrained.
         progress: Called with the fraction done and the current step.
         skipped: Told of each talker who speaks alone too little to be enrolled.
@@ -78,13 +98,12 @@ def enrol_from_labels(
         BankError: Nobody can be enrolled.
     """
     method = Parameters(method=method).method
-    recording = audio if isinstance(audio, Recording) else Recording.load(audio)
-    voices = solo_speech(recording, _labels_of(recording, labels, open_or_empty(Path(bank))), skipped)
+    recording = as_recording(audio)
+    reference = labels_for(recording, labels, open_or_empty(Path(bank)).names, tier=tier)
+    voices = solo_speech(recording, reference, skipped)
     if not voices:
         raise BankError(f"Nobody who is named in the labels speaks alone for {MIN_SPEECH_SECONDS:g} s or more")
-    trains = bool(METHODS[method].speaker_recipes or METHODS[method].bank_recipes)
-    enrolled = add_speech(bank, voices, progress=part_of(progress, 0, 0.1 if trains else 1))
-    return train(bank, progress=part_of(progress, 0.1, 1)) if trains else enrolled
+    return enrol_voices(voices, bank, method=method, progress=progress)
 
 
 @dataclass(frozen=True)
@@ -94,19 +113,24 @@ class ScoredFile:
     path: Path
     score: TimelineScore | None = None
     strangers: tuple[str, ...] = ()
-    """The labels that aren't in the bank, and so count as one unknown voice."""
+    """The labels that aren't in the bank, and so count as one unknown voice unless they are matched."""
     warnings: tuple[str, ...] = ()
-    error: str | None = None
+    error: MsidError | None = None
     note: str | None = None
     """How the timeline was made, if not as asked."""
+    matches: dict[str, str] = field(default_factory=dict)
+    """The voice that each of those labels was matched to."""
+    scoring_note: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        found = self.score.to_json() if self.score else {"problem": self.error}
+        found = self.score.to_json() if self.score else {"problem": str(self.error)}
         return {
             "file": str(self.path),
             **found,
             "note": self.note,
             "strangers": list(self.strangers),
+            "matches": self.matches,
+            "scoring_note": self.scoring_note,
             "warnings": list(self.warnings),
         }
 
@@ -117,6 +141,9 @@ def score_timeline(
     bank: Bank,
     parameters: Parameters | None = None,
     progress: Progress = no_progress,
+    *,
+    tier: TierChoice = None,
+    match: bool = False,
 ) -> TimelineScore:
     """Find who spoke when, and score it against reference labels.
 
@@ -126,6 +153,8 @@ def score_timeline(
         bank: The enrolled speakers. Everyone else in the reference counts as one unknown voice.
         parameters: The settings; by default `Parameters()`.
         progress: Called with the fraction done and the current step.
+        tier: The tier or tiers of a TextGrid to use, as in `read_labels`.
+        match: Match the labels that aren't in the bank to the voices found, which gives the diarisation error.
 
     Raises:
         AudioError, FileError: A recording or its labels can't be read, or the labels run past its end.
@@ -136,42 +165,17 @@ def score_timeline(
     """
     parameters = parameters or Parameters()
     if isinstance(audio, Recording) or isinstance(reference, Timeline):
-        recording = audio if isinstance(audio, Recording) else Recording.load(audio)
-        labels = _labels_of(recording, reference, bank)
-        return compare_timelines(timeline(recording, bank, parameters, progress), labels, parameters.only or bank.names)
-    files = list(score_files(pair_with_labels(Path(audio), Path(reference)), bank, parameters, progress))
-    if errors := [file.error for file in files if file.error]:
-        raise FileError(errors[0])
-    return TimelineScore.pooled(file.score for file in files if file.score)
-
-
-def pair_with_labels(audio: Path, reference: Path, skipped: Callable[[str], None] | None = None) -> dict[Path, Path]:
-    """Each sound file's label file. Either argument may be a folder; one RTTM may cover a whole folder of sound."""
-    for path in (audio, reference):
-        if not path.exists():
-            raise FileError(f"{path} doesn't exist")
-    sounds = find_audio(audio, skipped, expected=_is_label_file) if audio.is_dir() else [audio]
-    if not reference.is_dir() and not audio.is_dir():
-        return {audio: reference}
-    by_stem: dict[str, list[Path]] = {}
-    for path in sorted(filter(_is_label_file, reference.rglob("*"))) if reference.is_dir() else [reference]:
-        by_stem.setdefault(path.stem, []).append(path)
-    is_for_all = reference.is_file() and reference.stem not in {sound.stem for sound in sounds}
-    pairs = {}
-    for sound in sounds:
-        found = [reference] if is_for_all else by_stem.get(sound.stem, [])
-        if len({path.parent for path in found}) > 1:
-            beside = reference / sound.parent.relative_to(audio) if audio.is_dir() else sound.parent
-            found = [path for path in found if path.parent == beside]
-        if found:
-            pairs[sound] = min(
-                found, key=lambda path: (*LABEL_SUFFIXES, path.suffix.lower()).index(path.suffix.lower())
-            )
-        elif skipped:
-            skipped(f"{sound}: {reference} has no single label file of the same stem")
-    if not pairs:
-        raise FileError(f"No sound file in {audio} has a label file of the same stem in {reference}")
-    return pairs
+        recording = as_recording(audio)
+        labels = labels_for(recording, reference, bank.names, tier=tier)
+        found = timeline(recording, bank, parameters, progress)
+        return compare_timelines(found, labels, parameters.only or bank.names, match=match)
+    scores = []
+    pairs = pair_with_labels(Path(audio), Path(reference))
+    for file in score_files(pairs, bank, parameters, progress, tier=tier, match=match):
+        if file.error:
+            raise file.error if isinstance(file.error, FileError) else FileError(str(file.error))
+        scores.append(file.score)
+    return TimelineScore.pooled(filter(None, scores))
 
 
 def score_files(
@@ -180,35 +184,28 @@ def score_files(
     parameters: Parameters,
     progress: Progress = no_progress,
     load: Callable[[Path], Recording] = Recording.load,
+    *,
+    tier: TierChoice = None,
+    match: bool = False,
 ) -> Iterator[ScoredFile]:
     """Score each sound file against its label file. One that can't be read yields its error."""
     is_shared = len(pairs) > len(set(pairs.values())) == 1
+    names = parameters.only or bank.names
     for done, (sound, labels) in enumerate(pairs.items()):
         try:
             recording = load(sound)
-            reference = _labels_of(recording, labels, bank, is_shared and labels.stem != sound.stem)
+            must_name_it = is_shared and labels.stem != sound.stem
+            reference = labels_for(recording, labels, bank.names, tier=tier, must_name_it=must_name_it)
         except (AudioError, FileError) as error:
-            yield ScoredFile(sound, error=str(error))
+            yield ScoredFile(sound, error=error)
             continue
-        report = part_of(progress, done / len(pairs), (done + 1) / len(pairs))
-        strangers = tuple(name for name in reference.by_speaker if name and name not in bank.names)
-        found = timeline(recording, bank, parameters, report)
-        score = compare_timelines(found, reference, parameters.only or bank.names)
-        yield ScoredFile(sound, score, strangers, recording.notes, note=found.note)
-
-
-def _labels_of(recording: Recording, labels: str | Path | Timeline, bank: Bank, is_shared: bool = False) -> Timeline:
-    if isinstance(labels, Timeline):
-        return labels
-    found = read_labels(labels, names=bank.names, recording=Path(recording.name).stem, must_name_it=is_shared)
-    # A recording that is known to be cut short explains labels that outlast it.
-    if found.seconds > recording.seconds + _LABELS_PAST_THE_END_SECONDS and not recording.notes:
-        raise FileError(
-            f"{labels} runs to {found.seconds:.1f} s, but {recording.name} lasts {recording.seconds:.1f} s; "
-            "are they of the same recording, and are the times in seconds?"
+        found = timeline(recording, bank, parameters, part_of(progress, done / len(pairs), (done + 1) / len(pairs)))
+        yield ScoredFile(
+            sound,
+            compare_timelines(found, reference, names, match=match),
+            strangers=tuple(dict.fromkeys(t.speaker for t in reference if t.speaker and t.speaker not in bank.names)),
+            warnings=recording.notes,
+            note=found.note,
+            matches=match_voices(found, reference, names) if match else {},
+            scoring_note=scoring_note(recording.seconds, reference),
         )
-    return found
-
-
-def _is_label_file(path: Path) -> bool:
-    return path.suffix.lower() in LABEL_SUFFIXES and not is_hidden(path.name)

@@ -14,7 +14,8 @@ from msid_core.sound.folders import find_audio
 from msid_core.tables import read_table
 from msid_core.timelines.summary import Verdict
 
-MANIFEST, TALKERS = "manifest.csv", "talkers.csv"
+MANIFEST = "manifest.csv"
+TALKERS = "talkers.csv"
 CONDITIONS = ("ST", "SG", "DG", "SG/DG", "solo")
 """Same talker, same gender, different gender, two talkers of unstated sex, and no masker."""
 
@@ -149,6 +150,8 @@ def read_manifest(path: Path, sexes: Mapping[str, str]) -> list[Mixture]:
     for line, row in read_table(path, _MANIFEST_COLUMNS, ("file", "target")):
         if not row["file"]:
             raise FileError(f"{path}, line {line}: the file is missing")
+        if row.get("masker") and not row["target"]:
+            raise FileError(f"{path}, line {line}: there is a masker but no target")
         file = path.parent / row["file"].replace("\\", "/")
         talkers = tuple(name for name in (row["target"], row.get("masker")) if name)
         try:

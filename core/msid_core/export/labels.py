@@ -1,34 +1,65 @@
 """A timeline as labels for Praat, Audacity and diarisation tools, and as tables."""
 
-import re
-from collections.abc import Callable
-from dataclasses import astuple, fields
+from collections.abc import Collection
+from dataclasses import astuple, fields, replace
 from pathlib import Path
 
+from msid_core.conversations.label_lines import AUDACITY_DECLARATION
+from msid_core.conversations.spelling import PAUSE, is_reserved, loose_key, rttm_field, rttm_fields, unknown_label
+from msid_core.conversations.textgrid import SETTINGS_TIER
 from msid_core.names import distinct
 from msid_core.tables import table_bytes
 from msid_core.timelines.spans import gaps, intersection
 from msid_core.timelines.statistics import TalkerStatistics, talker_statistics
-from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline
+from msid_core.timelines.timeline import Timeline, Turn
 
-_SETTINGS_TIER = "msid parameters"
-
-
-def labels_of(timeline: Timeline, spell: Callable[[str], str] = str) -> dict[str | None, str]:
-    """A label for each talker as `spell` writes it. Where two would be the same, one is numbered."""
-    # Whoever can be written as they are keeps their name.
-    speakers = sorted(timeline.by_speaker, key=lambda name: (name is None, spell(name or "") != name, name or ""))
-    return dict(zip(speakers, distinct(spell(name or UNKNOWN_VOICE) for name in speakers), strict=True))
+_DECIMALS = 3  # Times are written to the millisecond.
 
 
-def textgrid_bytes(timeline: Timeline) -> bytes:
+class _Labels:
+    """What to call each talker of a timeline, so that nobody can be taken for another, or for one of `members`."""
+
+    def __init__(self, timeline: Timeline, members: Collection[str] = (), *, for_rttm: bool = False) -> None:
+        talkers = list(timeline.talk_seconds)
+        self._of_name = {name: name for name in (*members, *talkers)}
+        if for_rttm:
+            # The members' fields depend on the bank alone, so that they can be read back with it.
+            fixed = rttm_fields(members)
+            self._of_name = fixed | rttm_fields(set(talkers) - fixed.keys(), list(fixed.values()))
+        self._people = [self._of_name[name] for name in talkers]
+        taken = set(map(loose_key, self._of_name.values()))
+        voices = {turn.voice for turn in timeline if turn.speaker is None}
+        self._of_voice = {}
+        for voice in voices:
+            label = unknown_label(voice if len(voices) > 1 else None)
+            while loose_key(label) in taken:
+                label += "?"
+            self._of_voice[voice] = rttm_field(label) if for_rttm else label
+
+    def of(self, speaker: str | None, voice: int | None = None) -> str:
+        return self._of_name[speaker] if speaker else self._of_voice.get(voice, unknown_label(voice))
+
+    def ambiguous(self) -> list[str]:
+        """The names that, read without the bank, would be taken for a pause, a stranger, quoted text or each other."""
+        return [name for name in self._people if is_reserved(name) or name[0] == '"' or self.has_namesake(name)]
+
+    def has_namesake(self, label: str) -> bool:
+        return any(other != label and loose_key(other) == loose_key(label) for other in self._people)
+
+
+def _to_the_millisecond(timeline: Timeline) -> list[Turn]:
+    turns = (replace(t, start=round(t.start, _DECIMALS), stop=round(t.stop, _DECIMALS)) for t in timeline)
+    return [turn for turn in turns if turn.seconds > 0]
+
+
+def textgrid_bytes(timeline: Timeline, members: Collection[str] = ()) -> bytes:
     """Praat's long text format: a tier for each talker, since turns overlap, and one for how they were found."""
-    seconds, labels = timeline.seconds, labels_of(timeline)
-    tiers = [
-        (labels[speaker], [(turn.start, turn.stop, labels[speaker]) for turn in turns])
-        for speaker, turns in timeline.crop(0, seconds).by_speaker.items()
-    ]
-    tiers.append((distinct([*labels.values(), _SETTINGS_TIER])[-1], [(0, seconds, timeline.provenance)]))
+    seconds, labels = round(timeline.seconds, _DECIMALS), _Labels(timeline, members)
+    tiers: dict[str, list[tuple[float, float, str]]] = {}
+    for turn in _to_the_millisecond(timeline.crop(0, seconds)):
+        label = labels.of(turn.speaker, turn.voice)
+        tiers.setdefault(label, []).append((turn.start, turn.stop, label))
+    tiers[distinct([*tiers, SETTINGS_TIER])[-1]] = [(0, seconds, timeline.provenance)]
 
     def quoted(text: str) -> str:
         return '"' + text.replace('"', '""') + '"'
@@ -36,7 +67,7 @@ def textgrid_bytes(timeline: Timeline) -> bytes:
     span = ["xmin = 0", f"xmax = {seconds}"]
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *span, "tiers? <exists>"]
     lines += [f"size = {len(tiers)}", "item []:"]
-    for number, (name, spoken) in enumerate(tiers, start=1):
+    for number, (name, spoken) in enumerate(tiers.items(), start=1):
         pauses = intersection(gaps([interval[:2] for interval in spoken]), [(0, seconds)])
         intervals = sorted([*spoken, *((start, stop, "") for start, stop in pauses if stop > start)])
         lines += [f"    item [{number}]:"]
@@ -52,36 +83,38 @@ def textgrid_bytes(timeline: Timeline) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def audacity_bytes(timeline: Timeline) -> bytes:
-    labels = labels_of(timeline)
-    return "".join(f"{turn.start:.3f}\t{turn.stop:.3f}\t{labels[turn.speaker]}\n" for turn in timeline).encode()
+def audacity_bytes(timeline: Timeline, members: Collection[str] = ()) -> bytes:
+    labels = _Labels(timeline, members)
+    rows = [(turn.start, turn.stop, labels.of(turn.speaker, turn.voice)) for turn in _to_the_millisecond(timeline)]
+    rows += [(0, 0, AUDACITY_DECLARATION + name) for name in labels.ambiguous()]
+    return "".join(f"{start:.3f}\t{stop:.3f}\t{text}\n" for start, stop, text in rows).encode()
 
 
-def rttm_bytes(timeline: Timeline, file_name: str) -> bytes:
-    def field(text: str) -> str:
-        return re.sub(r'[\s"]', "_", text)
-
-    file, labels = field(Path(file_name).stem), labels_of(timeline, field)
-    return "".join(
-        f"SPEAKER {file} 1 {turn.start:.3f} {turn.seconds:.3f} <NA> <NA> {labels[turn.speaker]} <NA> <NA>\n"
-        for turn in timeline
-    ).encode(errors="replace")
+def rttm_bytes(timeline: Timeline, file_name: str, members: Collection[str] = ()) -> bytes:
+    file, labels = rttm_field(Path(file_name).stem), _Labels(timeline, members, for_rttm=True)
+    # RTTM has no pauses, so "SP" needs no declaration.
+    declared = [name for name in labels.ambiguous() if not PAUSE.fullmatch(name) or labels.has_namesake(name)]
+    lines = [f"SPKR-INFO {file} 1 <NA> <NA> <NA> unknown {name} <NA> <NA>\n" for name in declared]
+    for turn in _to_the_millisecond(timeline):
+        name = labels.of(turn.speaker, turn.voice)
+        lines.append(f"SPEAKER {file} 1 {turn.start:.3f} {turn.seconds:.3f} <NA> <NA> {name} <NA> <NA>\n")
+    return "".join(lines).encode(errors="replace")
 
 
 def turns_csv_bytes(timeline: Timeline, file_name: str) -> bytes:
     header = ("speaker", "start", "stop", "seconds", "overlap_seconds", "confidence", "edited", "file", "made_by")
-    labels, overlap, rows = labels_of(timeline), timeline.overlap(), []
-    for turn in timeline:
+    labels, overlap, rows = _Labels(timeline), timeline.overlap(), []
+    for turn in _to_the_millisecond(timeline):
         overlapped = sum(stop - start for start, stop in intersection([(turn.start, turn.stop)], overlap))
-        numbers = (round(number, 3) for number in (turn.start, turn.stop, turn.seconds, overlapped, turn.confidence))
-        rows.append((labels[turn.speaker], *numbers, int(turn.edited), file_name, timeline.provenance))
+        numbers = (round(n, _DECIMALS) for n in (turn.start, turn.stop, turn.seconds, overlapped, turn.confidence))
+        rows.append((labels.of(turn.speaker, turn.voice), *numbers, int(turn.edited), file_name, timeline.provenance))
     return table_bytes(header, rows)
 
 
 def talkers_csv_bytes(timeline: Timeline, file_name: str) -> bytes:
-    labels = labels_of(timeline)
+    labels = _Labels(timeline)
     rows = (
-        (labels[each.speaker], *(round(number, 3) for number in astuple(each)[1:]), file_name, timeline.provenance)
+        (labels.of(each.speaker), *(round(number, 3) for number in astuple(each)[1:]), file_name, timeline.provenance)
         for each in talker_statistics(timeline)
     )
     return table_bytes([*(field.name for field in fields(TalkerStatistics)), "file", "made_by"], rows)
