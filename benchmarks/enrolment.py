@@ -10,7 +10,6 @@ from benchmarks.report import Report
 from benchmarks.sets import Sets, run_msid
 from msid_core import add_speech, identify, remove_speaker, train
 from msid_core.corpus.truth import list_mixtures
-from msid_core.methods.training import without_outdated
 
 
 def measure(sets: Sets, report: Report) -> None:
@@ -27,7 +26,7 @@ def measure(sets: Sets, report: Report) -> None:
         identify(clips[0].path, train(three))
         started = time.perf_counter()
         add_speech(three, {newcomer: sorted((voices / newcomer).iterdir())})
-        quick = without_outdated(train(three, quick=True))
+        quick = train(three, quick=True)
         method, seconds = identify(clips[0].path, quick).method, time.perf_counter() - started
         report.table("Adding a fourth voice of 30 s", "Seconds", "Method that answers", "Room score")
         report.row("To the first answer", seconds, method, room_scores(answer_all(clips, quick))[0])

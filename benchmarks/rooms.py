@@ -10,7 +10,6 @@ from benchmarks.sets import Sets
 from msid_core import enrol, train
 from msid_core.corpus.scores import wilson_interval
 from msid_core.corpus.truth import list_mixtures
-from msid_core.methods.training import without_outdated
 from msid_core.parameters import METHOD_NAMES
 
 _CONFIDENCE_EDGES = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01)
@@ -22,7 +21,7 @@ def _quickly_fitted(sets: Sets) -> list[Answer]:
     for group in sets.rooms:
         with tempfile.TemporaryDirectory() as path:
             enrol(group / "enrol", path, method="paper")
-            answers += answer_all(list_mixtures(group / "clips"), without_outdated(train(path, quick=True)))
+            answers += answer_all(list_mixtures(group / "clips"), train(path, quick=True))
     return answers
 
 

@@ -294,7 +294,6 @@ def _listed(names: Sequence[str]) -> str:
 
 def _ready(bank: Bank) -> Bank:
     """With nothing left to do that would hold up its first answer."""
-    bank = training.without_outdated(bank)
     if bank.speakers:
         bank.models.on(bank.models.band)
     return bank

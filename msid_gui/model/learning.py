@@ -7,7 +7,7 @@ from msid_core.bank.bank import Bank
 from msid_core.bank.excerpts import MIN_SPEECH_SECONDS
 from msid_core.bank.store import Change
 from msid_core.conversations.learning import Learnt, learn, namesakes
-from msid_core.conversations.recorded import timeline
+from msid_core.conversations.recorded import whole_timeline
 from msid_core.errors import BankError
 from msid_core.parallel import part_of
 from msid_gui.model.banks import Banks
@@ -49,7 +49,7 @@ class Learning:
             overlap, begun = [], 0.0
             if inputs and (corrections.hid_overlap or not parameters.overlap):
                 begun = _OVERLAP_SHARE_OF_TIME
-                found = timeline(*inputs, replace(parameters, overlap=True), part_of(task.progress, 0, begun))
+                found = whole_timeline(*inputs, replace(parameters, overlap=True), part_of(task.progress, 0, begun))
                 overlap = found.overlap()
             bank, outcome = learn(
                 path,

@@ -10,6 +10,7 @@ from msid_core import limits
 from msid_core.answers.judgement import Pair, PairScore
 from msid_core.answers.results import Identification, StageOne
 from msid_core.bank.bank import Bank
+from msid_core.bank.identity import still_present
 from msid_core.conversations.live import LiveAnswer
 from msid_core.errors import AudioError
 from msid_core.explain.palette import Palette
@@ -110,8 +111,7 @@ class ScoringModel(QObject):
         before, self.bank = self.bank, bank
         only = self.parameters.only
         if only and before:
-            absent = set(before.names) - set(only)
-            only = tuple(name for name in bank.names if name not in absent) if before.path == bank.path else ()
+            only = still_present(only, before, bank) if before.path == bank.path else ()
         earlier, self.parameters = self.parameters, self._for_bank(replace(self.parameters, only=only))
         self._start_over(self.bank_changed.emit)
         if self.parameters != earlier:

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from msid_core.answers.answer import CONVERSATION_SECONDS
 from msid_core.bank.bank import Bank
 from msid_core.conversations.corrections import KeyedTimeline
-from msid_core.conversations.recorded import growing_timeline, timeline, timeline_of
-from msid_core.export.findings import CONVERSATION_SECONDS, Findings
+from msid_core.conversations.recorded import growing_timeline, whole_timeline
+from msid_core.export.findings import Findings
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
 from msid_core.workspace import Workspace
@@ -85,7 +86,7 @@ class TimelineModel(QObject):
         if self.is_current or not inputs:
             value = self.value
             return lambda task: value
-        return lambda task: timeline(*inputs, parameters, task.progress).with_edits_of(edits)
+        return lambda task: whole_timeline(*inputs, parameters, task.progress).with_edits_of(edits)
 
     def correct(self, title: str, corrected: Timeline) -> None:
         """`corrected` is `value` after an edit."""
@@ -238,8 +239,7 @@ class TimelineModel(QObject):
             self._job.abandon()
             self._timer.stop()
             self.worker.abandon_all()
-            recording, bank = inputs
-            self.worker.request(lambda task: task.deliver(self._finish, timeline_of(bank, result, recording.seconds)))
+            self.worker.request(lambda task: task.deliver(self._finish, result.timeline))
 
     def _start(self) -> None:
         inputs, parameters = self._scoring.inputs, self._scoring.parameters
@@ -268,4 +268,5 @@ class TimelineModel(QObject):
     def _announce(self) -> None:
         names = [*self.value.talk_seconds, *(self.annotations.reference or Timeline()).talk_seconds]
         self._scoring.keep_colours(names if self.is_conversation else [])
+        self._scoring.follow_conversation(self.value if self.is_conversation else None)
         self.changed.emit()

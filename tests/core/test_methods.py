@@ -15,12 +15,16 @@ from scipy import signal
 
 import msid_core
 from msid_core import ParameterError, Parameters, Recording, identify, open_bank
+from msid_core.corpus.evaluation import evaluate
+from msid_core.corpus.scores import Scores
+from msid_core.corpus.truth import list_mixtures
+from msid_core.corpus.tuning import Grid
 from msid_core.methods import fitting, training
-from msid_core.methods.interface import BankRecipe, SpeakerRecipe
+from msid_core.methods.analysis import Analysis
+from msid_core.methods.interface import BankRecipe, Method, SpeakerRecipe
 from msid_core.methods.paper.method import PaperScorer
 from msid_core.methods.stages import listed_pairs
-from msid_core.methods.table import METHODS
-from msid_core.parameters import METHOD_NAMES
+from msid_core.methods.table import METHODS, register
 from tests.sounds import RATE, TALKERS, demo_mix, sentence
 
 
@@ -60,12 +64,66 @@ def install(monkeypatch):
     return install
 
 
+@pytest.fixture
+def keep_methods():
+    before = METHODS.copy()
+    yield
+    METHODS.clear()
+    METHODS.update(before)
+
+
 def answer(path, **options):
     return identify(demo_mix().recording, open_bank(path), **options)
 
 
-def test_the_table_lists_every_method():
-    assert tuple(METHODS) == METHOD_NAMES
+def test_a_registered_method_is_trained_asked_and_scored_with_only_its_own_parameters(
+    bank_path, corpus_folder, keep_methods
+):
+    seen = []
+
+    class Watcher(PaperScorer):
+        def answer(self, first):
+            seen.append((first.parameters, first.evidence.cap))
+            return super().answer(first)
+
+    recipe = SpeakerRecipe("mine", "length", 1, lambda clips: {"seconds": np.array([clips[0].seconds])})
+    method = Method(
+        name="mine",
+        title="My method",
+        summary="The paper's, with γ alone.",
+        parameters=("gamma",),
+        load=lambda bank: Watcher(bank.models) if all(map(recipe.read, bank.speakers)) else None,
+        speaker_recipes=(recipe,),
+    )
+    with pytest.raises(ParameterError, match="refined or paper"):
+        Parameters(method="mine")
+    register(method)
+    del METHODS["refined"]
+    bank = open_bank(msid_core.train(bank_path).path)
+    asked = Parameters(method="mine", gamma=0.5, lambda_=2, unknown_bias=4)
+    result = identify(demo_mix().recording, bank, asked)
+    assert (result.method, result.parameters, set(result.heard)) == ("mine", asked, TALKERS)
+    assert seen == [(Parameters(method="mine", gamma=0.5), Parameters.lambda_)]
+    outcomes = list(evaluate(list_mixtures(corpus_folder)[:2], bank, asked))
+    assert list(Scores.of(outcomes, bank.names).tables) == ["conventional", "stage one", "two stages", "mine"]
+    assert list(Grid.around(asked).lines) == ["gamma"]
+
+
+@pytest.mark.parametrize("change", [{"name": "paper"}, {"name": "../up"}, {"name": "mine", "parameters": ("depth",)}])
+def test_a_method_that_could_not_work_is_refused(change, keep_methods):
+    with pytest.raises(ParameterError):
+        register(replace(METHODS["refined"], **change))
+
+
+def test_analyse_prepares_an_outdated_bank_and_score_pairs_uses_the_same_files(install, bank_path):
+    install()
+    msid_core.train(bank_path)
+    fitted = install(2, 2)
+    bank = open_bank(bank_path)
+    result = msid_core.analyse(demo_mix().recording, bank).identify(Parameters())
+    assert result.method == "refined"
+    assert msid_core.score_pairs(bank, result, [result.pairs[0].members]) == result.pairs[:1]
+    assert fitted == {"speaker": 4, "bank": 1}
 
 
 def test_an_untrained_bank_stays_untrained(install, bank_path):
@@ -99,8 +157,10 @@ def test_a_bad_file_is_made_again_once_on_first_need(install, bank_path, fault, 
     damage.get(fault, lambda: None)()
     fitted, steps = install(bank_version=1 + (fault == "old")), []
     assert (answer(bank_path, method="paper").method, fitted) == ("paper", {})
-    identify(demo_mix().recording, training.without_outdated(open_bank(bank_path)))
-    assert fitted == {}
+    stored = {path: path.read_bytes() for path in bank_path.iterdir()}
+    Analysis.of(demo_mix().recording, open_bank(bank_path)).identify(Parameters())
+    assert fitted == {}, "only an entry point may train"
+    assert {path: path.read_bytes() for path in bank_path.iterdir()} == stored
     assert answer(bank_path, progress=lambda fraction, step: steps.append(step)).method == "refined"
     assert (answer(bank_path).method, fitted, steps[-1]) == ("refined", remade, "Fitting")
     assert {path.name for path in bank_path.glob("*-*")} == open_bank(bank_path).files
@@ -158,7 +218,7 @@ def test_without_strangers_a_voice_gets_a_name_and_a_noise_does_not(small_bank):
         assert identify(sound, small_bank, method="paper", strangers=False).verdict in verdicts
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", METHODS)
 def test_any_pair_is_scored_on_the_results_own_scale(demo_bank, method):
     result = identify(demo_mix().recording, demo_bank, method=method)
     outsiders = tuple(result.ranking.order[-2:].tolist())

@@ -1,12 +1,13 @@
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from msid_core import ParameterError, Parameters, Timeline, Turn
+from msid_core import ParameterError, Parameters, Timeline, Turn, summarise, talker_statistics
 
 TALK = Timeline([Turn("Bob", 4, 8, 0.6), Turn("Ann", 0, 5, 0.9), Turn("Bob", 1, 2, 0.5), Turn(None, 9, 10)], 12)
 ANN, INTERJECTION, BOB, STRANGER = TALK
@@ -101,3 +102,23 @@ def test_json_and_pickle_keep_everything():
 def test_bad_parameters_are_refused(bad):
     with pytest.raises(ParameterError):
         Parameters(**bad)
+
+
+def test_unknown_voices_are_told_apart_but_counted_as_one():
+    first = Turn(None, 0, 3, voice=1, closest="Ann")
+    second = Turn(None, 2, 5, voice=2, closest="Bob")
+    timeline = Timeline([first, second, Turn(None, 2.5, 4, voice=1, closest="Ann")], 9)
+    assert list(timeline) == [replace(first, stop=4), second]
+    assert Timeline.from_json(timeline.to_json()) == timeline
+    assert timeline.overlap() == []
+    assert summarise(timeline).verdict == "unknown"
+    assert [(each.speaker, each.talk_seconds, each.turns) for each in talker_statistics(timeline)] == [(None, 5, 1)]
+
+
+def test_an_unknown_turn_keeps_its_voice_until_it_is_named():
+    turn = Turn(None, 0, 3, voice=2, closest="Ann")
+    timeline = Timeline([turn], 9)
+    assert [(each.voice, each.closest) for each in timeline.split(turn, 1)] == [(2, "Ann")] * 2
+    assert timeline.rename({"Ann": "Anne"})[0] == replace(turn, closest="Anne")
+    assert timeline.rename({None: "Cat"})[0] == Turn("Cat", 0, 3)
+    assert timeline.reassign(turn, "Cat")[0] == Turn("Cat", 0, 3, edited=True)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from msid_core.answers.results import Identification
 from msid_core.answers.stretch import Stretch
 from msid_core.bank.bank import Bank
 from msid_core.methods.analysis import Analysis
@@ -86,7 +85,3 @@ def blocks(recording: Recording) -> list[Span]:
 def in_context(recording: Recording, within: Band, span: Span) -> Stretch:
     """A block with some sound on both sides."""
     return Stretch.of(recording, within, max(0, span[0] - _CONTEXT_SECONDS), span[1] + _CONTEXT_SECONDS)
-
-
-def timeline_of(bank: Bank, result: Identification, seconds: float) -> Timeline:
-    return result.timeline

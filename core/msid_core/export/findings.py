@@ -18,8 +18,6 @@ from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
 
-__all__ = ["CONVERSATION_SECONDS", "Findings"]
-
 
 @dataclass(frozen=True, eq=False)
 class Findings:

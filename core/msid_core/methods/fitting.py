@@ -1,17 +1,17 @@
 """Making a method's derived files from a bank's clips, and saving them."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from msid_core.bank.bank import Arrays, Bank, Derived, Speaker
+from msid_core.bank.cache import keep_in_cache
 from msid_core.bank.enrolment import digest
 from msid_core.bank.model_files import arrays_bytes, as_stored, cache_path, read_arrays
 from msid_core.bank.store import editing, new_file_name
 from msid_core.errors import AudioError, BankError, FileError
-from msid_core.files import can_write_in, write_file
+from msid_core.files import can_write_in
 from msid_core.methods.interface import Method, Recipe
 from msid_core.parallel import Progress, map_in_background, part_of
 from msid_core.sound.recording import Recording
@@ -72,11 +72,9 @@ def fit_and_keep(bank: Bank, method: Method, progress: Progress, *, quick: bool,
             pass
         else:
             return saved if (saved.names, saved.clip_files) == (bank.names, bank.clip_files) else fitted
-    for derived, clips in [(fitted.derived, fitted.clip_files), *((s.derived, s.audio_files) for s in fitted.speakers)]:
-        for each in derived:
-            if each.method == method.name and each.arrays is not None:
-                with suppress(FileError):
-                    write_file(_cached(each, clips), arrays_bytes(each.arrays))
+    _cache(fitted.derived, method, fitted.clip_files, [p for s in fitted.speakers for p in fitted.audio_paths(s)])
+    for speaker in fitted.speakers:
+        _cache(speaker.derived, method, speaker.audio_files, fitted.audio_paths(speaker))
     return fitted
 
 
@@ -130,6 +128,12 @@ def save(fitted: Bank, method: Method) -> Bank:
 def _make(recipe: Recipe, clips: object, make: Callable[[], Arrays]) -> Derived:
     arrays = read_arrays(_cached(recipe, clips)) or as_stored(make())
     return Derived(recipe.method, recipe.kind, recipe.version, new_file_name(recipe.method, ".npz"), arrays)
+
+
+def _cache(derived: tuple[Derived, ...], method: Method, clips: object, clip_paths: list[Path]) -> None:
+    for each in derived:
+        if each.method == method.name and each.arrays is not None:
+            keep_in_cache(_cached(each, clips).name, arrays_bytes(each.arrays), clip_paths)
 
 
 def _cached(file: Recipe | Derived, clips: object) -> Path:

@@ -1,7 +1,6 @@
 """Getting a bank ready for every method."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
 from pathlib import Path
 
 from msid_core.bank.bank import Bank
@@ -107,8 +106,3 @@ def prepare(bank: Bank, method: MethodName | None = None, progress: Progress = n
     for each in METHODS.values() if method is None else [method_named(method)]:
         bank = fitting.repaired(bank, each, progress)
     return bank
-
-
-def without_outdated(bank: Bank) -> Bank:
-    """The bank with its missing and outdated files forgotten, so that no answer waits for a long training."""
-    return reduce(fitting.usable_part, METHODS.values(), bank)

@@ -1,0 +1,28 @@
+"""The headline, the lanes and the pairs give one answer."""
+
+import json
+
+from msid_core.explain.words import pair_label
+
+
+def test_a_chosen_turn_is_explained_as_the_lanes_have_it(launch, talk, bank_path, tmp_path):
+    app = launch(talk.path, bank_path).finish_jobs()
+    editor = app.models.editor
+    turn = max(app.timeline.value, key=lambda turn: turn.seconds)
+    editor.choose(turn)
+    app.settle()
+    assert app.headline == app.rankings.pairs.bars[0].label == f"{turn.speaker} alone"
+    assert "Second opinion" not in app.pages.answer.details.toolTip()
+
+    other = next(name for name in app.scoring.names if name not in app.timeline.value.by_speaker)
+    editor.give_to(other)
+    app.settle().until(lambda: app.headline == f"{other} alone")
+    assert app.rankings.pairs.bars[0].label == pair_label([other])
+    assert f"from this part alone: {turn.speaker} alone" in app.pages.answer.details.toolTip()
+
+    app.source.select(None)
+    app.settle()
+    assert set(app.scoring.result.heard) == {lane.speaker for lane in editor.lanes}
+    app.reply(destination=tmp_path / "talk.json").command("Export a figure, scores or labels…")
+    saved = json.loads((tmp_path / "talk.json").read_text())
+    assert set(saved["heard"]) == {each["speaker"] for each in saved["timeline"]} >= {other}
