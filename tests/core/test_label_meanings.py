@@ -43,13 +43,12 @@ def write_lines(path, labels):
 
 
 @pytest.mark.parametrize("suffix", EXPORTS)
-@given(st.lists(names, min_size=1, max_size=6, unique=True), st.integers(1, 6), st.sampled_from([[], [None], [1, 2]]))
-@example(AWKWARD, len(AWKWARD), [1, 2])
-@example(["Ann Lee", "Ann_Lee", "Unknown Voice"], 1, [None])
+@given(st.lists(names, min_size=1, max_size=6, unique=True), st.integers(1, 6), st.booleans())
+@example(AWKWARD, len(AWKWARD), True)
+@example(["Ann Lee", "Ann_Lee", "Unknown Voice"], 1, True)
 @settings(max_examples=80)
-def test_a_banks_names_are_read_back_from_an_export(tmp_path_factory, suffix, members, present, voices):
-    talkers = [*((name, None) for name in members[:present]), *((None, voice) for voice in voices)]
-    turns = [Turn(name, at, at + 1.25, voice=voice) for at, (name, voice) in enumerate(talkers)]
+def test_a_banks_names_are_read_back_from_an_export(tmp_path_factory, suffix, members, present, has_stranger):
+    turns = [Turn(name, at, at + 1.25) for at, name in enumerate(members[:present] + [None] * has_stranger)]
     path = tmp_path_factory.getbasetemp() / f"export.{suffix}"
     path.write_bytes(EXPORTS[suffix](Timeline(turns, len(turns) + 1), members))
     assert list(read_labels(path, names=members)) == turns
@@ -62,6 +61,12 @@ def test_an_export_keeps_its_names_without_the_bank(tmp_path, suffix, company):
         turns = [Turn(each, at, at + 1) for at, each in enumerate([name, *company, None])]
         (path := tmp_path / f"a.{suffix}").write_bytes(EXPORTS[suffix](Timeline(turns, 5), ()))
         assert list(read_labels(path)) == turns
+
+
+@pytest.mark.parametrize("suffix", EXPORTS)
+def test_an_export_counts_unknown_voices_as_one(suffix):
+    content = EXPORTS[suffix](Timeline([Turn(None, 0, 2, voice=1), Turn(None, 1, 3, voice=2)], 3), ())
+    assert content == EXPORTS[suffix](Timeline([Turn(None, 0, 3)], 3), ())
 
 
 def test_other_tools_read_the_exports_to_the_millisecond(tmp_path):

@@ -7,10 +7,10 @@ from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
-from msid_core.conversations.spelling import in_bank_spelling, unknown_label
+from msid_core.conversations.spelling import in_bank_spelling
 from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.timelines.spans import Span, intersection, total, union
-from msid_core.timelines.timeline import Timeline, Turn
+from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline, Turn
 
 type ErrorKind = Literal["missed", "false", "misnamed"]
 type _Talker = str | int
@@ -163,7 +163,9 @@ def _best_pairs(true: _Speech, claimed: _Speech, names: Collection[str]) -> dict
 
 
 def _label(talker: _Talker) -> str:
-    return talker if isinstance(talker, str) else unknown_label(talker)
+    if isinstance(talker, str):
+        return talker
+    return f"{UNKNOWN_VOICE} {talker}" if talker else UNKNOWN_VOICE
 
 
 def _scored(spans: Iterable[Span], reference: Timeline) -> list[Span]:

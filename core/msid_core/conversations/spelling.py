@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from msid_core.errors import ParameterError
 from msid_core.names import distinct, one_spelling
-from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline, Turn
+from msid_core.timelines.timeline import Timeline, Turn
 
 PAUSE = re.compile(r"#|-|_|[<\[({]?(sil|sp|silen(t|ce)|pause|no speech|non-?speech|noise)[>\])}]?", re.IGNORECASE)
-UNKNOWN_LABEL = re.compile(r"unknown[ _]voice(?:[ _](?P<number>[0-9]{1,4}))?\?*", re.IGNORECASE)
-"""How exports write an unknown voice. Question marks keep it apart from a person who has that name."""
+UNKNOWN_LABEL = re.compile(r"unknown[ _]voice(_\d+)?", re.IGNORECASE)
+"""How exports write an unknown voice. A number keeps it apart from a person who has that name."""
 
 _STRANGER = re.compile(rf"|<na>|\?|unknown|{UNKNOWN_LABEL.pattern}", re.IGNORECASE)
 
@@ -40,10 +40,6 @@ def names_like(label: str, names: Iterable[str]) -> list[str]:
 def is_reserved(label: str) -> bool:
     """Whether a label stands for a pause or a stranger, unless it is known to be a name."""
     return bool(PAUSE.fullmatch(label) or _STRANGER.fullmatch(label))
-
-
-def unknown_label(voice: int | None) -> str:
-    return f"{UNKNOWN_VOICE} {voice}" if voice else UNKNOWN_VOICE
 
 
 def rttm_field(text: str) -> str:
@@ -87,8 +83,8 @@ def interpret(written: WrittenLabels, names: Collection[str], *, has_pauses: boo
         label = turn.speaker or ""
         if label in people:
             turns.append(replace(turn, speaker=people[label]))
-        elif stranger := _STRANGER.fullmatch(label):
-            turns.append(replace(turn, speaker=None, voice=int(stranger["number"] or 0) or None))
+        elif _STRANGER.fullmatch(label):
+            turns.append(replace(turn, speaker=None))
     return turns
 
 

@@ -5,13 +5,13 @@ from dataclasses import astuple, fields, replace
 from pathlib import Path
 
 from msid_core.conversations.label_lines import AUDACITY_DECLARATION
-from msid_core.conversations.spelling import PAUSE, is_reserved, loose_key, rttm_field, rttm_fields, unknown_label
+from msid_core.conversations.spelling import PAUSE, is_reserved, loose_key, rttm_field, rttm_fields
 from msid_core.conversations.textgrid import SETTINGS_TIER
 from msid_core.names import distinct
 from msid_core.tables import table_bytes
 from msid_core.timelines.spans import gaps, intersection
 from msid_core.timelines.statistics import TalkerStatistics, talker_statistics
-from msid_core.timelines.timeline import Timeline, Turn
+from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline, Turn
 
 _DECIMALS = 3  # Times are written to the millisecond.
 
@@ -27,17 +27,11 @@ class _Labels:
             fixed = rttm_fields(members)
             self._of_name = fixed | rttm_fields(set(talkers) - fixed.keys(), list(fixed.values()))
         self._people = [self._of_name[name] for name in talkers]
-        taken = set(map(loose_key, self._of_name.values()))
-        voices = {turn.voice for turn in timeline if turn.speaker is None}
-        self._of_voice = {}
-        for voice in voices:
-            label = unknown_label(voice if len(voices) > 1 else None)
-            while loose_key(label) in taken:
-                label += "?"
-            self._of_voice[voice] = rttm_field(label) if for_rttm else label
+        unknown = rttm_field(UNKNOWN_VOICE) if for_rttm else UNKNOWN_VOICE
+        self._unknown = distinct([*self._of_name.values(), unknown], loose_key)[-1]
 
-    def of(self, speaker: str | None, voice: int | None = None) -> str:
-        return self._of_name[speaker] if speaker else self._of_voice.get(voice, unknown_label(voice))
+    def of(self, speaker: str | None) -> str:
+        return self._of_name[speaker] if speaker else self._unknown
 
     def ambiguous(self) -> list[str]:
         """The names that, read without the bank, would be taken for a pause, a stranger, quoted text or each other."""
@@ -47,8 +41,12 @@ class _Labels:
         return any(other != label and loose_key(other) == loose_key(label) for other in self._people)
 
 
-def _to_the_millisecond(timeline: Timeline) -> list[Turn]:
-    turns = (replace(t, start=round(t.start, _DECIMALS), stop=round(t.stop, _DECIMALS)) for t in timeline)
+def _turns_to_write(timeline: Timeline) -> list[Turn]:
+    """To the millisecond, and with all unknown voices as one."""
+    turns = (
+        replace(turn, start=round(turn.start, _DECIMALS), stop=round(turn.stop, _DECIMALS))
+        for turn in timeline.with_one_unknown_voice()
+    )
     return [turn for turn in turns if turn.seconds > 0]
 
 
@@ -56,8 +54,8 @@ def textgrid_bytes(timeline: Timeline, members: Collection[str] = ()) -> bytes:
     """Praat's long text format: a tier for each talker, since turns overlap, and one for how they were found."""
     seconds, labels = round(timeline.seconds, _DECIMALS), _Labels(timeline, members)
     tiers: dict[str, list[tuple[float, float, str]]] = {}
-    for turn in _to_the_millisecond(timeline.crop(0, seconds)):
-        label = labels.of(turn.speaker, turn.voice)
+    for turn in _turns_to_write(timeline.crop(0, seconds)):
+        label = labels.of(turn.speaker)
         tiers.setdefault(label, []).append((turn.start, turn.stop, label))
     tiers[distinct([*tiers, SETTINGS_TIER])[-1]] = [(0, seconds, timeline.provenance)]
 
@@ -85,7 +83,7 @@ def textgrid_bytes(timeline: Timeline, members: Collection[str] = ()) -> bytes:
 
 def audacity_bytes(timeline: Timeline, members: Collection[str] = ()) -> bytes:
     labels = _Labels(timeline, members)
-    rows = [(turn.start, turn.stop, labels.of(turn.speaker, turn.voice)) for turn in _to_the_millisecond(timeline)]
+    rows = [(turn.start, turn.stop, labels.of(turn.speaker)) for turn in _turns_to_write(timeline)]
     rows += [(0, 0, AUDACITY_DECLARATION + name) for name in labels.ambiguous()]
     return "".join(f"{start:.3f}\t{stop:.3f}\t{text}\n" for start, stop, text in rows).encode()
 
@@ -95,8 +93,8 @@ def rttm_bytes(timeline: Timeline, file_name: str, members: Collection[str] = ()
     # RTTM has no pauses, so "SP" needs no declaration.
     declared = [name for name in labels.ambiguous() if not PAUSE.fullmatch(name) or labels.has_namesake(name)]
     lines = [f"SPKR-INFO {file} 1 <NA> <NA> <NA> unknown {name} <NA> <NA>\n" for name in declared]
-    for turn in _to_the_millisecond(timeline):
-        name = labels.of(turn.speaker, turn.voice)
+    for turn in _turns_to_write(timeline):
+        name = labels.of(turn.speaker)
         lines.append(f"SPEAKER {file} 1 {turn.start:.3f} {turn.seconds:.3f} <NA> <NA> {name} <NA> <NA>\n")
     return "".join(lines).encode(errors="replace")
 
@@ -104,10 +102,10 @@ def rttm_bytes(timeline: Timeline, file_name: str, members: Collection[str] = ()
 def turns_csv_bytes(timeline: Timeline, file_name: str) -> bytes:
     header = ("speaker", "start", "stop", "seconds", "overlap_seconds", "confidence", "edited", "file", "made_by")
     labels, overlap, rows = _Labels(timeline), timeline.overlap(), []
-    for turn in _to_the_millisecond(timeline):
+    for turn in _turns_to_write(timeline):
         overlapped = sum(stop - start for start, stop in intersection([(turn.start, turn.stop)], overlap))
         numbers = (round(n, _DECIMALS) for n in (turn.start, turn.stop, turn.seconds, overlapped, turn.confidence))
-        rows.append((labels.of(turn.speaker, turn.voice), *numbers, int(turn.edited), file_name, timeline.provenance))
+        rows.append((labels.of(turn.speaker), *numbers, int(turn.edited), file_name, timeline.provenance))
     return table_bytes(header, rows)
 
 
