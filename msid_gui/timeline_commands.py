@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from msid_gui.actions import Command, CommandTable, Submenu
 from msid_gui.flows.conversations import ConversationFlows
+from msid_gui.flows.corrections import CorrectionFlows
 from msid_gui.flows.files import FileFlows
 from msid_gui.flows.undoing import UndoFlows
 from msid_gui.model.app_models import AppModels
@@ -16,7 +17,12 @@ _NUMBERED_LANES = 9
 
 
 def timeline_commands(
-    models: AppModels, flows: ConversationFlows, files: FileFlows, undoing: UndoFlows, pages: Pages
+    models: AppModels,
+    flows: ConversationFlows,
+    corrections: CorrectionFlows,
+    files: FileFlows,
+    undoing: UndoFlows,
+    pages: Pages,
 ) -> CommandTable:
     source, scoring, timeline = models.source, models.scoring, models.timeline
     editor, history, banks = models.editor, models.history, models.banks
@@ -78,7 +84,7 @@ def timeline_commands(
                     when=is_shown, timeline_tool="Next doubtful"),
             Command("Previous doubtful turn", partial(editor.step_doubtful, -1), "Shift+D", when=is_shown),
             None,
-            Command("Learn from my corrections", flows.learn,
+            Command("Learn from my corrections", corrections.learn,
                     when=lambda: is_shown() and timeline.value.corrections, timeline_tool="Learn"),
             Command("Finish the timeline", timeline.update, when=lambda: timeline.is_stopped),
             None,
@@ -89,6 +95,8 @@ def timeline_commands(
             None,
             Command("Open reference labels…", flows.choose_reference, when=is_shown),
             Command("Enrol from the reference labels", flows.enrol_from_reference, when=has_reference),
+            Command("Match the labels to the voices found", models.reference.toggle_matching,
+                    when=has_reference, checked=lambda: models.reference.is_matching),
             Command("Close the reference labels", partial(timeline.set_reference, None), when=has_reference),
             None,
             Command("Export who spoke when…", files.export,

@@ -78,7 +78,12 @@ class Window(QMainWindow):
                 self._show_shortcuts,
             ),
             timeline_commands(
-                models, self.conversations, self.files, UndoFlows(models.history, self.dialogs), self.pages
+                models,
+                self.conversations,
+                self.corrections,
+                self.files,
+                UndoFlows(models.history, self.dialogs),
+                self.pages,
             ),
         )
         self.pages.timeline.add_tools(self.commands.timeline_tools)

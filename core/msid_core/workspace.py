@@ -78,8 +78,9 @@ class Workspace:
 
 @dataclass(frozen=True)
 class SaveReport:
+    recording: Path | None
     fingerprints: tuple[str, ...]
-    """As the workspace has them."""
+    """Both as the workspace has them."""
     kept_copies: list[Path]
     """Copies from an earlier save that are no longer used, but may be the only ones of what they hold."""
 
@@ -132,7 +133,7 @@ def save_workspace(
     except (OSError, MsidError) as error:
         shutil.rmtree(beside, ignore_errors=True)
         raise FileError(f"{path} could not be saved: {error}") from error
-    return SaveReport(workspace.fingerprints, _delete_replaced_copies(path, earlier, workspace))
+    return SaveReport(workspace.recording, workspace.fingerprints, _delete_replaced_copies(path, earlier, workspace))
 
 
 def workspace_of(workspace: Workspace, recording: Recording | None, bank: Bank | None) -> Workspace:

@@ -1,17 +1,14 @@
-"""Working with a recorded conversation: naming its voices, learning from corrections, and reference labels."""
+"""Working with a recorded conversation: naming its voices, saving its tracks, and reference labels."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
 from msid_core.conversations.labelled import solo_speech
-from msid_core.errors import BankError
 from msid_core.export.tracks import save_tracks, track_paths
 from msid_core.names import clean_name
-from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline, Turn
+from msid_core.timelines.timeline import UNKNOWN_VOICE
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.reference_labels import LABEL_FILES, open_reference
 from msid_gui.flows.voices import VoiceFlows
@@ -25,8 +22,6 @@ class ConversationFlows:
     def __init__(self, window: QWidget, models: AppModels, dialogs: Dialogs, voices: VoiceFlows) -> None:
         self._window, self._models, self._dialogs, self._voices = window, models, dialogs, voices
         self._source, self._scoring, self._timeline = models.source, models.scoring, models.timeline
-        self._learnt: dict[Turn, set[str]] = {}
-        """The clips that hold each corrected turn, so that it isn't learnt twice while they are in the bank."""
         self._was_stopped = False
         # Deferred, since a job is announced before whoever starts it holds it.
         check = debounce(window, 0, self._offer_to_finish)
@@ -56,27 +51,6 @@ class ConversationFlows:
         if name := self._dialogs.text("Someone new", "Name"):
             self._models.editor.give_to(clean_name(name))
 
-    def learn(self) -> None:
-        """Add the corrected turns to their speakers' voices. The rest of the timeline is then made again."""
-        value, files = self._timeline.value, self._scoring.bank.files if self._scoring.bank else set()
-        new = {t for t in value.corrections if t.speaker and not (t in self._learnt and self._learnt[t] <= files)}
-        if not new:
-            raise BankError("There is no corrected turn with a name that hasn’t been learnt already.")
-
-        def remember() -> None:
-            bank = self._scoring.bank
-            for speaker in bank.speakers if bank else ():
-                if clips := set(speaker.audio_files) - files:
-                    self._learnt |= {turn: clips for turn in new if turn.speaker == speaker.name}
-
-        # The other turns stay, unnamed, so that what overlaps them isn't taken for one voice.
-        labels = Timeline([turn if turn in new else replace(turn, speaker=None) for turn in value])
-        self._enrol("Learning from the corrections", labels, remember)
-
-    def _enrol(self, title: str, labels: Timeline, then: Callable[[], object] = lambda: None) -> None:
-        if recording := self._source.recording:
-            self._models.banks.enrol(title, partial(solo_speech, recording, labels), then=then)
-
     def save_tracks(self) -> None:
         if not (
             (folder := self._dialogs.folder("Choose a folder for the tracks")) and (inputs := self._scoring.inputs)
@@ -103,5 +77,6 @@ class ConversationFlows:
         open_reference(self._window, self._models, path)
 
     def enrol_from_reference(self) -> None:
-        if (labels := self._timeline.annotations.reference) and self._voices.may_add_to(list(labels.talk_seconds)):
-            self._enrol("Enrolling from the labels", labels)
+        recording, labels = self._source.recording, self._timeline.annotations.reference
+        if recording and labels and self._voices.may_add_to(list(labels.talk_seconds)):
+            self._models.banks.enrol("Enrolling from the labels", partial(solo_speech, recording, labels))

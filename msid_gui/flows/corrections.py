@@ -1,4 +1,4 @@
-"""Getting corrections back: from a workspace, after a crash, or when their recording has moved."""
+"""Learning from corrections, and getting them back from a workspace, after a crash or when their recording moves."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,6 +21,16 @@ class CorrectionFlows:
         self._dialogs = dialogs
         models.timeline.left.connect(self._follow_departure)
 
+    def learn(self) -> None:
+        """Corrections made with another bank may use a name that this one has for someone else."""
+        names = self._models.learning.namesakes
+        question = (
+            f"{self._models.banks.destination.name} already has {', '.join(names)}, but these corrections weren’t made "
+            "with them. If this is someone else, cancel and rename them in the bank."
+        )
+        if not names or self._dialogs.ask("The name is taken", question, "Add to the same person"):
+            self._models.learning.start()
+
     @property
     def set_aside(self) -> list[Annotations]:
         """Unsaved corrections other than those on show."""
@@ -31,7 +41,7 @@ class CorrectionFlows:
         for topic in ("locate", "other corrections", "set aside"):
             self._notices.dismiss(topic)
         if left.sound and left.is_unsaved:
-            self._offer(left, f"Your corrections to {left.title} aren’t saved, and neither is the sound.")
+            self._offer(left, f"Your corrections to {left.title} aren’t saved yet.")
 
     def offer_recovered(self) -> None:
         if recovered := self.set_aside:

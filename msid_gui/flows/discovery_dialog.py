@@ -11,6 +11,7 @@ from msid_core.conversations.discovery import MOST_VOICES, FoundVoice
 from msid_core.errors import BankError
 from msid_core.explain.words import clock
 from msid_core.names import clean_name
+from msid_core.networks.download import WITHOUT_MODEL
 from msid_gui.model.discovery import VoiceSearch
 from msid_gui.model.playback import Playback
 from msid_gui.views.parts import STRETCH, Redraw, button, column, described, holder, label, row
@@ -61,7 +62,8 @@ class DiscoveryDialog(QDialog):
 
     def _draw(self) -> None:
         voices = self._search.voices
-        self.advice.setText(_HOW if voices else "Listening…" if self._search.is_running else _NONE_FOUND)
+        advice = _HOW if voices else "Listening…" if self._search.is_running else _NONE_FOUND
+        self.advice.setText(f"{advice}\n{WITHOUT_MODEL}" if self._search.lacked_model else advice)
         self.save.setEnabled(bool(voices))
         if voices == [each.voice for each in self.rows]:
             return

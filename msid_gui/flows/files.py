@@ -171,4 +171,4 @@ class FileFlows:
         def make() -> Recording:
             return Recording.from_samples(apply_shares(recording, start, shares.value)[side], recording.rate)
 
-        return make, shares.names[side], start / FRAMES_PER_SECOND
+        return make, shares.talkers[side], start / FRAMES_PER_SECOND

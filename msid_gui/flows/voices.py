@@ -23,7 +23,8 @@ from msid_gui.places import DEMO_SENTENCES
 from msid_gui.theme import Theme
 
 _SAMPLE_SECONDS = 5
-_INTO_OPEN, _INTO_NEW = "Add to this bank", "Make a new bank…"
+_INTO_OPEN = "Add to this bank"
+_INTO_NEW = "Make a new bank…"
 
 
 class VoiceFlows:

@@ -86,7 +86,7 @@ class WorkspaceFlows:
             report = save_workspace(
                 path, workspace, recording, bank, gather=gather, is_file_temporary=is_take, replaceable=replaceable
             )
-            task.deliver(lambda fingerprints: annotations.also_known_as(*fingerprints), report.fingerprints)
+            task.deliver(annotations.follow_save, report)
             return "\n".join(f"It no longer uses {copy}, which is kept." for copy in report.kept_copies)
 
         def saved() -> None:
@@ -145,7 +145,7 @@ class WorkspaceFlows:
     def _restore(self, saved: Workspace, path: Path | None = None) -> None:
         """`path` is the workspace's file, unless it is only where the last launch ended."""
         models = self._models
-        name = path.name if path else "Your last session"
+        name = path.name if path else "Your last work"
 
         def restore_view() -> None:
             self._corrections.take_from(saved, name)

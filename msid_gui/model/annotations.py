@@ -9,7 +9,7 @@ from msid_core.conversations.corrections import KeyedTimeline
 from msid_core.errors import MsidError
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
-from msid_core.workspace import Workspace, workspace_of
+from msid_core.workspace import SaveReport, Workspace, workspace_of
 from msid_gui.model.notices import Notice, Notices
 from msid_gui.model.recovery import RecoveryFile, abandoned_files
 from msid_gui.model.source import SourceModel
@@ -28,6 +28,8 @@ class Annotations:
     """Held only if it has no file to come back from."""
     may_store_sound: bool = False
     """Live sound never goes to disk unasked."""
+    sound_copy: Path | None = None
+    """Where a workspace has saved the `sound`."""
     edits: KeyedTimeline = NO_EDITS
     saved_edits: KeyedTimeline = NO_EDITS
     """As a workspace has them."""
@@ -60,6 +62,10 @@ class Annotations:
         self.sound = None
         self.place = replace(self.place, recording=recording.path, channel=None, track=None)
         self.also_known_as(recording.fingerprint)
+
+    def follow_save(self, report: SaveReport) -> None:
+        self.sound_copy = report.recording if self.sound else None
+        self.also_known_as(*report.fingerprints)
 
     def also_known_as(self, *fingerprints: str) -> None:
         """The recording is the same as those with these fingerprints."""
@@ -103,14 +109,16 @@ class AnnotationStore:
 
     def protect(self, annotations: Annotations) -> None:
         """Bring the recovery file up to date. There is one for as long as no workspace holds the corrections."""
-        is_live_sound = annotations.sound is not None and not annotations.may_store_sound
+        file = annotations.place.recording or annotations.sound_copy
         try:
-            if annotations.is_in_workspace or is_live_sound:
+            if annotations.is_in_workspace or not (file or annotations.may_store_sound):
                 self._delete_file(annotations)
             else:
                 annotations.recovery_file = annotations.recovery_file or RecoveryFile.new()
-                workspace = replace(annotations.place, edits=annotations.edits, reference=annotations.labels)
-                annotations.recovery_file.write(workspace, annotations.sound)
+                workspace = replace(
+                    annotations.place, recording=file, edits=annotations.edits, reference=annotations.labels
+                )
+                annotations.recovery_file.write(workspace, None if file else annotations.sound)
         except (MsidError, OSError) as error:
             text = f"Your corrections would not survive a crash, so save a workspace. {error}"
             self._notices.post("recovery", Notice(text, is_error=True))

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.conversations.discovery import FoundVoice, discover_voices
+from msid_core.networks.download import installed_model
 from msid_core.sound.recording import Recording
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tasks import Jobs, JobSlot, Task, debounce
@@ -21,6 +22,8 @@ class VoiceSearch(QObject):
         super().__init__()
         self.recording, self.taken = recording, taken
         self.voices: list[FoundVoice] = []
+        self.lacked_model = False
+        """Whether the last search had to do without the segmentation model."""
         self._job = JobSlot(jobs)
         bank = scoring.bank
         self._known = timeline.completion() if bank and bank.speakers and not bank.synthetic else None
@@ -33,12 +36,13 @@ class VoiceSearch(QObject):
         return self._job.is_running
 
     def start(self, count: int | None = None) -> None:
-        def find(task: Task) -> list[FoundVoice]:
+        def find(task: Task) -> tuple[list[FoundVoice], bool]:
             within = self._known(task).solo(None) if self._known else None
-            return discover_voices(self.recording, count, within=within, taken=self.taken, progress=task.progress)
+            voices = discover_voices(self.recording, count, within=within, taken=self.taken, progress=task.progress)
+            return voices, installed_model() is None
 
-        def show(voices: list[FoundVoice]) -> None:
-            self.voices = voices
+        def show(found: tuple[list[FoundVoice], bool]) -> None:
+            self.voices, self.lacked_model = found
 
         self.voices = []
         self._job.start("Finding the voices", find, show)

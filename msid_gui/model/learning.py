@@ -43,6 +43,7 @@ class Learning:
         annotations, path = self._timeline.annotations, self._banks.destination
         corrections, fingerprints = annotations.edits, annotations.place.fingerprints
         outcome = Learnt()
+        self._notices.dismiss("error")
 
         def work(task: Task, on_change: Callable[[Change], None]) -> Bank:
             nonlocal outcome
@@ -65,8 +66,11 @@ class Learning:
             return bank
 
         def done() -> None:
-            # Taking speech from a bank must not pass as news, which leaves by itself.
-            self._notices.post("learnt" if outcome.taken_back else "news", Notice(_describe(outcome)))
+            if outcome.taken_back:
+                # News leaves by itself, and the user must not miss that speech left the bank.
+                self._notices.post("learnt", Notice(_describe(outcome), stays=True))
+            else:
+                self._notices.tell(_describe(outcome))
             self._banks.enrolled.emit(list(outcome.added))
 
         self._banks.start_edit("Learning from the corrections", work, done)

@@ -14,7 +14,10 @@ from msid_gui.places import user_file
 
 LOG_FILE = "msid.log"
 _MAX_LISTED = 2
-_READING_SECONDS, _SECONDS_PER_CHARACTER = 4.0, 0.05
+_READING_SECONDS = 4.0
+"""To see that a notice has come, before reading it."""
+_SECONDS_PER_CHARACTER = 0.05
+"""About 200 words a minute."""
 
 _log = logging.getLogger("msid")
 
@@ -26,7 +29,7 @@ class Notice:
     offers: Mapping[str, Callable[[], object]] = field(default_factory=dict)
     """Buttons, by their labels."""
     stays: bool = False
-    """For a state of affairs, which whoever posted it dismisses when it ends."""
+    """It stays up while its cause lasts, and whoever posted it dismisses it then."""
 
     @property
     def reading_seconds(self) -> float:
@@ -57,7 +60,7 @@ class Notices(QObject):
 
     @property
     def shown(self) -> tuple[str, Notice] | None:
-        """The newest, except that an offer or a remark waits behind errors and states of affairs."""
+        """The newest, except that an offer or a remark waits behind news, errors and notices that stay."""
         newest = list(reversed(self.by_topic.items()))
         pressing = (each for each in newest if each[0] == "news" or each[1].is_error or each[1].stays)
         return next(pressing, newest[0]) if newest else None

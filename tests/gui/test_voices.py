@@ -49,6 +49,7 @@ def test_found_voices_can_be_heard_counted_merged_and_discarded(launch, talk, tm
     app = launch(talk.path, create_bank(tmp_path / "empty").path)
     assert "Nobody is enrolled yet" in app.notices
     dialog = found_voices(app.press("Find the voices…"))
+    assert download.WITHOUT_MODEL in dialog.advice.text()
     dialog.count.setValue(3)
     app.until(lambda: len(dialog.rows) == 3)
     first, second, third = dialog.rows

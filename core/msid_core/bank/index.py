@@ -15,15 +15,14 @@ from msid_core.errors import AudioError, BankError, FileError
 from msid_core.files import read_document, write_document, write_file
 from msid_core.gmm.model import Gmm, train_gmm
 from msid_core.names import clean_name
-from msid_core.parameters import METHOD_NAMES
 from msid_core.sound.bandwidth import CORE_BAND
 from msid_core.sound.channels import CHANNELS, Band
 
 FORMAT_VERSION = 3
 INDEX = "bank.json"
 
-OWN_FILE = re.compile(rf"(model|audio|{'|'.join(METHOD_NAMES)})-[0-9a-f]{{32}}\.[a-z0-9]{{3,4}}")
-"""An index can name, and a save can delete, only files of this form."""
+OWN_FILE = re.compile(r"(model|audio)-[0-9a-f]{32}\.[a-z0-9]{3,4}|[a-z][a-z0-9_]*-[0-9a-f]{32}\.npz")
+"""An index can name, and a save can delete, only files of this form. A method's files begin with its name."""
 
 
 def is_bank(path: Path) -> bool:

@@ -60,7 +60,8 @@ class KeyedTimeline:
                 key = unchanged.get((turn.speaker, turn.start, turn.stop), ids[turn.speaker])
                 names[key] = turn.speaker
                 turn = replace(turn, speaker=key)
-            turns.append(turn)
+            # A closest member is a guess of one bank's, and its name would go stale.
+            turns.append(replace(turn, closest=None) if turn.closest else turn)
         return replace(self, by_id=replace(named, turns=turns), names=names)
 
     def corrected(self, timeline: Timeline, bank: Bank | None, *, hides_overlap: bool = False) -> KeyedTimeline:
@@ -85,8 +86,12 @@ class KeyedTimeline:
         return self if names == self.names else replace(self, names=names)
 
     def with_enrolled(self, bank: Bank, names: Collection[str]) -> KeyedTimeline:
-        """With those who were in no bank taken for the speakers just enrolled under their names."""
-        waiting = (key for key in self.names if key.startswith(_NOT_ENROLLED) and key not in bank.by_id)
+        """With those who were in no bank taken for the speakers just enrolled under their names.
+
+        So are those of another bank in reference labels, which are scored by name. In corrections they never are.
+        """
+        unknown = (key for key in self.names if key not in bank.by_id)
+        waiting = (key for key in unknown if key.startswith(_NOT_ENROLLED) or not self.has_edits)
         found = {key: bank.speaker(self.names[key]).id for key in waiting if self.names[key] in names}
         return self._with_ids(found) if found else self
 
@@ -125,4 +130,4 @@ def _corrected_stretches(timeline: Timeline) -> Timeline:
 
 
 def _content(timeline: Timeline) -> object:
-    return {(turn.speaker, turn.start, turn.stop, turn.edited) for turn in timeline}, timeline.edited_spans
+    return {(t.speaker, t.voice, t.start, t.stop, t.edited) for t in timeline}, timeline.edited_spans
