@@ -10,14 +10,15 @@ from benchmarks.sets import Sets
 from msid_core import Parameters, Recording, identify, open_bank, separate
 from msid_core.export.findings import Findings
 from msid_core.export.formats import export
-from msid_core.parameters import METHOD_NAMES, gain_range
+from msid_core.methods.table import METHODS
+from msid_core.parameters import gain_range
 
 _GAIN_SETS = (Parameters().gains, gain_range(-12, 6, 1.5))
 
 
 def time_answers(sets: Sets, report: Report, *shapes: tuple[int, int, int]) -> None:
     """Each shape is seconds, speakers and sample rate."""
-    settings = [Parameters(method=method, gains=gains) for method, gains in product(METHOD_NAMES, _GAIN_SETS)]
+    settings = [Parameters(method=method, gains=gains) for method, gains in product(METHODS, _GAIN_SETS)]
     report.table("Seconds", "Speakers", "kHz", *(f"{each.method}, {len(each.gains)} gains (ms)" for each in settings))
     for seconds, speakers, rate in shapes:
         bank, paths = sets.bank(speakers), [sets.joined(seconds, rate)] * (9 if seconds * speakers < 100 else 3)

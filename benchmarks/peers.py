@@ -14,7 +14,8 @@ from benchmarks.sets import RATE, Sets
 from msid_core import Parameters, Recording, cochleogram, identify
 from msid_core.arrays import Floats
 from msid_core.gmm.model import Gmm
-from msid_core.parameters import METHOD_NAMES, MethodName
+from msid_core.methods.table import METHODS
+from msid_core.parameters import MethodName
 
 _ROUNDS = 3
 
@@ -45,7 +46,7 @@ def measure(sets: Sets, report: Report) -> None:
 
     races: dict[str, tuple[Callable[[Floats], object], Callable[[Floats], object]]] = {
         "Cochleogram": (_peer_features, partial(cochleogram, rate=RATE)),
-        **{f"Audio to answer, {method}": (peer_stage_one, partial(answer, method)) for method in METHOD_NAMES},
+        **{f"Audio to answer, {method}": (peer_stage_one, partial(answer, method)) for method in METHODS},
     }
     report.table("A 2 s mixture and 34 speakers", "Libraries (ms)", "msid (ms)", "Times as fast")
     for label, (theirs, ours) in races.items():

@@ -10,7 +10,7 @@ from benchmarks.sets import Sets
 from msid_core import enrol, train
 from msid_core.corpus.scores import wilson_interval
 from msid_core.corpus.truth import list_mixtures
-from msid_core.parameters import METHOD_NAMES
+from msid_core.methods.table import METHODS
 
 _CONFIDENCE_EDGES = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01)
 _LEAST_IN_A_BIN = 10
@@ -27,7 +27,7 @@ def _quickly_fitted(sets: Sets) -> list[Answer]:
 
 def measure(sets: Sets, report: Report) -> None:
     groups = [(sets.bank_of(group / "enrol"), list_mixtures(group / "clips")) for group in sets.rooms]
-    found = {method: [answer_all(clips, bank, method) for bank, clips in groups] for method in METHOD_NAMES}
+    found = {method: [answer_all(clips, bank, method) for bank, clips in groups] for method in METHODS}
     pooled = {method: [answer for answers in each for answer in answers] for method, each in found.items()}
     report.table("Method", "Room score", *ROOM_CASTS)
     for method, answers in pooled.items():

@@ -13,7 +13,10 @@ from msid_gui.model.preferences import Preferences
 CHOICES = ("System", "Light", "Dark")
 
 _SMALLEST_SCREEN = 1024, 640
-_LEAST_ENLARGEMENT, _MOST_ENLARGEMENT = 1.15, 1.7
+_LEAST_ENLARGEMENT = 1.15
+"""The factor on type for presenting, on a small screen."""
+_MOST_ENLARGEMENT = 1.7
+"""It grows with the screen, up to this."""
 _ICON_PIXELS = 48
 _ICONS = {
     "open": '<path d="M3 6h6l2 2h10v11H3z"/>',

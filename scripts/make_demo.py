@@ -22,11 +22,10 @@ from msid_core.tables import write_table
 from scripts.enrol_demo import DEMO, enrol_demo
 
 RATE = 22_050
-LJ, CORI, JOHN = (
-    "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
-    "en/en_GB/cori/high/en_GB-cori-high",
-    "en/en_US/john/medium/en_US-john-medium",
-)
+# Piper's voices.
+LJ = "en/en_US/ljspeech/medium/en_US-ljspeech-medium"
+CORI = "en/en_GB/cori/high/en_GB-cori-high"
+JOHN = "en/en_US/john/medium/en_US-john-medium"
 # Name: sex, Piper voice, formant ratio, median pitch in Hz, length scale.
 VOICES = {
     "Alder": ("M", JOHN, 1.00, 110, 1.00),

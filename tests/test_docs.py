@@ -13,6 +13,7 @@ from PySide6.QtCore import QTimer
 from benchmarks import PARTS
 from benchmarks import page as results_page
 from msid_core.corpus.truth import read_manifest, read_sexes
+from msid_core.methods.paper import equations
 from msid_gui import app
 from msid_gui.cli import main
 from msid_gui.places import DEMO_SENTENCES
@@ -78,6 +79,12 @@ def test_links_and_named_scripts_exist(page):
     scripts = [ROOT / script for script in re.findall(r"python3? ((?:scripts|benchmarks)/\S+\.py)", text)]
     assert [path for path in links + scripts if not path.exists()] == []
     assert [name for name in re.findall(r"python -m ([\w.]+)", text) if not importlib.util.find_spec(name)] == []
+
+
+def test_the_method_page_links_each_equation_to_a_function():
+    linked = re.findall(r"\[`(\w+)`\]\(\S+/equations\.py\)", (ROOT / "docs" / "method.md").read_text("utf-8"))
+    assert len(linked) > 5
+    assert [name for name in linked if not hasattr(equations, name)] == []
 
 
 def test_the_results_page_holds_the_saved_figures_of_every_benchmark():

@@ -6,21 +6,6 @@
 Names load on first use, so that importing one light module doesn't import them all. `__init__.pyi` lists them.
 """
 
-import re
-from importlib import import_module
-from pathlib import Path
-from typing import Any
+import lazy_loader
 
-_STUB = Path(__file__).with_suffix(".pyi").read_text("utf-8")
-_MODULE_OF = {name: module for module, name in re.findall(r"^from (\S+) import (\w+) as", _STUB, re.MULTILINE)}
-__all__ = list(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULE_OF[name]), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msid_core.errors import ParameterError
-from msid_core.parameters import METHOD_NAMES, Parameters, parse_gains, parse_number
+from msid_core.parameters import Parameters, parse_gains, parse_number
 
 _SUMMARIES = {
     "enroll": "add each subfolder of DIR to a bank as a speaker, or the talkers of a labelled FILE",
@@ -39,6 +39,14 @@ def parse(argv: Sequence[str]) -> Namespace:
     if "files" in arguments:
         arguments.files = [file for pattern in arguments.files for file in _expanded(pattern)]
     return arguments
+
+
+def _method(name: str) -> str:
+    """Checked here, since listing the methods as choices would make --help load them all."""
+    try:
+        return Parameters(method=name).method
+    except ParameterError as error:
+        raise ArgumentTypeError(str(error)) from error
 
 
 def _expanded(pattern: str) -> list[str]:
@@ -97,7 +105,7 @@ def _command_parser(command: str) -> ArgumentParser:
         add("file", type=Path, metavar="FILE")
     if command in ("enroll", "discover", *_ANSWERING):
         add("--bank", type=Path, required=True, help="the speaker bank's folder")
-        add("--method", choices=METHOD_NAMES, default=Parameters.method, help="default: %(default)s")
+        add("--method", type=_method, default=Parameters.method, help="such as paper; default: %(default)s")
     if command in _ANSWERING:
         _add_parameters(parser)
     if command in ("enroll", "discover", "identify", "score", "plot", "separate"):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from msid_core.answers.results import UNTRAINED_NOTE
+from msid_core.answers.answer import CONVERSATION_SECONDS
 from msid_core.bank.bank import Bank
 from msid_core.bank.enrolment import find_voices
 from msid_core.bank.store import open_bank, open_or_empty
@@ -25,25 +25,26 @@ from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.explain import words
 from msid_core.explain.causes import likely_cause
 from msid_core.export.charts import CHART_FORMATS, accuracy_chart, save_chart
-from msid_core.export.findings import CONVERSATION_SECONDS, Findings
+from msid_core.export.findings import Findings
 from msid_core.export.formats import export
+from msid_core.export.report import reproduce_paper
 from msid_core.export.sheets import SHEET_FORMATS, per_file_sheet, save_sheet, summary_sheet
 from msid_core.export.talkers import save_talkers
 from msid_core.files import refuse_existing
-from msid_core.methods.table import FALLBACK, answering_method
-from msid_core.methods.training import enrol
+from msid_core.methods.table import METHODS, answering_method, untrained_note
+from msid_core.methods.training import enrol, prepare
 from msid_core.networks.download import MISSING_NOTE, download_model, install_model, installed_model
 from msid_core.parallel import part_of
 from msid_core.sound.recording import Recording
-from msid_core.timelines.summary import summarise
 from msid_gui.cli.progress import ProgressBar
 
 
 def _bank(arguments: Namespace) -> Bank:
     bank = open_bank(arguments.bank)
     with ProgressBar() as bar:
-        if answering_method(bank, arguments.method, bar) != arguments.method:
-            bar.say(UNTRAINED_NOTE)
+        bank = prepare(bank, arguments.method, bar)
+        if answering_method(bank, arguments.method) != arguments.method:
+            bar.say(untrained_note(arguments.method))
     return bank
 
 
@@ -57,9 +58,9 @@ def _load(path: str | Path, arguments: Namespace, bar: ProgressBar) -> Recording
     return recording
 
 
-def _note_teller() -> Callable[[ProgressBar, str | None], None]:
+def _note_teller(arguments: Namespace) -> Callable[[ProgressBar, str | None], None]:
     """Says each note once in a batch. `_bank` has already said if the method is untrained."""
-    told = {UNTRAINED_NOTE}
+    told = {untrained_note(arguments.method)}
 
     def tell(bar: ProgressBar, note: str | None) -> None:
         if note and note not in told:
@@ -83,7 +84,7 @@ def _enroll(arguments: Namespace) -> int:
         else:
             bank = enrol(arguments.voices, arguments.bank, **options)
     changed = [speaker.name for speaker in bank.speakers if speaker.audio_files != before.get(speaker.name)]
-    if changed and arguments.method != FALLBACK:
+    if changed and METHODS[arguments.method].has_training:
         with ProgressBar() as bar:
             for mistake in check_enrolment(bank, changed, bar):
                 bar.say(f"Warning: {mistake.message}")
@@ -110,7 +111,7 @@ def _discover(arguments: Namespace) -> int:
 
 
 def _identify(arguments: Namespace) -> int:
-    bank, status, tell = _bank(arguments), 0, _note_teller()
+    bank, status, tell = _bank(arguments), 0, _note_teller(arguments)
     with ProgressBar() as bar:
         for done, file in enumerate(arguments.files):
             progress = part_of(bar, done / len(arguments.files), (done + 1) / len(arguments.files))
@@ -134,7 +135,7 @@ def _identify(arguments: Namespace) -> int:
 
 
 def _in_words(file: str, findings: Findings) -> str:
-    answer = findings.result or summarise(findings.timeline)
+    answer = findings.answer
     lines = [f"{file}: {words.headline(answer)} ({', '.join(words.details(answer))})"]
     if findings.result and (cause := likely_cause(findings.bank, findings.result)):
         lines.append(f"  {cause}")
@@ -177,7 +178,7 @@ def _evaluate(arguments: Namespace) -> int:
     if arguments.json:
         systems: dict[str, Any] = {system: table.to_json() for system, table in scores.tables.items()}
         found = {"method": method, "parameters": parameters.to_json(), "files": len(mixtures)}
-        found |= systems.get(evaluation.SYSTEM_OF_METHOD[method], {}) | {
+        found |= systems.get(METHODS[method].system, {}) | {
             "systems": systems,
             "problems": scores.problems,
         }
@@ -193,7 +194,7 @@ def _evaluate(arguments: Namespace) -> int:
 
 def _score(arguments: Namespace) -> int:
     bank, parameters, files = _bank(arguments), arguments.parameters, []
-    tell = _note_teller()
+    tell = _note_teller(arguments)
     with ProgressBar() as bar:
         pairs = pair_with_labels(arguments.file, arguments.reference, bar.skipped)
         options = {"tier": arguments.tier, "match": arguments.match}
@@ -234,7 +235,7 @@ def _plot(arguments: Namespace) -> int:
     with ProgressBar() as bar:
         findings = Findings.of(_load(arguments.file, arguments, bar), bank, arguments.parameters, progress=bar)
     note = export(findings, arguments.output, overwrite=arguments.overwrite)
-    if note and note != UNTRAINED_NOTE:
+    if note and note != untrained_note(arguments.method):
         print(note, file=sys.stderr)
     return 0
 
@@ -259,8 +260,6 @@ def _mix(arguments: Namespace) -> int:
 
 
 def _reproduce(arguments: Namespace) -> int:
-    from msid_core.corpus.report import reproduce_paper  # matplotlib is slow to import.
-
     folders = arguments.voices, arguments.mixtures, arguments.output
     with ProgressBar() as bar:
         report = reproduce_paper(

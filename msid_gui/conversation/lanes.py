@@ -20,7 +20,10 @@ from msid_gui.views.time_plots import TimeAxis
 LIVE_SECONDS = 30
 
 _HEADER_LINES = 8
-_LOWEST_LANE_LINES, _THIN_ROW_LINES, _REFERENCE_LINES = 1.15, 1.05, 1.5
+# Heights are in lines of text.
+_LOWEST_LANE_LINES = 1.15
+_THIN_ROW_LINES = 1.05
+_REFERENCE_LINES = 1.5
 _MAX_DETAILED_TURNS = 120
 _LABEL_PIXELS = 30
 _PAD = 6

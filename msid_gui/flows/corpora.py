@@ -12,6 +12,7 @@ from msid_core.corpus import librispeech
 from msid_core.corpus.mixing import write_test_set
 from msid_core.corpus.truth import MANIFEST, find_sexes
 from msid_core.explain.words import clock
+from msid_core.export.report import reproduce_paper
 from msid_core.sound.folders import find_audio
 from msid_gui.flows.dialogs import AUDIO, TABLES, Dialogs
 from msid_gui.flows.score_exports import ScoreExports
@@ -96,8 +97,6 @@ class CorpusFlows:
             return
 
         def write(task: Task) -> Path:
-            from msid_core.corpus.report import reproduce_paper  # matplotlib is slow to import.
-
             return reproduce_paper(training, mixtures, out, progress=task.progress, skipped=skipped.append)
 
         def announce(report: Path) -> None:

@@ -13,7 +13,11 @@ from msid_gui.model.app_models import AppModels
 from msid_gui.model.tasks import Task
 from msid_gui.model.wording import counted
 
-_TABLE, _FILES, _CHART, _CONFUSIONS = "Score table", "Each file", "Accuracy chart", "Confusions"
+# What can be exported, as the user is offered it.
+_TABLE = "Score table"
+_FILES = "Each file"
+_CHART = "Accuracy chart"
+_CONFUSIONS = "Confusions"
 
 
 class ScoreExports:

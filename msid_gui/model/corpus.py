@@ -19,7 +19,10 @@ from msid_gui.model.source import SourceModel
 from msid_gui.model.stored_scores import Json
 from msid_gui.model.tasks import Jobs, JobSlot, Task, debounce
 
-_SETTLE_MS, _STAGGER_MS = 300, 80
+_SETTLE_MS = 300
+"""The folder is scored again once the settings have rested this long."""
+_STAGGER_MS = 80
+"""The plots are redrawn this long after the list."""
 _DRAWING_SECONDS = 0.15
 _REMEMBERED_OUTCOMES = 60_000
 

@@ -29,7 +29,7 @@ _STRIP_DELAY_MS = 350
 _STRIP_MAX_FRAMES = 2000
 
 
-class Derived[Value](QObject):
+class OnDemand[Value](QObject):
     changed = Signal()
 
     def __init__(
@@ -134,18 +134,17 @@ class Explanations:
         """Set by the sliders, which know their own scales."""
         common = notices, (source.changed, scoring.bank_changed)
         follows = scoring.result_changed, focus.choice_changed
-        self.fit: Derived[Explained[PairFit]] = Derived(
+        self.fit: OnDemand[Explained[PairFit]] = OnDemand(
             *common, lambda: self._explain(lambda result, pair, task: fit_pair(result, pair)), follows
         )
-        self.shares: Derived[Explained[Floats]] = Derived(
+        self.shares: OnDemand[Explained[Floats]] = OnDemand(
             *common, lambda: self._explain(lambda result, pair, task: ownership(result, pair, task.progress)), follows
         )
         moves = scoring.parameters_changed, scoring.result_changed
-        self.strips: Derived[Strips] = Derived(*common, self._plan_strips, moves, _STRIP_DELAY_MS)
-        self.paper: Derived[Identification] = Derived(
-            *common, self._plan_paper, [scoring.result_changed], _PAPER_DELAY_MS
-        )
-        self.cause: Derived[str | None] = Derived(*common, self._plan_cause, [scoring.result_changed], _PAPER_DELAY_MS)
+        self.strips: OnDemand[Strips] = OnDemand(*common, self._plan_strips, moves, _STRIP_DELAY_MS)
+        answered = [scoring.result_changed]
+        self.paper: OnDemand[Identification] = OnDemand(*common, self._plan_paper, answered, _PAPER_DELAY_MS)
+        self.cause: OnDemand[str | None] = OnDemand(*common, self._plan_cause, answered, _PAPER_DELAY_MS)
         self.all = self.fit, self.shares, self.strips, self.paper, self.cause
 
     @property

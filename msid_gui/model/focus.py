@@ -8,7 +8,10 @@ from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 
 _SHORTEST_VISIBLE_SECONDS = 0.1
-_LONGEST_FITTED_SECONDS, _FIRST_VIEW_SECONDS = 120, 60
+_LONGEST_FITTED_SECONDS = 120
+"""A recording up to this length opens with all of it in view."""
+_FIRST_VIEW_SECONDS = 60
+"""A longer one opens on this much."""
 _MARGIN = 0.1
 
 

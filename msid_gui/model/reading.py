@@ -9,8 +9,10 @@ from msid_core.sound.activity import active_frames
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.stream import Recent
 
-READING_SECONDS, ENOUGH_SECONDS = 15, 27
-"""Of speech. People sound different when they talk freely, so the rest is free speech."""
+READING_SECONDS = 15
+"""Of speech read aloud. People sound different when they talk freely, so the rest is free speech."""
+ENOUGH_SECONDS = 27
+"""Of speech in all."""
 SHORTEST_SECONDS = 3
 CLIPPING_LEVEL = 0.99
 

@@ -3,8 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from msid_core import limits
-from msid_core.answers.results import UNTRAINED_NOTE, Identification
+from msid_core.answers.results import Identification
 from msid_core.explain import words
+from msid_core.methods.table import untrained_note
 from msid_gui.model.capture import Capture
 from msid_gui.model.derived import Explanations
 from msid_gui.model.scoring import ScoringModel
@@ -68,7 +69,7 @@ class AnswerView(QWidget):
         if not self._source.stream and (opinion := words.second_opinion(answer)):
             details.insert(1, opinion)
         if answer.method != answer.parameters.method:
-            details.append(UNTRAINED_NOTE.rstrip("."))
+            details.append(untrained_note(answer.parameters.method).rstrip("."))
         if self._source.selection:
             details.append("{:.2f} to {:.2f} s".format(*self._source.selection))
         return [*details, "live" if self._source.stream else self._source.title]

@@ -22,8 +22,14 @@ from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import scaled_font, tooltip
 
 _PAD = 6
-_LABEL_STEP, _SHORTEST_BAR = 24, 16
-_TIGHTEST_LINES, _HEADING_SCALE = 0.78, 0.88
+_LABEL_STEP = 24
+"""Pixels. The labels' width changes in steps, so that the bars seldom move."""
+_SHORTEST_BAR = 16
+"""Pixels kept for the bars, however long the labels are."""
+_TIGHTEST_LINES = 0.78
+"""A row's least height, in lines of text. Rows that don't fit then are scrolled to."""
+_HEADING_SCALE = 0.88
+"""Of the usual type."""
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 

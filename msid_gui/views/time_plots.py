@@ -23,8 +23,14 @@ STREAM_SECONDS = 10
 NOTCH = 120
 
 _AXIS_CHARACTERS = 9
-_TIME_AXIS_LINES, _GAP_PIXELS = 2, 5
-_ZOOM_PER_NOTCH, _PAN_PER_NOTCH = 1.25, 0.15
+_TIME_AXIS_LINES = 2
+"""Its ticks and its title."""
+_GAP_PIXELS = 5
+"""Between stacked plots."""
+_ZOOM_PER_NOTCH = 1.25
+"""A factor, for each notch of the wheel."""
+_PAN_PER_NOTCH = 0.15
+"""A share of the view's width."""
 
 
 class TimeAxis(NamedTuple):

@@ -26,7 +26,8 @@ from msid_gui.places import DEMO_SENTENCES, LESSONS
 from tests.sounds import RATE, demo_mix
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
-FORMULA, MARKUP = '=1+1 "x"', "<b>$a^$ 李"
+FORMULA = '=1+1 "x"'
+MARKUP = "<b>$a^$ 李"
 
 
 @pytest.fixture(scope="module")

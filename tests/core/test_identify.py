@@ -16,11 +16,12 @@ from msid_core.corpus.evaluation import evaluate
 from msid_core.corpus.mixing import mix
 from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import list_mixtures
-from msid_core.parameters import METHOD_NAMES, gain_range, parse_gains, parse_number
+from msid_core.methods.table import METHODS
+from msid_core.parameters import gain_range, parse_gains, parse_number
 from tests.sounds import RATE, TALKERS, demo_mix, write
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", METHODS)
 def test_a_mixture_is_identified_with_every_array_in_shape(demo_bank, mixture_file, method):
     result = identify(mixture_file, demo_bank, method=method)
     assert (set(result.speakers), result.verdict, result.method) == (TALKERS, "two", method)
@@ -49,7 +50,7 @@ def test_the_full_composition_finds_at_least_the_fast_ones_likelihood(small_bank
 
 
 @settings(max_examples=12)
-@given(st.floats(-80, 90), st.sampled_from(METHOD_NAMES))
+@given(st.floats(-80, 90), st.sampled_from(list(METHODS)))
 def test_level_does_not_matter(demo_bank, gain_db, method):
     plain = identify(demo_mix().recording, demo_bank, method=method)
     scaled = identify(
@@ -75,7 +76,7 @@ def test_the_order_of_speakers_does_not_matter(small_bank, order):
         lambda_=st.floats(0.5, math.inf),
         gamma=st.floats(0, 0.999),
         gains=st.lists(st.floats(-40, 40), min_size=1, max_size=8).map(tuple),
-        method=st.sampled_from(METHOD_NAMES),
+        method=st.sampled_from(list(METHODS)),
     ),
     st.lists(st.sampled_from([0, 1e-6, 1, 1e4]), min_size=1, max_size=6),
     st.sampled_from([8000, 11_025, 48_000]),

@@ -1,4 +1,4 @@
-"""Each kernel against a plain NumPy version of its equation, and the filterbank against SciPy's."""
+"""Each kernel against the paper's equations in plain NumPy, and the filterbank against SciPy's."""
 
 import math
 import subprocess
@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal
 
-from msid_core import cochleogram
+from msid_core import Recording, cochleogram, identify
 from msid_core.answers.credible import rank_speakers
 from msid_core.answers.evidence import Evidence
 from msid_core.gmm.composite import compose_beside, compose_fast, compose_full
@@ -18,6 +18,8 @@ from msid_core.gmm.likelihood import score_frames
 from msid_core.gmm.model import Gmm, train_gmm
 from msid_core.gmm.models import Models
 from msid_core.gmm.terms import Terms
+from msid_core.methods.paper import equations
+from msid_core.methods.paper.equations import composite_likelihoods, term_likelihoods, with_gains
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import CENTRES_HZ, ERB_HZ, Band
 from msid_core.sound.cochleogram import Filterbank
@@ -49,31 +51,11 @@ def features(models):
     return (near + random.normal(0, 6, near.shape)).astype(np.float32)
 
 
-def terms(gmm, band, gains):
-    """Means, variances and log weights of every (component, gain), on the band."""
-    level = 10 * np.log10(np.mean(10 ** (gmm.spectrum[band.channels] / 10.0)))
-    means = (gmm.means[:, None, band.channels] + np.array(gains)[:, None] - level).reshape(-1, len(band))
-    variances = np.repeat(gmm.variances[:, band.channels], len(gains), axis=0).astype(float)
-    return means, variances, np.repeat(np.log(gmm.weights / len(gains)), len(gains))
-
-
-def log_density(x, means, variances, cap):
-    return -0.5 * (np.minimum((x - means) ** 2 / variances, cap) + np.log(2 * np.pi * variances)).sum(axis=-1)
-
-
-def composite_table(x, first, second, cap):
-    """(first's terms, second's terms) log likelihoods."""
-    louder = first[0][:, None] >= second[0]
-    means, variances = (np.where(louder, first[part][:, None], second[part]) for part in (0, 1))
-    return log_density(x, means, variances, cap) + first[2][:, None] + second[2]
-
-
 @pytest.mark.parametrize(("cap", "gains", "band"), SETTINGS)
 def test_frame_likelihoods_follow_the_equation(models, features, cap, gains, band):
     scores = score_frames(features, models, band, cap, gains)
     for speaker, gmm in enumerate(models.gmms):
-        means, variances, log_weights = terms(gmm, band, gains)
-        table = log_density(features[:, None, band.channels], means, variances, cap) + log_weights
+        table = term_likelihoods(features[:, None, band.channels], with_gains(gmm, band, gains), cap)
         np.testing.assert_allclose(scores.log_likelihood[:, speaker], table.max(axis=1), rtol=1e-5)
         chosen = scores.component[:, speaker] * len(gains) + [gains.index(gain) for gain in scores.gain[:, speaker]]
         np.testing.assert_allclose(table[np.arange(len(table)), chosen], table.max(axis=1), rtol=1e-5)
@@ -103,16 +85,14 @@ def test_compositions_follow_the_equation(models, features, cap, gains, band, pa
     features = features[:12]
     scores = score_frames(features, models, band, cap, gains)
     fast = compose_fast(features, scores, np.arange(12), np.tile(pair, (12, 1)), models, band, cap, gains)
-    both = [terms(models.gmms[speaker], band, gains) for speaker in pair]
+    both = [with_gains(models.gmms[speaker], band, gains) for speaker in pair]
     for frame, x in enumerate(features[:, band.channels]):
-        table = composite_table(x, *both, cap)
-        alone = [log_density(x, means, variances, cap) + log_weights for means, variances, log_weights in both]
-        searched = table[alone[0].argmax()] if alone[0].max() >= alone[1].max() else table[:, alone[1].argmax()]
-        assert fast.log_likelihood[frame] == pytest.approx(searched.max(), rel=1e-5)
+        expected = equations.fast_composition(x, *both, cap)
+        assert fast.log_likelihood[frame] == pytest.approx(expected, rel=1e-5)
         chosen = fast.components[frame] * len(gains) + [gains.index(gain) for gain in fast.gains[frame]]
-        assert table[tuple(chosen)] == pytest.approx(searched.max(), rel=1e-5)
+        assert composite_likelihoods(x, *both, cap)[tuple(chosen)] == pytest.approx(expected, rel=1e-5)
         full = compose_full(features[frame], pair, models, band, cap, gains)
-        assert full.log_likelihood[0] == pytest.approx(table.max(), rel=1e-5)
+        assert full.log_likelihood[0] == pytest.approx(equations.full_composition(x, *both, cap), rel=1e-5)
 
 
 @pytest.mark.parametrize("cap", [0.5, 7.5, math.inf])
@@ -129,13 +109,13 @@ def test_the_screen_keeps_the_best_term_among_near_ties_and_beyond_its_range(cap
     features = random.normal(centre, 2 + spread_db, (30, 128)).astype(np.float32)
     scores = score_frames(features, models, band, cap, gains)
     fast = compose_fast(features, scores, np.arange(30), np.tile((0, 1), (30, 1)), models, band, cap, gains)
-    both = [terms(each, band, gains) for each in models.gmms]
+    both = [with_gains(each, band, gains) for each in models.gmms]
     for frame, x in enumerate(features):
-        alone = np.array([log_density(x, means, variances, cap) + weights for means, variances, weights in both])
+        alone = np.array([term_likelihoods(x, model, cap) for model in both])
         np.testing.assert_allclose(scores.log_likelihood[frame], alone.max(axis=1), rtol=2e-6)
         winner = scores.log_likelihood[frame].argmax()
         term = scores.component[frame, winner] * 4 + np.abs(np.subtract(gains, scores.gain[frame, winner])).argmin()
-        searched = composite_table(x, [part[[term]] for part in both[winner]], both[1 - winner], cap)
+        searched = composite_likelihoods(x, both[winner].term(term), both[1 - winner], cap)
         # Float32 may order two means that are a millionth of a dB apart either way.
         assert fast.log_likelihood[frame] == pytest.approx(searched.max(), rel=2e-6, abs=0.1 * (spread_db < 1))
 
@@ -158,6 +138,20 @@ def test_credible_frames_rank_the_speakers_and_plain_sums_break_ties():
     assert ranking.order.tolist() == [0, 3, 2, 1]
     assert ranking.scores.tolist() == pytest.approx([1.94, 0, 0, 0.92])
     assert ranking.credible_for.tolist() == [0, -1, 3, 0]
+
+
+@pytest.mark.parametrize("parameters", [Parameters(), Parameters(lambda_=math.inf, gamma=0.5, gains=(0,))])
+def test_the_equations_give_the_same_answer_as_the_kernels(small_bank, parameters):
+    brief = Recording.from_samples(demo_mix().recording.samples(0.6, 1.0), RATE)
+    result = identify(brief, small_bank, parameters, method="paper")
+    totals = equations.identify(result.evidence.features, small_bank.models.gmms, result.frames.band, parameters)
+    assert list(totals) == [pair.members for pair in result.pairs]
+    np.testing.assert_allclose(list(totals.values()), [pair.log_likelihood for pair in result.pairs], rtol=1e-5)
+    posteriors = equations.posteriors(result.log_likelihoods.astype(float))
+    np.testing.assert_allclose(result.posteriors, posteriors, atol=1e-4)
+    scores = equations.credible_scores(posteriors, parameters.gamma)
+    np.testing.assert_allclose(result.ranking.scores, scores, atol=1e-3)
+    assert result.ranking.candidates == equations.candidates(posteriors, parameters.gamma).tolist()
 
 
 def framed_db(power, rate):

@@ -6,7 +6,7 @@ from scipy.signal import chirp, lfilter
 
 from msid_core import Recording, add_speech, identify, train
 from msid_core.methods.paper.voicing import voicing
-from msid_core.parameters import METHOD_NAMES
+from msid_core.methods.table import METHODS
 from tests.sounds import RATE, demo_mix, sentence
 
 TIMES = np.arange(2 * RATE) / RATE
@@ -42,7 +42,7 @@ def bank_of_two(voices, tmp_path_factory):
     return train(path)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("name", NOT_SPEECH)
 def test_other_sounds_are_nobody(bank_of_two, method, name):
     result = identify(Recording.from_samples(NOT_SPEECH[name], RATE), bank_of_two, method=method)
@@ -55,7 +55,7 @@ def test_real_speech_sounds_like_a_voice(shared):
     assert np.mean([voicing(frames.features, frames.band).is_voice for frames in recordings]) > 0.98
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("tmr", [-6, 0, 3])
 def test_the_level_difference_follows_the_mixture(bank_of_two, method, tmr):
     result = identify(demo_mix(tmr=tmr).recording, bank_of_two, method=method)
@@ -63,13 +63,13 @@ def test_the_level_difference_follows_the_mixture(bank_of_two, method, tmr):
     assert result.level_difference_db == pytest.approx(tmr if result.speakers[0] == "Larch" else -tmr, abs=3)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", METHODS)
 def test_a_bank_of_two_does_not_name_two_others(bank_of_two, method):
     result = identify(demo_mix("Alder/1", "Birch/3").recording, bank_of_two, method=method)
     assert (result.verdict, len(result.speakers), result.level_difference_db) == ("unknown", 2, None)
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", METHODS)
 def test_a_bank_of_one_knows_its_speaker_from_another(voices, tmp_path, method):
     bank = add_speech(tmp_path / "bank", {"Hazel": list((voices / "Hazel").iterdir())})
     bank = train(bank.path) if method == "refined" else bank
@@ -77,7 +77,7 @@ def test_a_bank_of_one_knows_its_speaker_from_another(voices, tmp_path, method):
     assert (own.verdict, own.speakers, other.verdict) == ("one", ("Hazel", "Hazel"), "unknown")
 
 
-@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize("method", METHODS)
 def test_a_buried_talker_lowers_the_confidence(bank_of_two, method):
     clear, buried = (identify(demo_mix(tmr=tmr).recording, bank_of_two, method=method) for tmr in (0, 18))
     assert 0 < buried.confidence < clear.confidence < 1

@@ -13,8 +13,6 @@ from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.frames import Frames
 from msid_core.timelines.summary import Summary
 
-UNTRAINED_NOTE = "The refined method isn't trained for this bank yet, so the paper's method answered."
-
 
 @dataclass(frozen=True)
 class Candidate:

@@ -15,13 +15,12 @@ from msid_core.gmm.composite import compose_full
 from msid_core.methods.analysis import Analysis
 from msid_core.methods.table import BASELINE, METHODS, answering_method
 from msid_core.parallel import Progress, map_in_background, no_progress
-from msid_core.parameters import MethodName, Parameters
+from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
 from msid_core.timelines.summary import Verdict, heard_among
 
 type System = str
 """A way of answering that is scored: a method, or a stage or variant of the baseline."""
-SYSTEM_OF_METHOD: dict[MethodName, System] = {name: method.system for name, method in METHODS.items()}
 FULL_COMPOSITION: System = "full composition"
 
 type Mark = Literal["right", "best guess only", "wrong"]

@@ -16,7 +16,10 @@ SHA256 = "76f87d090650617fca0cac8f88b9416e0ebf80350acb97b343a85fa903728ab3"
 CREDIT = "LibriSpeech © 2014 Vassil Panayotov, licensed under CC BY 4.0 (openslr.org/12)."
 OFFER = f"This downloads LibriSpeech dev-clean (about 340 MB), enrols its talkers and makes test mixtures.\n\n{CREDIT}"
 
-BANK, MIXTURES, HELD_OUT = "bank", "mixtures", "held-out"
+# The folders that a download makes.
+BANK = "bank"
+MIXTURES = "mixtures"
+HELD_OUT = "held-out"
 
 _HELD_OUT_EVERY = 5
 

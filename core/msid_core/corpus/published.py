@@ -1,8 +1,9 @@
 """Figures published for the SSC corpus, in percent. They come from the 2008 paper, not from this program."""
 
 import math
+from dataclasses import dataclass
 
-from msid_core.corpus.scores import ALL, tmr_label
+from msid_core.corpus.scores import ALL, Tally, tmr_label
 
 COLUMNS = ("ST", "SG", "DG", ALL)
 TMRS_DB = (6, 3, 0, -3, -6, -9)
@@ -52,3 +53,21 @@ TABLES = {
 
 def figure(table: Published, row: str, column: str) -> float | None:
     return table[row][COLUMNS.index(column)] if row in table and column in COLUMNS else None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One of the paper's tables as measured on another corpus, beside the published one."""
+
+    title: str
+    axis: str
+    """What changes from row to row."""
+    rows: dict[str, dict[str, Tally]]
+    published: Published
+
+    @property
+    def columns(self) -> list[str]:
+        return list(next(iter(self.rows.values())))
+
+    def published_at(self, row: str, column: str) -> float | None:
+        return figure(self.published, row, column)

@@ -18,9 +18,18 @@ DECAY_DIFFERENCE = 0.55
 _DOUBTFUL_CONFIDENCE = 0.6
 _NARROW_SHARE = 0.85
 _NEAR_PEAK = 0.95
-_DECAY_CHANNELS, _CHANNELS_PER_BAND = slice(int(channel_at(500)), int(channel_at(500)) + 48), 8
-_DECAY_FRAMES, _STEEPEST_SHARE = 4, 0.05
-_LEAST_FRAMES, _ENROLMENT_SECONDS = 80, 20
+_DECAY_CHANNELS = slice(int(channel_at(500)), int(channel_at(500)) + 48)
+"""Upwards from 500 Hz, where speech is strong and falls quickly."""
+_CHANNELS_PER_BAND = 8
+"""Averaged, so that a moving harmonic doesn't look like a fall."""
+_DECAY_FRAMES = 4
+"""A fall is measured over 40 ms."""
+_STEEPEST_SHARE = 0.05
+"""Of all the falls."""
+_LEAST_FRAMES = 80
+"""Less speech has too few falls to judge."""
+_ENROLMENT_SECONDS = 20
+"""Of the closest speaker's newest clip."""
 
 
 def likely_cause(bank: Bank, result: Identification) -> str | None:

@@ -19,7 +19,10 @@ FREQUENCY_TICKS = [(float(channel_at(hertz)) + 0.5, str(hertz)) for hertz in (10
 """Positions on an axis that runs from 0 to 128, with their labels in Hz."""
 
 
-TINT_ALPHA, _LIT_ALPHA = 56, 120
+TINT_ALPHA = 56
+"""Out of 255: faint enough to leave the cochleogram readable."""
+_LIT_ALPHA = 120
+"""For the frames of the one speaker who is chosen."""
 
 
 def rgba(colour: str, alpha: int = 255) -> tuple[int, ...]:

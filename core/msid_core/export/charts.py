@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from msid_core.arrays import Floats, Ints
+from msid_core.corpus.published import Comparison
 from msid_core.corpus.scores import ALL, NO_TMR, Confusions, Scores, confusion_map
 from msid_core.corpus.tuning import GAMMAS, LAMBDAS, Grid, Sweep
 from msid_core.errors import FileError
@@ -102,11 +103,33 @@ def sweep_chart(swept: Sweep, grid: Grid, title: str = "") -> Chart:
     return Chart(title or about, (4.2 * columns, 6.5), draw)
 
 
+def published_chart(tables: Sequence[Comparison]) -> Chart:
+    """A panel for each of up to five tables: the measured percentages, with the published ones dotted."""
+
+    def draw(figure: Figure) -> None:
+        *panels, key = figure.subplots(2, 3).flat
+        for axes, table in zip(panels, tables, strict=False):
+            rows = [row for row in table.rows if row not in (ALL, NO_TMR)]
+            for style, column in enumerate(table.columns if rows else ()):
+                cells = [table.rows[row][column] for row in rows]
+                percents = np.array([cell.percent for cell in cells])
+                _line(axes, percents, np.array([cell.interval for cell in cells]), style, column)
+                figures = [table.published_at(row, column) or math.nan for row in rows]
+                axes.plot(figures, ":", color=COLOURS[style], label=f"{column}, published for the SSC")
+            axes.set_xticks(range(len(rows)), rows)
+            axes.set(title=table.title, xlabel=table.axis, ylabel="Files right (%)")
+        key.legend(*panels[0].get_legend_handles_labels(), loc="center", frameon=False)
+        key.set_axis_off()
+
+    return Chart("Measured accuracy with 95% intervals, and the published figures", (12, 6.5), draw)
+
+
 def _line(axes: Axes, percents: Floats, intervals: Floats, style: int, label: str = "", shift: float = 0) -> None:
-    places, errors = np.arange(len(percents)) + shift, np.abs(intervals.T - percents)
-    axes.errorbar(
-        places, percents, errors, fmt=f"{_MARKERS[style]}-", color=COLOURS[style], label=label, elinewidth=0.8
-    )
+    places = np.arange(len(percents)) + shift
+    errors = np.abs(intervals.T - percents)
+    marker = _MARKERS[style % len(_MARKERS)]
+    colour = COLOURS[style % len(COLOURS)]
+    axes.errorbar(places, percents, errors, fmt=f"{marker}-", color=colour, label=label, elinewidth=0.8)
     axes.grid(alpha=0.3)
 
 

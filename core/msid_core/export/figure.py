@@ -17,8 +17,10 @@ from msid_core.export.style import render
 from msid_core.sound.channels import CHANNELS, Band
 
 _COLUMNS = 3000
-_NAME_WIDTH, _TITLE_WIDTH, _CAPTION_WIDTH = 22, 84, 170
-"""In Latin letters."""
+# Widths are in Latin letters.
+_NAME_WIDTH = 22
+_TITLE_WIDTH = 84
+_CAPTION_WIDTH = 170
 
 
 def figure_bytes(findings: Findings, kind: str) -> bytes:

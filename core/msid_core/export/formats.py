@@ -69,15 +69,15 @@ def _talkers_csv(findings: Findings) -> bytes:
 
 
 def _textgrid(findings: Findings) -> bytes:
-    return labels.textgrid_bytes(findings.whole_timeline())
+    return labels.textgrid_bytes(findings.whole_timeline(), findings.bank.names)
 
 
 def _audacity(findings: Findings) -> bytes:
-    return labels.audacity_bytes(findings.whole_timeline())
+    return labels.audacity_bytes(findings.whole_timeline(), findings.bank.names)
 
 
 def _rttm(findings: Findings) -> bytes:
-    return labels.rttm_bytes(findings.whole_timeline(), findings.recording.name)
+    return labels.rttm_bytes(findings.whole_timeline(), findings.recording.name, findings.bank.names)
 
 
 def _figure(kind: str) -> Callable[[Findings], bytes]:

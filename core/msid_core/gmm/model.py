@@ -19,7 +19,10 @@ _FRAMES_PER_COMPONENT = 4
 # Scoring caps the outliers that widen a fitted variance, so narrower components suit it better.
 _FINAL_VARIANCE_SCALE = 0.75
 _MAX_FRAMES = 60_000
-_KMEANS_PASSES, _EM_PASSES = 5, 3
+_KMEANS_PASSES = 5
+"""They place the components."""
+_EM_PASSES = 3
+"""They then fit the variances and weights."""
 _BLOCK_FRAMES = 2048
 _PRIOR_FRAMES = 1e-3
 _MIN_COVERAGE = 1 / 3

@@ -11,8 +11,10 @@ from msid_core.gmm.widening import scored_band, widened
 from msid_core.simd import LEAST, MOST, WORDS, aligned_empty
 from msid_core.sound.channels import CHANNELS, Band
 
-STEPS_PER_DB, MIDDLE_DB = 724, -18
+STEPS_PER_DB = 724
 """Levels as words span 90 dB. One that is clipped to them only comes closer to the others."""
+MIDDLE_DB = -18
+"""The level that a word of 0 stands for, relative to the speech level."""
 STEPS_PER_COST = 16
 
 # Rounding two levels adds at most |z| / 724 < (1 + z²) / 1024 to a z², since σ ≥ 2 dB.

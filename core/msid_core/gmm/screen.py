@@ -12,7 +12,7 @@ from msid_core.arrays import Ints
 from msid_core.gmm.models import LEAST_CHANNEL_STEPS, STEPS_PER_COST, Tiles
 from msid_core.simd import MOST, WORDS
 from msid_core.simd.compiler import kernel
-from msid_core.simd.words import (
+from msid_core.simd.int16 import (
     at_most_bits,
     high_product,
     less,
@@ -31,7 +31,10 @@ GAINS_AT_ONCE = 3
 BLOCKS = CHANNELS // WORDS
 """Beside a fixed term, channels are taken a vector at a time."""
 
-_CHANNELS_TO_FIRST_CHECK, _CHANNELS_PER_CHECK = 48, 16
+_CHANNELS_TO_FIRST_CHECK = 48
+"""A tile's partial sums are first compared with the ceiling after this many channels."""
+_CHANNELS_PER_CHECK = 16
+"""And again after every so many more."""
 _ROW = 2 * CHANNELS
 
 

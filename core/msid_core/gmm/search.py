@@ -19,13 +19,20 @@ from msid_core.simd.compiler import kernel
 from msid_core.simd.lanes import lane, load, splat, where_less
 from msid_core.sound.channels import CHANNELS
 
-_FRAME, _THRESHOLD = 0, 1
+# The two kinds of row that `_shift` writes.
+_FRAME = 0
+_THRESHOLD = 1
 _JOBS_PER_CORE = 32
-_NO_CAP, _NO_START = 1e30, -1
+_NO_CAP = 1e30
+"""Stands for λ = ∞, and is finite in float32."""
+_NO_START = -1
+"""In place of a component, when there is no earlier best term to start from."""
 _FLOAT_ERROR_STEPS = 1
 _MOST_FIXED_COST = np.float32((MOST - CHANNELS) / STEPS_PER_COST)
 # A key holds a bound and its place among a tile's terms, so that one minimum finds both.
-_PLACES, _CHECKED = 128, 2**30
+_PLACES = 128
+_CHECKED = 2**30
+"""The key of a term whose exact cost is known. It exceeds every other."""
 _CHANNEL_NUMBERS = np.arange(CHANNELS, dtype=np.float32)
 
 

@@ -14,8 +14,14 @@ _WIDE_SHARE = 0.88
 """Of the widest band's channels. Losing fewer, as 16 kHz sound does beside 48 kHz, costs too little to matter."""
 _MAX_DONORS = 40
 # Chosen on talkers outside the evaluation sets.
-_NEIGHBOURS, _REACH_CHANNELS = 8, 30
-_LEVEL_WEIGHT, _SPREAD_WEIGHT = 0.5, 0.5
+_NEIGHBOURS = 8
+"""The donors' components that a missing channel is predicted from."""
+_REACH_CHANNELS = 30
+"""A known channel's weight in the likeness falls by 1/e over this distance from the gap."""
+_LEVEL_WEIGHT = 0.5
+"""The share of a component's level that is taken out before it is compared."""
+_SPREAD_WEIGHT = 0.5
+"""The share of the neighbours' own variance that widens a predicted channel."""
 
 
 def scored_band(gmms: Sequence[Gmm]) -> Band:

@@ -18,9 +18,10 @@ import numpy as np
 from msid_core.answers.answer import Answer, LazyTimeline, is_one_mixture
 from msid_core.answers.attribution import attribute
 from msid_core.answers.judgement import NO_SPEECH, Pair, PairScore, StageTwo, best_first
-from msid_core.answers.results import UNTRAINED_NOTE, Identification, StageOne
+from msid_core.answers.results import Identification, StageOne
 from msid_core.bank.bank import Bank
 from msid_core.methods.stages import composite_scores, follows_timeline, pairs_on_scale_of, stage_two
+from msid_core.methods.table import untrained_note
 from msid_core.methods.turns import turns_among
 from msid_core.networks.encoder import STEPS_PER_SECOND
 from msid_core.parameters import Parameters
@@ -235,7 +236,7 @@ def _level_difference_db(first: StageOne, summary: Summary, pairs: Sequence[Pair
 
 def _note(first: StageOne, found: Timeline | None) -> str | None:
     if first.method != first.parameters.method:
-        return UNTRAINED_NOTE
+        return untrained_note(first.parameters.method)
     return None if found is None else found.note
 
 

@@ -14,7 +14,6 @@ from msid_core.parameters import TUNABLE_FIELDS, MethodName, Parameters
 METHODS: dict[MethodName, Method] = {method.name: method for method in (REFINED, PAPER)}
 BASELINE = PAPER
 """It needs only the GMMs, which every bank has, so it answers whenever another method can't."""
-FALLBACK = BASELINE.name
 
 
 def register(method: Method) -> None:
@@ -42,9 +41,14 @@ def scorer_for(bank: Bank, asked: MethodName) -> tuple[MethodName, Scorer]:
     return (asked, scorer) if scorer else scorer_for(bank, BASELINE.name)
 
 
-def answering_method(bank: Bank, asked: MethodName, _: object = None) -> MethodName:
+def answering_method(bank: Bank, asked: MethodName) -> MethodName:
     """The name of the method that `scorer_for` gives."""
     return scorer_for(bank, asked)[0]
+
+
+def untrained_note(asked: MethodName) -> str:
+    """What to tell the user when the baseline answers in this method's place."""
+    return f"The {asked} method isn't trained for this bank yet, so the paper's method answered."
 
 
 def effective_parameters(bank: Bank, asked: Parameters) -> Parameters:

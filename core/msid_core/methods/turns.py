@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from msid_core.answers.answer import CLIP_SECONDS
-from msid_core.answers.results import UNTRAINED_NOTE, StageOne
+from msid_core.answers.results import StageOne
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank
 from msid_core.methods.stages import follows_timeline, who_is_present
-from msid_core.methods.table import effective_parameters, scorer_for
+from msid_core.methods.table import effective_parameters, scorer_for, untrained_note
 from msid_core.networks.download import MISSING_NOTE, installed_model, model_on_first_need
 from msid_core.networks.encoder import FRAMES_PER_STEP
 from msid_core.parallel import Progress, no_progress, one_blas_thread
@@ -104,7 +104,7 @@ def labelled(bank: Bank, stretch: Stretch, parameters: Parameters, turns: list[T
     method, scorer = scorer_for(bank, parameters.method)
     note = None
     if method != parameters.method:
-        note = UNTRAINED_NOTE
+        note = untrained_note(parameters.method)
     elif scorer.follows_timeline and model is None:
         note = MISSING_NOTE
     stop = stretch.frames.start / FRAMES_PER_SECOND + len(stretch.samples) / stretch.rate
