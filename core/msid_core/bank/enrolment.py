@@ -17,7 +17,7 @@ from msid_core.gmm.model import train_gmm
 from msid_core.names import clean_name, natural_order
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.sound.audio import flac_bytes
-from msid_core.sound.folders import find_audio, is_bank, is_hidden
+from msid_core.sound.folders import find_audio, holds_bank_files, is_hidden
 from msid_core.sound.frames import Frames
 from msid_core.sound.recording import Recording, as_recording
 
@@ -42,7 +42,7 @@ def find_voices(
     for subfolder in subfolders:
         if files := find_audio(subfolder, skipped):
             voices.setdefault(clean_name(subfolder.name), []).extend(files)
-        elif not is_bank(subfolder):
+        elif not holds_bank_files(subfolder):
             if skipped is None:
                 raise BankError(f"{subfolder} holds no audio files; add some, or move the folder away")
             skipped(f"{subfolder}: it holds no audio files")

@@ -57,7 +57,7 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
-def is_bank(folder: Path) -> bool:
+def holds_bank_files(folder: Path) -> bool:
     """Whether a folder is a bank, even one that has lost its index."""
     return _has_bank_files(next(os.walk(folder), ("", [], []))[2])
 
