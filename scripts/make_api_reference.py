@@ -33,7 +33,7 @@ _SECTIONS = {
 
 def reference() -> str:
     parts = [_INTRODUCTION]
-    unplaced = {name: getattr(msid_core, name) for name in sorted(msid_core.__all__)}
+    unplaced = {name: getattr(msid_core, name) for name in dir(msid_core)}
     for title, modules in _SECTIONS.items():
         parts.append(f"## {title}\n")
         for module in modules:

@@ -12,7 +12,6 @@ from msid_core.names import one_spelling
 
 type MethodName = str
 """A name in the table of methods."""
-METHOD_NAMES = ("refined", "paper")
 
 VERDICT_BIASES = ("second_talker_bias", "unknown_bias")
 """These move the verdict more than the best guess."""

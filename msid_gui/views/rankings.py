@@ -114,7 +114,7 @@ class Rankings(QWidget):
 
     def _standing(self, result: Identification) -> str:
         """What the first pair is to the answer."""
-        if not set(result.speakers) <= set(result.heard) or result.summary.stranger:
+        if result.verdict in ("partial", "unknown") or not set(result.speakers) <= set(result.heard):
             return "closest"
         return "answer" if any(pair.score > result.pairs[0].score for pair in self._scoring.pairs) else "best"
 

@@ -60,8 +60,8 @@ def train_gmm(recordings: Sequence[Frames], *, seed: int = 0) -> Gmm:
     design = np.hstack([np.eye(len(masks), dtype=np.float32)[band_of_frame], centred, centred**2])
 
     weights = np.full(components, 1 / components, np.float32)
-    means = centred[random.choice(count, components, replace=count < components)]
-    variances = np.ones_like(means)
+    means: Floats = centred[random.choice(count, components, replace=count < components)]
+    variances: Floats = np.ones_like(means)
     for step in range(_KMEANS_PASSES + _EM_PASSES):
         hard = step < _KMEANS_PASSES
         coefficients = _coefficients(weights, means, np.ones_like(means) if hard else variances, masks)
