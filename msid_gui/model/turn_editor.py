@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from msid_core import limits
 from msid_core.arrays import Floats
-from msid_core.timelines.spans import Span
+from msid_core.timelines.spans import Span, total, union
 from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline, Turn
 from msid_gui.model.focus import Focus
 from msid_gui.model.notices import Notices
@@ -44,11 +44,13 @@ class Lane:
 
     @cached_property
     def seconds(self) -> float:
-        return float(np.diff(self.spans).sum())
+        return total(union((turn.start, turn.stop) for turn in self.turns))
 
     def between(self, start: float, stop: float) -> Sequence[Turn]:
         starts, stops = self.spans.T
-        return self.turns[int(stops.searchsorted(start)) : int(starts.searchsorted(stop, "right"))]
+        # Two unknown voices share a lane, so one turn can lie inside another.
+        reached = np.maximum.accumulate(stops)
+        return self.turns[int(reached.searchsorted(start)) : int(starts.searchsorted(stop, "right"))]
 
 
 class TurnEditor(QObject):

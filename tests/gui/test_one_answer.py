@@ -3,6 +3,8 @@
 import json
 
 from msid_core.explain.words import pair_label
+from msid_core.timelines.timeline import Turn
+from msid_gui.model.turn_editor import Lane
 
 
 def test_a_chosen_turn_is_explained_as_the_lanes_have_it(launch, talk, bank_path, tmp_path):
@@ -26,3 +28,10 @@ def test_a_chosen_turn_is_explained_as_the_lanes_have_it(launch, talk, bank_path
     app.reply(destination=tmp_path / "talk.json").command("Export a figure, scores or labels…")
     saved = json.loads((tmp_path / "talk.json").read_text())
     assert set(saved["heard"]) == {each["speaker"] for each in saved["timeline"]} >= {other}
+
+
+def test_the_unknown_lane_holds_voices_that_overlap():
+    long = Turn(None, 0, 9, voice=1)
+    lane = Lane(None, [long, Turn(None, 1, 2, voice=2), Turn(None, 3, 4, voice=2)])
+    assert lane.seconds == 9
+    assert long in lane.between(6, 7)

@@ -16,7 +16,9 @@ from tests.gui.driver import SilentPlayer
 from tests.gui.people import choose_file, click, enter
 from tests.sounds import FOUR
 
-Key, CTRL, SHIFT = Qt.Key, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+Key = Qt.Key
+CTRL = Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 LEFT = Qt.MouseButton.LeftButton
 
 
