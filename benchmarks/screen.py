@@ -27,7 +27,7 @@ class Screen(QObject):
             plots.viewport(): "plots",
             pages.rankings.candidates: "candidates",
             pages.rankings.pairs: "pairs",
-            pages.timeline.lanes: "lanes",
+            pages.conversation.timeline.lanes: "lanes",
         }
         self._painted: set[str] = set()
         for widget in (self.window, *self._parts):

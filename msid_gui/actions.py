@@ -43,9 +43,13 @@ CommandTable = dict[str, list[Command | Submenu | None]]
 
 
 class Actions:
-    def __init__(self, window: QMainWindow, *tables: CommandTable) -> None:
+    def __init__(self, window: QMainWindow) -> None:
+        self._window = window
         self.by_command: dict[Command, QAction] = {}
         self.timeline_tools: list[QAction] = []
+
+    def add(self, *tables: CommandTable) -> None:
+        window = self._window
         for title in sorted({title for table in tables for title in table}, key=_MENUS.index):
             menu = window.menuBar().addMenu(title)
             menu.aboutToShow.connect(self.refresh)

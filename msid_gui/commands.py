@@ -5,24 +5,17 @@ from functools import partial
 
 from msid_core.networks.download import MISSING_NOTE, is_turned_off
 from msid_gui.actions import Command, CommandTable, Submenu
-from msid_gui.flows.files import FileFlows
-from msid_gui.flows.menus import Menus
-from msid_gui.flows.remedies import Remedies
-from msid_gui.flows.voices import VoiceFlows
-from msid_gui.flows.workspaces import WorkspaceFlows
+from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
-from msid_gui.pages import TABS, Pages
+from msid_gui.pages import Pages
 from msid_gui.panels import Panels
+from msid_gui.tabs import TABS
 from msid_gui.views.help import show_guide, show_version
 
 
 def main_commands(
     models: AppModels,
-    files: FileFlows,
-    workspaces: WorkspaceFlows,
-    voices: VoiceFlows,
-    remedies: Remedies,
-    menus: Menus,
+    flows: AppFlows,
     pages: Pages,
     panels: Panels,
     quit_app: Callable[[], object],
@@ -30,24 +23,28 @@ def main_commands(
 ) -> CommandTable:
     source, timeline, focus = models.source, models.timeline, models.focus
     capture, playback, banks = models.capture, models.playback, models.banks
+    files, workspaces, voices, menus, layouts = flows.files, flows.workspaces, flows.voices, flows.menus, models.layouts
 
     def has_recording() -> bool:
         return source.recording is not None and not source.stream
 
     def can_export() -> object:
-        if pages.scores_export:
+        if pages.inspect.scores_export:
             return models.tuner.current if focus.tab == "tuning" else models.corpus.reported.outcomes
         return timeline.findings
 
     def export() -> None:
-        (pages.scores_export.click if pages.scores_export else files.export)()
+        (pages.inspect.scores_export.click if pages.inspect.scores_export else files.export)()
+
+    def show_tab(name: str) -> None:
+        layouts.show("inspect")
+        focus.show_tab(name)
 
     def clear() -> None:
         if not (source.selection or focus.speaker or focus.chosen_pair):
-            panels.present(False)
+            layouts.set_full_screen(False)
         source.select(None)
         focus.clear_choice()
-        pages.unfold(False)
         playback.start_at(0)
 
     # fmt: off
@@ -98,27 +95,31 @@ def main_commands(
             Command("Train the refined method", banks.train, when=lambda: banks.can_train),
         ],
         "&View": [
-            *(Command(title, partial(focus.show_tab, name), f"Ctrl+{number}")
-              for number, (name, title) in enumerate(TABS.items(), start=1)),
-            Command("Sliders", panels.toggle_sliders, checked=lambda: panels.shows_sliders, timeline_tool="Sliders"),
-            Command("Frame inspector", lambda: pages.inspect(not pages.is_inspecting), "I",
-                    checked=lambda: pages.is_inspecting),
+            Command("Inspect, or go back", layouts.toggle_inspect, "I", timeline_tool="Inspect",
+                    when=lambda: (layouts.current, layouts.home) != ("inspect", "inspect")),
             None,
+            *(Command(tab.title, partial(show_tab, name), f"Ctrl+{number}")
+              for number, (name, tab) in enumerate(TABS.items(), start=1)),
+            Command("Frame inspector", lambda: pages.inspect.show_inspector(not pages.inspect.shows_inspector),
+                    "Shift+I", checked=lambda: pages.inspect.shows_inspector),
+            None,
+            Command("Rankings", partial(layouts.toggle, "rankings"), "W", checked=partial(layouts.is_open, "rankings")),
+            Command("Sliders", partial(layouts.toggle, "sliders"), "P", checked=partial(layouts.is_open, "sliders")),
             *(Command(f"{name} panel", partial(panels.toggle, name), f"Alt+{number}")
-              for number, name in enumerate(panels.docks, start=1)),
+              for number, name in enumerate(("Speakers", "Mixtures", "Mixer"), start=1)),
             None,
             Command("Zoom in", partial(focus.zoom, 2), "Ctrl+="),
             Command("Zoom out", partial(focus.zoom, 0.5), "Ctrl+-"),
             Command("Fit the recording", focus.fit, "Ctrl+F"),
             None,
             Submenu("Theme", menus.themes),
-            Command("Presentation mode", lambda: panels.present(not panels.theme.is_large), "F11",
-                    checked=lambda: panels.theme.is_large),
+            Command("Presentation mode", lambda: layouts.set_full_screen(not layouts.is_full_screen), "F11",
+                    checked=lambda: layouts.is_full_screen),
         ],
         "&Help": [
             Command("User guide", partial(show_guide, pages)),
             Command("Shortcuts", show_shortcuts, "F1"),
-            Command("Download the segmentation model", remedies.download,
+            Command("Download the segmentation model", flows.remedies.download,
                     when=lambda: timeline.value.note == MISSING_NOTE and not is_turned_off()),
             Command("About msid", partial(show_version, pages)),
         ],

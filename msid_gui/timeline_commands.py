@@ -5,10 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from msid_gui.actions import Command, CommandTable, Submenu
-from msid_gui.flows.conversations import ConversationFlows
-from msid_gui.flows.corrections import CorrectionFlows
-from msid_gui.flows.files import FileFlows
-from msid_gui.flows.undoing import UndoFlows
+from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.history import Step
 from msid_gui.pages import Pages
@@ -16,19 +13,14 @@ from msid_gui.pages import Pages
 _NUMBERED_LANES = 9
 
 
-def timeline_commands(
-    models: AppModels,
-    flows: ConversationFlows,
-    corrections: CorrectionFlows,
-    files: FileFlows,
-    undoing: UndoFlows,
-    pages: Pages,
-) -> CommandTable:
+def timeline_commands(models: AppModels, app_flows: AppFlows, pages: Pages) -> CommandTable:
+    flows, corrections = app_flows.conversations, app_flows.corrections
+    files, undoing = app_flows.files, app_flows.undoing
     source, scoring, timeline = models.source, models.scoring, models.timeline
     editor, history, banks = models.editor, models.history, models.banks
 
     def is_shown() -> bool:
-        return timeline.is_conversation and not (source.is_partly_loaded or pages.timeline.isHidden())
+        return timeline.is_conversation and models.layouts.current == "conversation" and not source.is_partly_loaded
 
     def has_turn() -> bool:
         return is_shown() and editor.chosen is not None

@@ -2,13 +2,13 @@
 
 from msid_core.methods.table import METHODS
 from msid_gui.actions import Command, CommandTable, Submenu
-from msid_gui.flows.corpora import CorpusFlows
-from msid_gui.flows.menus import Menus
+from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.pages import Pages
 
 
-def tuning_commands(models: AppModels, corpora: CorpusFlows, menus: Menus, pages: Pages) -> CommandTable:
+def tuning_commands(models: AppModels, flows: AppFlows, pages: Pages) -> CommandTable:
+    corpora, menus = flows.corpora, flows.menus
     scoring = models.scoring
     lessons = models.lessons
     names = list(METHODS)

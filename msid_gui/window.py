@@ -2,25 +2,16 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow
 
 from msid_core.conversations.labels import LABEL_SUFFIXES
 from msid_core.workspace import SUFFIX
 from msid_gui.actions import Actions
 from msid_gui.commands import main_commands
-from msid_gui.flows.conversations import ConversationFlows
-from msid_gui.flows.corpora import CorpusFlows
-from msid_gui.flows.corrections import CorrectionFlows
-from msid_gui.flows.dialogs import Dialogs
-from msid_gui.flows.files import FileFlows
-from msid_gui.flows.menus import Menus
+from msid_gui.flows.app_flows import AppFlows
 from msid_gui.flows.quitting import may_quit
-from msid_gui.flows.remedies import Remedies
-from msid_gui.flows.undoing import UndoFlows
-from msid_gui.flows.voices import VoiceFlows
-from msid_gui.flows.workspaces import WorkspaceFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.tasks import debounce
 from msid_gui.pages import Pages
@@ -31,7 +22,6 @@ from msid_gui.timeline_commands import timeline_commands
 from msid_gui.toolbar import Toolbar
 from msid_gui.tuning_commands import tuning_commands
 from msid_gui.views.help import show_shortcuts
-from msid_gui.views.parts import filled_on_show
 from msid_gui.views.status import StatusBar
 
 _REFRESH_MS = 60
@@ -46,58 +36,26 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self.models = models = AppModels()
         self.theme = theme = Theme(models.preferences)
-        self.dialogs = Dialogs(self, models.preferences)
-        self.corrections = CorrectionFlows(models, self.dialogs)
-        self.workspaces = WorkspaceFlows(models, self.dialogs, self.corrections)
-        self.files = FileFlows(models, self.dialogs, self.workspaces)
-        self.voices = VoiceFlows(self, models, theme, self.dialogs)
-        self.conversations = ConversationFlows(self, models, self.dialogs, self.voices)
-        self.remedies = Remedies(models, self.dialogs)
-        self.corpora = CorpusFlows(models, self.dialogs, self.files.open)
-        self.menus = Menus(models, theme, self.dialogs, self.files, self.corrections)
-
-        self.pages = Pages(models, theme, self.files, self.corpora, filled_on_show(QMenu(self), self.menus.presets))
+        self.flows = flows = AppFlows(self, models, theme)
+        self.commands = Actions(self)
+        self.pages = Pages(models, theme, flows, self.commands)
         self.setCentralWidget(self.pages)
         self.status = StatusBar(models.scoring, models.jobs, theme)
         self.setStatusBar(self.status)
-        self.panels = Panels(self, models, theme, self.voices, self.corpora)
-        self.panels.add_below(self.pages.controls)
-        self.commands = Actions(
-            self,
-            tuning_commands(models, self.corpora, self.menus, self.pages),
-            main_commands(
-                models,
-                self.files,
-                self.workspaces,
-                self.voices,
-                self.remedies,
-                self.menus,
-                self.pages,
-                self.panels,
-                self.close,
-                self._show_shortcuts,
-            ),
-            timeline_commands(
-                models,
-                self.conversations,
-                self.corrections,
-                self.files,
-                UndoFlows(models.history, self.dialogs),
-                self.pages,
-            ),
+        self.panels = Panels(self, models, theme, flows, self.pages.controls)
+        self.commands.add(
+            tuning_commands(models, flows, self.pages),
+            main_commands(models, flows, self.pages, self.panels, self.close, self._show_shortcuts),
+            timeline_commands(models, flows, self.pages),
         )
-        self.pages.timeline.add_tools(self.commands.timeline_tools)
-        self.toolbar = Toolbar(models.source, models.scoring, theme, self.commands, self.menus)
+        self.toolbar = Toolbar(models.source, models.scoring, theme, self.commands, flows.menus)
         self.addToolBar(self.toolbar)
         self._follow_models()
         self.resize(1280, 720)
         self.restoreGeometry(models.preferences["geometry"] or QByteArray())
         self.pages.splitter.restoreState(models.preferences["splitter"] or QByteArray())
-        self.restoreState(models.preferences["layout"] or QByteArray())
-        for name in ("Mixtures", "Lessons"):
-            self.panels.docks[name].hide()
-        self._make_room()
-        self.pages.page("mixture").setFocus()
+        self.panels.draw()
+        self.pages.inspect.setFocus()
 
     def _follow_models(self) -> None:
         models, source, scoring = self.models, self.models.source, self.models.scoring
@@ -105,7 +63,7 @@ class Window(QMainWindow):
             *(source.changed, source.selection_changed, scoring.bank_changed),
             *(models.capture.mode_changed, models.playback.state_changed, models.corpus.listed),
             *(models.history.changed, models.editor.changed, models.reference.changed, models.jobs.changed),
-            *(models.focus.tab_changed, models.corpus.scores_changed),
+            *(models.focus.tab_changed, models.layouts.changed, models.corpus.scores_changed),
             *(models.lessons.lesson_changed, models.lessons.closed),
         ):
             signal.connect(self.commands.refresh)
@@ -115,18 +73,19 @@ class Window(QMainWindow):
             signal.connect(lambda: None if pause.isActive() else pause.start())
         for signal in (source.changed, source.grew):
             signal.connect(self._show_title)
-        for signal in (source.changed, models.focus.tab_changed):
-            signal.connect(self._make_room)
+        models.layouts.changed.connect(self._follow_full_screen)
         models.lessons.about_to_open.connect(self._prepare_lessons)
         models.lessons.lesson_changed.connect(self._stage_lesson)
-        models.lessons.closed.connect(lambda: self.pages.inspect(self._was_inspecting))
+        models.lessons.closed.connect(lambda: self.pages.inspect.show_inspector(self._was_inspecting))
         self.commands.refresh()
 
-    def _make_room(self) -> None:
-        source = self.models.source
-        is_long = bool(source.recording and source.recording.is_long and not source.stream)
-        self.panels.make_room(is_long and not self.pages.timeline.isHidden())
-        self.commands.refresh()
+    def _follow_full_screen(self) -> None:
+        on = self.models.layouts.is_full_screen
+        if on != self.theme.is_large:
+            self.menuBar().setHidden(on)
+            self.toolbar.setHidden(on)
+            self.theme.set_large(on, self.screen().size())
+            self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _show_title(self) -> None:
         title = "Microphone" if self.models.source.stream else self.models.source.title
@@ -135,25 +94,24 @@ class Window(QMainWindow):
     def start(self, path: Path | None = None, bank: Path | None = None) -> None:
         """With no arguments, the bank last used, or else the demo. A file alone opens against the user's last bank."""
         if path is None and bank is None:
-            self.models.banks.open_last(otherwise=self.files.show_demo)
-            self.workspaces.offer_to_continue()
+            self.models.banks.open_last(otherwise=self.flows.files.show_demo)
+            self.flows.workspaces.offer_to_continue()
         elif bank or (path and path.suffix.lower() != SUFFIX):
             self.models.banks.open(bank or next(iter(self.models.preferences.recent("banks")), DEMO_BANK))
-        self.files.offer_takes()
-        self.corrections.offer_recovered()
+        self.flows.files.offer_takes()
+        self.flows.corrections.offer_recovered()
         if path:
-            self.files.open(path)
+            self.flows.files.open(path)
 
     def _prepare_lessons(self) -> None:
         self.models.capture.stop()
-        self.workspaces.keep_for_next_launch()
-        self._was_inspecting = self.pages.is_inspecting
+        self.flows.workspaces.keep_for_next_launch()
+        self._was_inspecting = self.pages.inspect.shows_inspector
 
     def _stage_lesson(self) -> None:
         if lesson := self.models.lessons.lesson:
             self.models.capture.stop()
-            self.panels.show("Lessons")
-            self.pages.inspect(lesson.view == "inspector")
+            self.pages.inspect.show_inspector(lesson.view == "inspector")
             self.models.focus.show_tab("mixture" if lesson.view == "inspector" else lesson.view)
 
     def _show_shortcuts(self) -> None:
@@ -165,12 +123,14 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
         if path.suffix.lower() in LABEL_SUFFIXES:
-            self.conversations.open_reference(path)
+            self.flows.conversations.open_reference(path)
         else:
-            self.files.open(path)
+            self.flows.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._is_closed and may_quit(self.models, self.workspaces, self.corrections, self.dialogs):
+        if not self._is_closed and may_quit(
+            self.models, self.flows.workspaces, self.flows.corrections, self.flows.dialogs
+        ):
             self.shut_down()
         event.setAccepted(self._is_closed)
 
@@ -180,10 +140,10 @@ class Window(QMainWindow):
             return
         self._is_closed = True
         if not self.models.lessons.lesson:
-            self.workspaces.keep_for_next_launch()
-        self.panels.present(False)
+            self.flows.workspaces.keep_for_next_launch()
+        self.models.layouts.set_full_screen(False)
         preferences = self.models.preferences
-        preferences["geometry"], preferences["layout"] = self.saveGeometry(), self.saveState()
+        preferences["geometry"] = self.saveGeometry()
         preferences["splitter"] = self.pages.splitter.saveState()
         self.hide()
         self.models.close()

@@ -40,7 +40,7 @@ def take_pictures(screen: Screen) -> None:
     screen.scoring.change(lambda_=25)
     save(screen, "tutorial/sliders.png", pages.controls.lambda_, pages.controls.highest)
     pages.controls.reset_values()
-    window.corpora.open_demo_set()
+    window.flows.corpora.open_demo_set()
     screen.wait(lambda: screen.models.corpus.is_complete, seconds=600)
     screen.models.focus.show_tab("evaluation")
     save(screen, "tutorial/evaluation.png", window.panels.browser, pages)

@@ -7,6 +7,7 @@ from msid_gui.model.derived import Explanations
 from msid_gui.model.effects import SliderEffects
 from msid_gui.model.focus import Focus
 from msid_gui.model.history import History
+from msid_gui.model.layouts import Layouts
 from msid_gui.model.learning import Learning
 from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.mixer import MixerModel
@@ -50,6 +51,9 @@ class AppModels:
         self.corpus = Corpus(source, scoring, jobs, notices)
         self.tuner = Tuner(scoring, self.corpus, jobs, notices)
         self.lessons = LessonModel(source, scoring, self.focus, self.banks, self.mixer, self.corpus)
+        self.layouts = Layouts(
+            source, self.timeline, self.capture, self.corpus, self.lessons, self.focus, self.preferences
+        )
         for signal in (source.changed, source.selection_changed, scoring.parameters_changed, self.focus.tab_changed):
             signal.connect(notices.move_on)
 

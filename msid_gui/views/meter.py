@@ -56,7 +56,7 @@ class CaptureBar(QWidget):
         self.setLayout(row(Meter(capture, theme), self.facts, self._window_label, self.window_length, grow=self.facts))
         capture.mode_changed.connect(self._draw_mode)
         Redraw(self, self._draw_facts, capture.ticked)
-        self.hide()
+        self._draw_mode()
 
     def _draw_mode(self) -> None:
         mode = self._capture.mode

@@ -22,6 +22,7 @@ class OtherAnswers(QWidget):
     def __init__(self, source: SourceModel, scoring: ScoringModel, explanations: Explanations, theme: Theme) -> None:
         super().__init__()
         self._source, self._scoring, self._explanations, self._theme = source, scoring, explanations, theme
+        self._is_allowed = True
         self._caption, self.simpler, self.conventional = Line(muted=True), Line(), Line(muted=True)
         described(self.simpler, "The simpler system’s answer")
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -33,6 +34,10 @@ class OtherAnswers(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(_WIDTH_IN_LINES * self.fontMetrics().height(), super().sizeHint().height())
 
+    def allow(self, is_allowed: bool) -> None:
+        self._is_allowed = is_allowed
+        self._draw()
+
     def _restyle(self) -> None:
         self.simpler.setFont(scaled_font(1.2, bold=True))
         for line in (self._caption, self.simpler, self.conventional):
@@ -41,7 +46,7 @@ class OtherAnswers(QWidget):
     def _draw(self) -> None:
         result, paper, colours = self._scoring.result, self._explanations.paper_result, self._theme.colours
         is_clip = not self._source.stream and (self._scoring.awaits_answer or bool(result and result.pairs))
-        self.setVisible(is_clip)
+        self.setVisible(is_clip and self._is_allowed)
         mixture, two = self._source.mixture, result.conventional[:2] if result else ()
         conventional = " + ".join(two)
         if self._scoring.effective_parameters.method == BASELINE.name:

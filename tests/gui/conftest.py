@@ -27,6 +27,8 @@ def launch(qtbot, monkeypatch, caplog):
             window.models.banks.train = lambda: None
             window.models.banks._fit_quickly = lambda bank, progress: bank
         monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: window.models.notices.report(error))
+        window.resize(1280, 720)
+        window.panels.draw()
         window.show()
         window.activateWindow()
         window.start(path, bank)

@@ -93,7 +93,7 @@ class Driver:
     def reply(self, **answers):
         """What the user will choose in each kind of dialog."""
         for kind, answer in answers.items():
-            setattr(self.window.dialogs, kind, lambda *_, answer=answer: answer)
+            setattr(self.window.flows.dialogs, kind, lambda *_, answer=answer: answer)
         return self
 
     def press(self, text, within=None):

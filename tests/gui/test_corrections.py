@@ -64,7 +64,7 @@ def corrected(app):
 
 
 def open_file(app, path):
-    app.window.files.open(path)
+    app.window.flows.files.open(path)
     return app.settle()
 
 

@@ -59,7 +59,7 @@ def test_damage_is_reported_and_other_tracks_are_offered(launch, tmp_path):
     assert "cut.wav: It is cut short" in app.models.notices.by_topic["file"].text
     tracks = [[(0, sentence(f"{name}/1").samples())] for name in ("Alder", "Hazel")]
     (tmp_path / "two.mkv").write_bytes(encoded("matroska", "flac", tracks, sentence("Alder/1").rate, default=0))
-    app.window.files.open(tmp_path / "two.mkv")
+    app.window.flows.files.open(tmp_path / "two.mkv")
     assert app.settle().headline == "Alder alone" and "track" in app.models.notices.by_topic["file"].text
     assert app.pick("Channel", "Sound track 2").headline == "Hazel alone"
     with app.meet(choose_file(tmp_path / "w")):
@@ -68,8 +68,8 @@ def test_damage_is_reported_and_other_tracks_are_offered(launch, tmp_path):
 
 
 def test_figures_and_tracks_of_a_conversation_are_shown_and_saved(launch, talk, small_bank, tmp_path):
-    app = launch(talk.path, small_bank.path).finish_jobs().command("Talk time")
-    table, totals = app.pages.page("talk").list, app.timeline.value.talk_seconds
+    app = launch(talk.path, small_bank.path).finish_jobs()
+    table, totals = app.pages.conversation.table.list, app.timeline.value.talk_seconds
     app.until(table.topLevelItemCount)
     name, seconds = next(iter(totals.items()))
     assert (table.topLevelItem(0).text(0), table.topLevelItem(0).text(1)) == (name, f"0:{seconds:02.0f}")

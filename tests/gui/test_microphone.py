@@ -31,7 +31,7 @@ def test_four_people_enrol_by_voice_then_two_are_named(microphone, launch, voice
     assert (bank.names, bank.synthetic, takes.unsaved_takes()) == (FOUR, False, [])
 
     app.command("Record or stop").until(microphone.say(TOGETHER, RATE))
-    assert app.pages.page("mixture").cochleogram.image.shape[1] > 500
+    assert app.pages.live.plots.cochleogram.image.shape[1] > 500
     assert app.command("Record or stop").names == TALKERS
     app.reply(destination=tmp_path / "take.flac").command("Save the recording…")
     assert (set(identify(tmp_path / "take.flac", bank).speakers), takes.unsaved_takes()) == (TALKERS, [])
@@ -90,7 +90,7 @@ def test_exact_zeros_clipping_and_the_remembered_device(microphone, launch):
     device = next(each for each in portaudio.input_devices() if each.name.startswith("pulse"))
     launch().models.capture.choose_device(device.name)
     app = launch()
-    app.window.menus.rescan()
+    app.window.flows.menus.rescan()
     app.command("Identify live").until(lambda: "exact silence" in app.notices)
     assert app.models.capture.microphone.device.name == device.name
     microphone.say((50 * TOGETHER).clip(-1, 1), RATE)
@@ -152,6 +152,6 @@ def test_a_stereo_only_device_with_overflows_while_training(launch, bank_path, m
     right = np.repeat(TOGETHER, 2)
     for index, block in enumerate(np.array_split(np.stack([0 * right, right], 1), 20)):
         fake.send(block, index in (3, 7))
-    app.until(lambda: "2 overflow(s)" in app.pages.capture_bar.facts.text())
+    app.until(lambda: "2 overflow(s)" in app.pages.live.capture_bar.facts.text())
     app.command("Record or stop").models.banks.open(DEMO_BANK)
     assert (app.settle().names, app.source.recording.seconds) == (TALKERS, len(right) / 44100)

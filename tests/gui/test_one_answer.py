@@ -13,6 +13,7 @@ def test_a_chosen_turn_is_explained_as_the_lanes_have_it(launch, talk, bank_path
     turn = max(app.timeline.value, key=lambda turn: turn.seconds)
     editor.choose(turn)
     app.settle()
+    app.command("Rankings")
     assert app.headline == app.rankings.pairs.bars[0].label == f"{turn.speaker} alone"
     assert "Second opinion" not in app.pages.answer.details.toolTip()
 

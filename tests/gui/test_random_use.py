@@ -39,7 +39,7 @@ def assert_fresh(app):
 
 def correct_at_random(app, dice):
     """A click or a drag in the lanes, then one of the timeline's keys."""
-    lanes = app.pages.timeline.lanes
+    lanes = app.pages.conversation.timeline.lanes
     if lanes.isVisible():
         start = QPoint(dice.randrange(lanes.width()), dice.randrange(lanes.height()))
         stop = start + QPoint(dice.randint(-60, 60), dice.randint(-40, 40)) * dice.randint(0, 1)
@@ -103,12 +103,12 @@ def test_random_use_ends_with_no_crash_hang_or_stale_result(
         tmp_path / "bad.wav",
     ]
     folders = [corpus_folder, shutil.copytree(voices, tmp_path / "voices"), bank_path, DEMO_BANK]
-    window.dialogs.file = lambda *_: dice.choice(sounds)
-    window.dialogs.files = lambda *_: [dice.choice(sorted(DEMO_SENTENCES.rglob("*.ogg")))]
-    window.dialogs.folder = lambda *_: dice.choice(folders)
-    window.dialogs.text = lambda *_: dice.choice(["Alder", "新", "", None])
-    window.dialogs.ask = lambda title, question, *answers: dice.choice([*answers, None])
-    window.dialogs.destination = lambda title, name, kinds=("",): (
+    window.flows.dialogs.file = lambda *_: dice.choice(sounds)
+    window.flows.dialogs.files = lambda *_: [dice.choice(sorted(DEMO_SENTENCES.rglob("*.ogg")))]
+    window.flows.dialogs.folder = lambda *_: dice.choice(folders)
+    window.flows.dialogs.text = lambda *_: dice.choice(["Alder", "新", "", None])
+    window.flows.dialogs.ask = lambda title, question, *answers: dice.choice([*answers, None])
+    window.flows.dialogs.destination = lambda title, name, kinds=("",): (
         tmp_path / f"{dice.random()}"[2:] / f"a{dice.choice(list(kinds))}"
     )
     commands = [action for action in window.actions() if action.text() not in _LEFT_OUT]
@@ -122,8 +122,8 @@ def test_random_use_ends_with_no_crash_hang_or_stale_result(
 
     actions = [
         *[lambda: dice.choice(commands).trigger()] * 6,
-        *[drag, lambda: window.files.open(dice.choice(sounds))] * 2,
-        lambda: window.files.open(dice.choice(folders)),
+        *[drag, lambda: window.flows.files.open(dice.choice(sounds))] * 2,
+        lambda: window.flows.files.open(dice.choice(folders)),
         lambda: correct_at_random(app, dice),
         lambda: app.source.select((dice.uniform(0, 3), dice.uniform(0, 3))),
         lambda: models.jobs.tasks and dice.choice(models.jobs.tasks).cancel(),

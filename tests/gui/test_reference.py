@@ -26,14 +26,14 @@ def test_unclear_tiers_are_asked_about_and_bad_labels_refused(launch, talk, tmp_
         dialog.confirm.click()
 
     del tiers["Stil"]
-    app.window.conversations.open_reference(save_textgrid(labels, tiers))
+    app.window.flows.conversations.open_reference(save_textgrid(labels, tiers))
     app.until(lambda: "Talkers in a.TextGrid: Ann, Bob" in app.notices)
     with app.meet(choose_one):
         app.press("Choose the tiers…").until(lambda: len(app.models.reference.lanes) == 1)
 
     for text, cause in (("0\t113\tAnn", "runs to 113.0 s"), ("WEBVTT\n", "WebVTT")):
         labels.write_text(text)
-        app.window.conversations.open_reference(labels)
+        app.window.flows.conversations.open_reference(labels)
         app.until(lambda cause=cause: cause in app.notices)
 
 
@@ -43,7 +43,7 @@ def test_labels_are_matched_to_the_voices_found_within_a_uem(launch, talk, tmp_p
     (tmp_path / "truth.uem").write_text("talk 1 0 12")
     app = launch(talk.path).finish_jobs()
     reference = app.models.reference
-    app.window.conversations.open_reference(labels)
+    app.window.flows.conversations.open_reference(labels)
     app.until(lambda: reference.strangers)
     assert reference.summary.startswith("Identification error") and "12.0 of" in reference.summary
     assert "wrong name" in reference.describe(talk.truth[0].start + 1)

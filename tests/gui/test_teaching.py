@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtWidgets import QAbstractButton
 
 from msid_core import Parameters
 from msid_gui.model import notices
@@ -25,7 +24,7 @@ def test_the_first_lesson_shows_a_plain_cochleogram_and_the_fourth_its_crosses(a
     app.until(lambda: len(app.pages.page("inspector").capped.data) > 5, 10)
 
 
-@pytest.mark.parametrize("way_out", ["toolbar", "cross", "at once"])
+@pytest.mark.parametrize("way_out", ["toolbar", "at once"])
 def test_closing_the_lessons_brings_the_users_work_back(launch, small_bank, corpus_folder, way_out):
     app = launch(corpus_folder, small_bank.path).finish_jobs()
     app.scoring.change(gamma=0.5, only=("Alder", "Hazel", "Larch"))
@@ -34,7 +33,7 @@ def test_closing_the_lessons_brings_the_users_work_back(launch, small_bank, corp
 
     def work():
         scoring, source, models = app.scoring, app.source, app.models
-        view = models.focus.tab, app.pages.is_inspecting, app.panels.browser.visibleRegion().isEmpty()
+        view = models.focus.tab, app.pages.inspect.shows_inspector, app.panels.browser.visibleRegion().isEmpty()
         return scoring.bank.path, scoring.parameters, source.recording.path, source.selection, models.corpus.run, view
 
     before = work()
@@ -43,11 +42,8 @@ def test_closing_the_lessons_brings_the_users_work_back(launch, small_bank, corp
         app.models.lessons.close()
     else:
         app.command("Lessons").models.lessons.go_to(3)
-        assert app.settle().scoring.bank.synthetic and app.pages.is_inspecting
-        if way_out == "cross":
-            app.panels.docks["Lessons"].findChild(QAbstractButton, "qt_dockwidget_closebutton").click()
-        else:
-            app.command("Lessons")
+        assert app.settle().scoring.bank.synthetic and app.pages.inspect.shows_inspector
+        app.command("Lessons")
     app.finish_jobs()
     assert work() == before
 

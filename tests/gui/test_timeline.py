@@ -35,13 +35,13 @@ def app(launch, talk, bank_path):
 
 
 def point(app, speaker, seconds):
-    lanes = app.pages.timeline.lanes
+    lanes = app.pages.conversation.timeline.lanes
     row = lanes.rows.lanes[[lane.speaker for lane in app.models.editor.lanes].index(speaker)]
     return QPoint(round(lanes.scale.x(seconds)), round(row.center().y()))
 
 
 def drag(app, start, stop):
-    lanes = app.pages.timeline.lanes
+    lanes = app.pages.conversation.timeline.lanes
     app.qtbot.mousePress(lanes, LEFT, pos=start)
     app.qtbot.mouseMove(lanes, stop)
     app.qtbot.mouseRelease(lanes, LEFT, pos=stop)
@@ -49,7 +49,9 @@ def drag(app, start, stop):
 
 
 def click_turn(app, turn):
-    app.qtbot.mouseClick(app.pages.timeline.lanes, LEFT, pos=point(app, turn.speaker, (turn.start + turn.stop) / 2))
+    app.qtbot.mouseClick(
+        app.pages.conversation.timeline.lanes, LEFT, pos=point(app, turn.speaker, (turn.start + turn.stop) / 2)
+    )
     return app.settle()
 
 
@@ -62,7 +64,7 @@ def speakers_at(timeline, seconds):
 
 
 def test_each_person_has_a_lane_and_a_click_plays_and_explains_a_turn(app, players):
-    lanes, turn = app.pages.timeline.lanes, longest(app, "Hazel")
+    lanes, turn = app.pages.conversation.timeline.lanes, longest(app, "Hazel")
     assert {"Alder", "Hazel"} <= {lane.speaker for lane in app.models.editor.lanes}
     assert (
         lanes.grab().toImage().pixelColor(point(app, "Hazel", turn.stop - 0.3)).name().upper()
@@ -71,10 +73,11 @@ def test_each_person_has_a_lane_and_a_click_plays_and_explains_a_turn(app, playe
     visible, width = app.models.focus.visible, lanes.width()
     click_turn(app, turn)
     assert (players[-1].span, app.headline) == ((turn.start, turn.stop), "Hazel alone")
+    assert (app.models.focus.visible, lanes.width()) == (visible, width)
+    app.key(Qt.Key.Key_I)
     assert app.rankings.isVisible() and app.rankings.candidates.bars[0].label == "Hazel"
     first, last = app.pages.page("mixture").rows[0].plot.viewRange()[0]
     assert first < turn.start < turn.stop < last < first + 1.5 * turn.seconds
-    assert (app.models.focus.visible, lanes.width()) == (visible, width)
 
 
 def test_keys_step_and_the_view_follows(app, players):
@@ -90,15 +93,15 @@ def test_keys_step_and_the_view_follows(app, players):
 
     players[-1].position = 13.5
     app.until(lambda: focus.visible[0] <= 13.5 <= focus.visible[1])
-    assert app.pages.timeline.ruler.readout.startswith("0:13.5 of ")
-    app.pages.timeline.scrollbar.setValue(0)
+    assert app.pages.conversation.timeline.ruler.readout.startswith("0:13.5 of ")
+    app.pages.conversation.timeline.scrollbar.setValue(0)
     app.qtbot.wait(100)
     assert focus.visible == pytest.approx((0, 5))
 
 
 def test_every_correction_is_undone_and_redone(app):
     states, turn = [app.timeline.value.turns], longest(app, "Hazel")
-    middle, pixel = (turn.start + turn.stop) / 2, 1.5 / app.pages.timeline.lanes.scale.pixels_per_second
+    middle, pixel = (turn.start + turn.stop) / 2, 1.5 / app.pages.conversation.timeline.lanes.scale.pixels_per_second
 
     def corrected():
         assert app.timeline.value.turns != states[-1]
@@ -140,7 +143,7 @@ def test_corrections_survive_and_go_into_exports_and_workspaces(app, launch, mix
     assert app.finish_jobs().timeline.value.parameters.gamma == 0.5
     assert speakers_at(app.timeline.value, inside) == {"Dr. Who"}
 
-    app.window.files.open(mixture_file)
+    app.window.flows.files.open(mixture_file)
     with app.settle().meet(click("Show them", about=talk.path.name)):
         assert not app.window.close()
     assert speakers_at(app.finish_jobs().timeline.value, inside) == {"Dr. Who"}
@@ -163,7 +166,7 @@ def test_one_history_holds_corrections_and_changes_to_the_bank(app, bank_path):
     assert len(open_bank(bank_path).speaker("Hazel").audio_files) == 2
     assert "learnt already" in app.command("Learn from my corrections").notices
     with app.meet(enter("Alder"), click("Merge them")):
-        app.window.voices.rename("Hazel")
+        app.window.flows.voices.rename("Hazel")
     assert [each.speaker for each in app.finish_jobs().timeline.value.corrections] == ["Alder"]
 
     app.command("Undo: Merge Hazel into Alder").finish_jobs()
@@ -196,18 +199,18 @@ def test_reference_labels_are_scored_and_enrolled_from(launch, talk, tmp_path):
     app = launch(talk.path).finish_jobs()
     with app.meet(choose_file(labels)):
         app.command("Open reference labels…")
-    app.until(lambda: "counted as an unknown voice" in app.pages.timeline.score.text())
+    app.until(lambda: "counted as an unknown voice" in app.pages.conversation.timeline.score.text())
     app.command("Enrol from the reference labels").finish_jobs()
     assert app.scoring.bank.names == ("Alder Jr", "Hazel Jr")
     score = compare_timelines(app.timeline.value, read_labels(labels))
-    app.until(lambda: app.pages.timeline.score.text() == str(score))
+    app.until(lambda: app.pages.conversation.timeline.score.text() == str(score))
     assert score.misnamed < 10
 
     app.models.banks.rename("Alder Jr", "Alder")
     assert [lane.speaker for lane in app.finish_jobs().models.reference.lanes] == ["Alder", "Hazel Jr"]
     turn = longest(app, "Hazel Jr")
     click_turn(app, turn).key(Key.Key_1).until(lambda: "wrong name" in app.models.reference.describe(turn.start + 1))
-    lanes = app.pages.timeline.lanes
+    lanes = app.pages.conversation.timeline.lanes
     marked = QPoint(round(lanes.scale.x(turn.start + 1)), round(lanes.rows.differences.center().y()))
     assert lanes.grab().toImage().pixelColor(marked).name().upper() == app.window.theme.colours.bad
 

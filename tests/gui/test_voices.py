@@ -34,7 +34,7 @@ def type_name(app, dialog, name):
 
 def test_an_unseen_recording_becomes_a_named_textgrid_in_six_actions(launch, talk, tmp_path):
     app = launch(train=True)
-    app.window.files.open(talk.path)
+    app.window.flows.files.open(talk.path)
     dialog = found_voices(app.settle().press("Find the voices…"))
     type_name(app, dialog, "Ann")
     type_name(app, dialog, "Bob")
@@ -89,7 +89,7 @@ def test_one_person_under_two_names_is_merged_with_a_click_and_undone(launch, ba
 def test_clipping_is_named_as_the_likely_cause(launch, bank_path, tmp_path):
     app = launch(write(tmp_path / "a.wav", (60 * sentence("Iris/1").samples()).clip(-1, 1)), bank_path)
     app.until(lambda: "heavily clipped" in app.pages.answer.details.text())
-    app.window.files.open(write(tmp_path / "b.wav", sentence("Hazel/1").samples()))
+    app.window.flows.files.open(write(tmp_path / "b.wav", sentence("Hazel/1").samples()))
     assert "clipped" not in app.settle().pages.answer.details.text()
 
 

@@ -14,8 +14,8 @@ from msid_core.explain.words import pair_label
 from msid_core.methods.stages import listed_pairs
 from msid_core.methods.training import needs_training
 from msid_gui.model.mixer import DEMO
-from msid_gui.pages import TABS
 from msid_gui.places import DEMO_BANK, DEMO_SENTENCES
+from msid_gui.tabs import TABS
 from tests.sounds import FOUR, RATE, TALKERS, conversation, demo_mix, write
 
 
@@ -172,7 +172,7 @@ def test_the_full_composition_runs_as_a_job(launch, small_bank, mixture_file):
 def test_a_channel_can_be_chosen(launch, tmp_path):
     app = launch(write(tmp_path / "stereo.wav", np.stack([demo_mix().target, demo_mix().masker], 1)), DEMO_BANK)
     assert app.names == TALKERS
-    app.window.files.reopen(1, None)
+    app.window.flows.files.reopen(1, None)
     assert app.settle().headline == "Hazel alone"
 
 
@@ -184,7 +184,7 @@ def test_a_long_recording_gets_a_timeline_and_a_selection_an_answer(launch, tmp_
     app.source.select(tuple(spans["Hazel"]))
     assert app.settle().headline == "Hazel alone"
     app.command("Zoom in")
-    assert np.diff(app.pages.page("mixture").rows[0].plot.viewRange()[0]) == pytest.approx(len(samples) / RATE / 2)
+    assert np.diff(app.models.focus.visible) == pytest.approx(len(samples) / RATE / 2)
 
 
 def test_the_explanations_follow_the_choice_and_the_sliders(app, tmp_path):
@@ -235,7 +235,7 @@ def test_a_workspace_and_an_export_round_trip(launch, bank_path, mixture_file, t
 
 def test_presets_are_saved_and_applied(app):
     app.scoring.change(gamma=0.33)
-    app.reply(text="Mine & yours").window.menus.save_preset()
+    app.reply(text="Mine & yours").window.flows.menus.save_preset()
     menu = app.press("Reset").controls.findChild(QAbstractButton, "presets").menu()
     menu.aboutToShow.emit()
     next(action for action in menu.actions() if action.text() == "Mine && yours").trigger()
@@ -243,10 +243,10 @@ def test_presets_are_saved_and_applied(app):
 
 
 def test_controls_are_named_and_everything_fits_a_projector(app, corpus_folder):
-    app.window.files.open(corpus_folder)
+    app.window.flows.files.open(corpus_folder)
     app.finish_jobs().command("Frame inspector").command("Lessons").command("Presentation mode")
-    for title in TABS.values():
-        smallest = app.command(title).window.minimumSizeHint()
+    for tab in TABS.values():
+        smallest = app.command(tab.title).window.minimumSizeHint()
         assert (smallest.width() <= 1280, smallest.height() <= 720) == (True, True)
     controls = [
         each
