@@ -16,12 +16,14 @@ Everything here is imported from `msid_core`; other names may change. [Commands]
 example. This page is written from the docstrings by `python -m scripts.make_api_reference`.
 
 Times are in seconds and levels in dB. Shapes name their axes: *frames* are 10 ms apart, *active* frames are those that
-were scored, and *speakers* follow the bank's order. Paths may be `str` or `Path`. Banks, recordings, results and
-timelines can be pickled. A `progress` callback may block to pause its job, or raise to cancel it.
+were scored, and *speakers* follow the bank's order. Paths may be `str` or `Path`, and a bank's path does
+for the bank. Banks, recordings, results and timelines can be pickled.
+A `progress` callback may block to pause its job, or raise to cancel it.
 """
 # Each name goes under the first of these modules that it comes from.
 _SECTIONS = {
     "Identifying": ("api", "parameters", "methods.analysis", "answers", "explain.causes"),
+    "Your own method": ("methods.table", "methods.interface", "methods.paper"),
     "Banks": ("methods.training", "bank", "conversations.mistakes"),
     "Timelines": ("conversations.recorded", "conversations.discovery", "timelines", "networks"),
     "Reference labels": ("conversations",),

@@ -17,6 +17,14 @@ class ParameterError(MsidError, ValueError):
     """A parameter is out of range or can't be read."""
 
 
+class WrongTypeError(ParameterError, TypeError):
+    """An argument is of the wrong type, or has a name that the function doesn't take."""
+
+
+class MethodError(MsidError):
+    """A user's own method failed. The exception that it raised is the `__cause__`."""
+
+
 class FileError(MsidError):
     """A table, lesson, preset or workspace can't be read, or a file can't be written."""
 

@@ -65,11 +65,8 @@ def install(monkeypatch):
 
 
 @pytest.fixture
-def keep_methods():
-    before = METHODS.copy()
-    yield
-    METHODS.clear()
-    METHODS.update(before)
+def keep_methods(monkeypatch):
+    monkeypatch.setattr(METHODS, "data", METHODS.data.copy())
 
 
 def answer(path, **options):

@@ -1,5 +1,6 @@
 """What every answer holds, whatever its length: who is there, and their turns."""
 
+import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -38,7 +39,7 @@ class LazyTimeline:
         return timeline
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Answer:
     """Who is there, and when they speak. Only `make_answer` makes one.
 
@@ -84,6 +85,11 @@ class Answer:
     def is_conversation(self) -> bool:
         """Whether it is from a recording of more than 10 s, and isn't one mixture of two people."""
         return self.timeline.seconds > CONVERSATION_SECONDS and not is_one_mixture(self.timeline)
+
+    def __repr__(self) -> str:
+        # It reads only the summary: the timeline and the evidence may not have been computed yet.
+        who = f"verdict={self.verdict!r} heard={reprlib.repr(self.heard)}"
+        return f"<{type(self).__name__} {who} confidence={self.confidence:.2f} method={self.method!r}>"
 
     def to_json(self) -> dict[str, Any]:
         """What `msid identify --json` prints."""

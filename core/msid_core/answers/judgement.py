@@ -13,7 +13,7 @@ type Pair = tuple[int, int]
 class PairScore:
     """How well two speakers explain a stretch together.
 
-    Attributes:
+    Args:
         members: Indices into the result's `names`. The same one twice stands for one talker.
         log_likelihood: The composite log likelihood, summed over the active frames.
         composite_part: What that adds to the score.
@@ -33,15 +33,19 @@ class PairScore:
 
 @dataclass(frozen=True)
 class Judgement:
-    """A method's verdict on its best pair."""
+    """A method's verdict on its best pair.
+
+    Args:
+        verdict: "two", "one", "partial" (the pair's first member and a stranger), "unknown" or "no speech".
+        confidence: The chance that the answer is right.
+        level_difference_db: How much louder the pair's first member is than its second, when they are two people.
+        together: Whether two talkers mostly speak at once, if the method can tell.
+    """
 
     verdict: Verdict
     confidence: float
-    """The chance that the answer is right."""
     level_difference_db: float | None = None
-    """How much louder the best pair's first member is than its second, when they are two people."""
     together: bool | None = None
-    """Whether two talkers mostly speak at once, if the method can tell."""
 
 
 type StageTwo = tuple[list[PairScore], Judgement]

@@ -29,18 +29,28 @@ class Candidate:
     credible_frames: int
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StageOne:
-    """The credible frames and candidates of a stretch, before any pair is scored."""
+    """The credible frames and candidates of a stretch, before any pair is scored. A `Scorer` is given one.
+
+    Attributes:
+        names: The bank's speakers, in the order of every speaker axis.
+        parameters: The settings that were asked for.
+        method: The method that answered.
+        stretch: The sound: its `samples` at their `rate`, and its `frames`.
+        evidence: As in an `Identification`.
+        ranking: `ranking.candidates` lists the candidates as indices into `names`, best first.
+    """
 
     names: tuple[str, ...]
-    """The bank's speakers, in the order of every speaker axis."""
     parameters: Parameters
-    """As asked for; `method` says which method answered."""
     method: MethodName
     stretch: Stretch
     evidence: Evidence
     ranking: Ranking
+
+    def __repr__(self) -> str:
+        return f"<StageOne first_two={self.first_two} method={self.method!r}>"
 
     @property
     def frames(self) -> Frames:
@@ -49,7 +59,7 @@ class StageOne:
 
     @property
     def candidates(self) -> list[Candidate]:
-        """Up to ten speakers, best first, by their posteriors summed over their credible frames."""
+        """The speakers who go on to stage two, best first, by their posteriors summed over their credible frames."""
         ranking = self.ranking
         return [
             Candidate(self.names[index], float(ranking.scores[index]), int(ranking.credible_counts[index]))
@@ -87,7 +97,7 @@ class StageOne:
         return tuple(self.names[index] for index in pair.members)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Identification(StageOne, Answer):
     """The answer for a stretch, with all that it rests on. Get one from `identify`.
 
@@ -115,6 +125,8 @@ class Identification(StageOne, Answer):
     composite_only: bool = False
     """Whether the pairs are scored by their composite likelihood alone, whatever the method."""
 
+    __repr__ = Answer.__repr__
+
     @property
     def speakers(self) -> tuple[str, ...]:
         """The best guess: two names, the same one twice for one talker, none for no speech."""
@@ -134,6 +146,15 @@ class Identification(StageOne, Answer):
     def overruled(self) -> bool:
         """Whether stage two chose someone outside stage one's first two."""
         return not set(self.speakers) <= set(self.first_two)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each of `scored_pairs`: its `rank`, `first` and `second` names, and its scores."""
+        rows = []
+        for rank, pair in enumerate(self.scored_pairs, start=1):
+            scores = self._pair_json(pair)
+            first, second = scores.pop("speakers")
+            rows.append({"rank": rank, "first": first, "second": second, **scores})
+        return rows
 
     def to_json(self) -> dict[str, Any]:
         """What `msid identify --json` prints."""

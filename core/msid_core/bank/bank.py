@@ -1,5 +1,6 @@
 """A bank in memory. It never changes: an edit returns a new one."""
 
+import reprlib
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, fields
@@ -9,10 +10,12 @@ from typing import Any
 
 from msid_core.arrays import Floats
 from msid_core.bank.origin import Origin
+from msid_core.checks import wrong_type
 from msid_core.errors import BankError
 from msid_core.gmm.model import Gmm
 from msid_core.gmm.models import Models
 from msid_core.names import one_spelling
+from msid_core.parameters import GmmSettings
 
 type Arrays = Mapping[str, Floats]
 
@@ -56,22 +59,50 @@ class Speaker:
 class Bank:
     """Enrolled speakers: their names, their clips, and files derived from the clips. Get one from `open_bank`.
 
+    A function that takes a bank also takes its path, and the other way round.
+
     Attributes:
         path: The bank's folder.
         speakers: In the order of every speaker axis.
         derived: Files made from all the clips together. Any change to the clips drops them.
         synthetic: True for the shipped demo voices, which can't be edited.
+        gmm_settings: How every speaker's GMM is trained.
     """
 
     path: Path
     speakers: tuple[Speaker, ...] = ()
     derived: tuple[Derived, ...] = ()
     synthetic: bool = False
+    gmm_settings: GmmSettings = field(default_factory=GmmSettings)
     _locks: dict[Hashable, threading.Lock] = field(default_factory=dict, init=False, repr=False)
     _remembered: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Bank, tuple(getattr(self, each.name) for each in fields(self) if each.init)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        names = reprlib.repr(list(self.names))
+        return f"<Bank {self.path.name}: {len(self.speakers)} speakers {names}, {self.gmm_settings}>"
+
+    @property
+    def components(self) -> int:
+        """The number of Gaussians that it gives a speaker."""
+        return self.gmm_settings.components
+
+    @property
+    def variance_floor(self) -> float:
+        """The least variance of its Gaussians, in dB²."""
+        return self.gmm_settings.variance_floor
+
+    def rows(self) -> list[dict[str, object]]:
+        """A dict for each speaker: `speaker`, `clips`, `seconds` of speech and `components`."""
+        return [
+            {"speaker": s.name, "clips": len(s.audio_files), "seconds": s.seconds, "components": len(s.gmm.weights)}
+            for s in self.speakers
+        ]
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -103,6 +134,8 @@ class Bank:
 
     def index(self, name: str) -> int:
         """A speaker's place in `speakers`. An unknown name raises `BankError`."""
+        if not isinstance(name, str):
+            raise wrong_type("A speaker's name", "text", name)
         if one_spelling(name) not in self.names:
             raise BankError(f"{self.path} has no speaker “{name}”")
         return self.names.index(one_spelling(name))

@@ -12,20 +12,22 @@ from msid_core.bank.bank import Bank, Speaker
 from msid_core.bank.clips import read_speech
 from msid_core.bank.enrolment import digest, train_speaker, with_speakers
 from msid_core.bank.excerpts import FADE_SECONDS
+from msid_core.bank.index import BankOrPath
 from msid_core.bank.store import Change, Edit, OnChange, editing, new_file_name, open_bank
+from msid_core.checks import as_kind
 from msid_core.errors import BankError
 from msid_core.names import clean_name
 from msid_core.sound.audio import flac_bytes
 from msid_core.sound.recording import Recording
 
 
-def create_bank(path: str | Path) -> Bank:
+def create_bank(path: BankOrPath) -> Bank:
     """Make an empty bank, or return the bank that is already there."""
     with editing(path) as edit:
         return edit.commit(lambda bank: bank)
 
 
-def rename_speaker(path: str | Path, name: str, new_name: str, *, on_change: OnChange = None) -> Bank:
+def rename_speaker(path: BankOrPath, name: str, new_name: str, *, on_change: OnChange = None) -> Bank:
     """Rename a speaker. Nothing needs training again.
 
     Args:
@@ -50,7 +52,7 @@ def rename_speaker(path: str | Path, name: str, new_name: str, *, on_change: OnC
         return edit.commit(renamed, f"Rename {old}", on_change, {old: new_name})
 
 
-def remove_speaker(path: str | Path, name: str, *, on_change: OnChange = None) -> Bank:
+def remove_speaker(path: BankOrPath, name: str, *, on_change: OnChange = None) -> Bank:
     """Delete a speaker's audio, and everything that was trained on it.
 
     Args:
@@ -66,7 +68,7 @@ def remove_speaker(path: str | Path, name: str, *, on_change: OnChange = None) -
         return _deal_clips(edit, {name: ()}, f"Remove {name}", on_change)
 
 
-def remove_clip(path: str | Path, name: str, clip_file: str, *, on_change: OnChange = None) -> Bank:
+def remove_clip(path: BankOrPath, name: str, clip_file: str, *, on_change: OnChange = None) -> Bank:
     """Delete one of a speaker's clips, and train their GMM on the rest. A speaker goes with their last clip.
 
     Args:
@@ -84,7 +86,7 @@ def remove_clip(path: str | Path, name: str, clip_file: str, *, on_change: OnCha
         return _deal_clips(edit, {speaker.name: rest}, f"Remove a clip of {speaker.name}", on_change)
 
 
-def move_clip(path: str | Path, name: str, clip_file: str, to_name: str, *, on_change: OnChange = None) -> Bank:
+def move_clip(path: BankOrPath, name: str, clip_file: str, to_name: str, *, on_change: OnChange = None) -> Bank:
     """Give one of a speaker's clips to another, and train both GMMs again. A speaker goes with their last clip.
 
     Args:
@@ -107,7 +109,7 @@ def move_clip(path: str | Path, name: str, clip_file: str, to_name: str, *, on_c
 
 
 def cut_clips(
-    path: str | Path, name: str, cuts: Mapping[str, Sequence[tuple[float, float]]], *, on_change: OnChange = None
+    path: BankOrPath, name: str, cuts: Mapping[str, Sequence[tuple[float, float]]], *, on_change: OnChange = None
 ) -> Bank:
     """Cut stretches out of a speaker's clips, and train their GMM on the rest. A clip with too little left is removed.
 
@@ -147,7 +149,7 @@ def cut_from_clips(edit: Edit, files: Sequence[str], cuts: Mapping[str, Sequence
     return kept
 
 
-def merge_speakers(path: str | Path, name: str, into: str, *, on_change: OnChange = None) -> Bank:
+def merge_speakers(path: BankOrPath, name: str, into: str, *, on_change: OnChange = None) -> Bank:
     """Make one speaker of two.
 
     Args:
@@ -185,6 +187,7 @@ def revert(change: Change, *, on_change: OnChange = None) -> Bank:
         >>> remove_speaker("my.bank", "Ann", on_change=history.append)
         >>> revert(history.pop())
     """
+    as_kind("change", change, Change)
 
     def reverted(bank: Bank) -> Bank:
         current = {speaker.audio_files: speaker for speaker in bank.speakers}
@@ -197,8 +200,10 @@ def revert(change: Change, *, on_change: OnChange = None) -> Bank:
             _refuse_taken(bank.path, speakers, speaker.name)
             # With the same clips, the speaker keeps whatever has been trained since.
             trained = current.get(speaker.audio_files, speaker)
+            if change.gmm_settings:
+                trained = replace(trained, gmm=speaker.gmm, model_file=speaker.model_file)
             speakers.insert(place, replace(trained, name=speaker.name, ids=speaker.ids))
-        restored = replace(bank, speakers=tuple(speakers))
+        restored = replace(bank, speakers=tuple(speakers), gmm_settings=change.gmm_settings or bank.gmm_settings)
         as_before = restored.clip_files == change.clip_files != bank.clip_files
         return replace(restored, derived=change.derived) if as_before else restored
 

@@ -27,17 +27,21 @@ class Clip:
     seconds: float
 
 
-def list_clips(bank: Bank, name: str) -> list[Clip]:
+def list_clips(bank: Bank | str | Path, name: str) -> list[Clip]:
     """List a speaker's enrolment recordings, oldest first. Each is decoded to measure it.
 
     Raises:
         BankError: The bank has no such speaker.
         AudioError: A clip can't be read.
     """
-    return [
-        Clip(path.name, path, bank.remember(path, lambda path=path: Recording.load(path).seconds))  # type: ignore[misc]
-        for path in bank.audio_paths(bank.speaker(name))
-    ]
+    from msid_core.bank.index import as_bank  # Opening a bank may read its clips, so that module imports this one.
+
+    opened = as_bank(bank)
+
+    def clip(path: Path) -> Clip:
+        return Clip(path.name, path, opened.remember(path, lambda: Recording.load(path).seconds))
+
+    return [clip(path) for path in opened.audio_paths(opened.speaker(name))]
 
 
 def read_speech(paths: Iterable[Path]) -> list[Frames]:

@@ -8,12 +8,13 @@ from msid_core.bank.store import LOCK
 
 
 def content_digest(path: Path) -> str:
-    """Of all in a bank's folder that can't be made again: who has which clips, and any file that isn't the bank's.
+    """Of all in a bank's folder that can't be made again: who has which clips, the settings, and others' files.
 
     Training leaves it as it is, and so does copying.
     """
-    speakers = [(speaker.name, speaker.audio_files) for speaker in open_bank(path).speakers]
-    digest = hashlib.sha256(repr(speakers).encode())
+    bank = open_bank(path)
+    speakers = [(speaker.name, speaker.audio_files) for speaker in bank.speakers]
+    digest = hashlib.sha256(repr((speakers, bank.gmm_settings)).encode())
     for entry in sorted(path.iterdir()):
         is_derived = OWN_FILE.fullmatch(entry.name) and not entry.name.startswith("audio-")
         if is_derived or entry.name in (INDEX, LOCK):

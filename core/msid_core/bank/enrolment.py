@@ -1,21 +1,25 @@
 """Adding voices to a bank."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from msid_core.bank.bank import Bank, Speaker
 from msid_core.bank.clips import on_one_level
 from msid_core.bank.excerpts import MIN_SPEECH_SECONDS, origin_of, speech_seconds
 from msid_core.bank.identity import new_id
-from msid_core.bank.index import check_size
+from msid_core.bank.index import BankOrPath, check_size
 from msid_core.bank.model_files import gmm_bytes
 from msid_core.bank.store import Edit, OnChange, editing, new_file_name
+from msid_core.checks import as_list, check_callable, wrong_type
 from msid_core.errors import AudioError, BankError
 from msid_core.gmm.model import train_gmm
 from msid_core.names import clean_name, natural_order
 from msid_core.parallel import Progress, map_in_background, no_progress
+from msid_core.parameters import GmmSettings
 from msid_core.sound.audio import flac_bytes
 from msid_core.sound.folders import find_audio, holds_bank_files, is_hidden
 from msid_core.sound.frames import Frames
@@ -52,9 +56,11 @@ def find_voices(
 
 
 def add_speech(
-    path: str | Path,
+    path: BankOrPath,
     voices: Mapping[str, Sequence[Source]],
     *,
+    components: int | None = None,
+    variance_floor: float | None = None,
     progress: Progress = no_progress,
     skipped: Callable[[str], None] | None = None,
     on_change: OnChange = None,
@@ -66,6 +72,8 @@ def add_speech(
     Args:
         path: The bank's folder, which is made if it is new.
         voices: Files or `Recording`s for each name. The bank keeps a copy of each, and ignores one that it has.
+        components: As in `enrol`.
+        variance_floor: As in `enrol`.
         progress: Called with the fraction done and the current step.
         skipped: Called with the message for each unusable file. Without it, such a file is an error.
         on_change: Called with the `Change`, which `revert` undoes.
@@ -76,13 +84,17 @@ def add_speech(
     Example:
         >>> add_speech("my.bank", {"Ann": ["ann-1.wav", "ann-2.wav"]})
     """
-    named: dict[str, list[Source]] = {}
-    for name, sources in voices.items():
-        listed = [sources] if isinstance(sources, str | Path | Recording) else sources
-        named.setdefault(clean_name(name), []).extend(listed)
-    check_size(len(named))
+    named = _by_name(voices)
+    # Checked before a folder is made for the bank.
+    GmmSettings().changed(components, variance_floor)
+    for name, callback in {"progress": progress, "skipped": skipped, "on_change": on_change}.items():
+        check_callable(name, callback)
     with editing(path) as edit:
         check_size(len({*edit.bank.names, *named}))
+        settings = edit.gmm_settings = edit.bank.gmm_settings.changed(components, variance_floor)
+        is_resetting = settings != edit.bank.gmm_settings
+        if is_resetting:
+            named = {name: [] for name in edit.bank.names} | named
         trained: dict[str, Speaker] = {}
         progress(0, "Enrolling")
         for speaker in map_in_background(lambda name: _enrol_speaker(edit, name, named[name], skipped), list(named)):
@@ -90,7 +102,24 @@ def add_speech(
             progress(len(trained) / len(named), f"Enrolled {speaker.name}")
         changed = {name: speaker for name, speaker in trained.items() if speaker not in edit.bank.speakers}
         title = f"Enrol {next(iter(changed))}" if len(changed) == 1 else f"Enrol {len(changed)} speakers"
-        return edit.commit(lambda now: with_speakers(edit.bank, now, changed), title, on_change)
+
+        def enrolled(now: Bank) -> Bank:
+            bank = with_speakers(edit.bank, now, changed)
+            return replace(bank, gmm_settings=settings) if is_resetting else bank
+
+        return edit.commit(enrolled, title, on_change)
+
+
+def _by_name(voices: Mapping[str, Sequence[Source]]) -> dict[str, list[Source]]:
+    if not isinstance(voices, Mapping) or not all(isinstance(name, str) for name in voices):
+        raise wrong_type("voices", 'a dict of recordings by name, such as {"Ann": ["ann.wav"]}', voices)
+    named: dict[str, list[Source]] = {}
+    for name, sources in voices.items():
+        is_one = isinstance(sources, str | os.PathLike | Recording)
+        listed: list[Any] = [sources] if is_one else as_list(f"The speech of “{name}”", sources, "a list of files")
+        named.setdefault(clean_name(name), []).extend(listed)
+    check_size(len(named))
+    return named
 
 
 def with_speakers(before: Bank, now: Bank, changed: Mapping[str, Speaker | None]) -> Bank:
@@ -108,7 +137,7 @@ def train_speaker(edit: Edit, name: str, audio_files: Sequence[str], speech: lis
     seconds = speech_seconds(speech)
     if seconds < MIN_SPEECH_SECONDS:
         raise BankError(f"“{name}” has {seconds:.1f} s of usable speech, and needs at least {MIN_SPEECH_SECONDS:g} s")
-    gmm = train_gmm(speech)
+    gmm = train_gmm(speech, edit.gmm_settings)
     model_file = edit.add_file(new_file_name("model", ".npz"), gmm_bytes(gmm))
     ids = edit.bank.speaker(name).ids if name in edit.bank.names else (new_id(),)
     origins = {file: edit.origins[file] for file in audio_files if file in edit.origins}
@@ -138,7 +167,7 @@ def _enrol_speaker(edit: Edit, name: str, sources: Sequence[Source], skipped: Ca
     kept = known.audio_files if known else ()
     added = add_clips(edit, kept, _with_speech(name, sources, skipped))
     if known and not added:
-        return known
+        return edit.retrained(known, edit.gmm_settings)
     speech = on_one_level([*(Recording.load(edit.path_of(file)).frames() for file in kept), *added.values()])
     return train_speaker(edit, name, [*kept, *added], speech)
 

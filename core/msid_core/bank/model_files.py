@@ -11,8 +11,8 @@ import numpy as np
 
 from msid_core.bank.bank import Arrays
 from msid_core.files import cache_folder
-from msid_core.gmm.model import GMM_VERSION, VARIANCE_FLOOR_DB2, Gmm
-from msid_core.simd import LANES
+from msid_core.gmm.model import GMM_VERSION, Gmm
+from msid_core.parameters import GmmSettings
 from msid_core.sound.channels import CHANNELS, Band
 
 _MAX_FILE_BYTES = 256 << 20
@@ -42,20 +42,22 @@ def arrays_bytes(arrays: Mapping[str, Any]) -> bytes:
 
 
 def gmm_bytes(gmm: Gmm) -> bytes:
-    return arrays_bytes({key: value for key, value in vars(gmm).items() if key != "band"} | {"version": GMM_VERSION})
+    arrays = {key: value for key, value in vars(gmm).items() if isinstance(value, np.ndarray)}
+    return arrays_bytes({**arrays, "version": GMM_VERSION})
 
 
-def read_gmm(path: Path, band: Band) -> Gmm | None:
+def read_gmm(path: Path, band: Band, settings: GmmSettings) -> Gmm | None:
     """None if the file is missing, damaged or of another version."""
     arrays = read_arrays(path) or {}
     count = np.size(arrays.get("weights", ()))
     shapes = {"weights": (count,), "means": (count, CHANNELS), "variances": (count, CHANNELS), "spectrum": (CHANNELS,)}
     # The kernels trust these shapes.
-    if count == 0 or count % LANES or any(key not in arrays or arrays[key].shape != shapes[key] for key in shapes):
+    if count == 0 or any(key not in arrays or arrays[key].shape != shapes[key] for key in shapes):
         return None
-    gmm = Gmm(**{key: arrays[key] for key in shapes}, band=band)
+    gmm = Gmm(**{key: arrays[key] for key in shapes}, band=band, settings=settings)
     extreme = max(np.abs(gmm.means).max(), np.abs(gmm.spectrum).max(), np.sqrt(np.abs(gmm.variances).max()))
-    in_range = gmm.weights.min() > 0 and gmm.variances.min() >= VARIANCE_FLOOR_DB2 and extreme < _MAX_MEAN_DB
+    floor = np.float32(settings.variance_floor)
+    in_range = gmm.weights.min() > 0 and gmm.variances.min() >= floor and extreme < _MAX_MEAN_DB
     return gmm if in_range and np.array_equal(arrays.get("version", 1), GMM_VERSION) else None
 
 

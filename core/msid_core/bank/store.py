@@ -10,9 +10,14 @@ from typing import Any
 
 from msid_core.bank.bank import Bank, Derived, Speaker
 from msid_core.bank.cache import purge_cache
-from msid_core.bank.index import INDEX, OWN_FILE, check_size, is_bank, open_bank, write_index
+from msid_core.bank.clips import read_speech
+from msid_core.bank.index import INDEX, OWN_FILE, BankOrPath, check_size, is_bank, open_bank, write_index
+from msid_core.bank.model_files import gmm_bytes
+from msid_core.checks import as_path
 from msid_core.errors import BankError
 from msid_core.files import can_write_in, write_file
+from msid_core.gmm.model import train_gmm
+from msid_core.parameters import GmmSettings
 
 __all__ = [
     "INDEX",
@@ -55,6 +60,8 @@ class Change:
     derived: tuple[Derived, ...] = field(repr=False)
     """The bank's own before the change, as are the `clip_files`."""
     deleted: Mapping[str, bytes] = field(repr=False)
+    gmm_settings: GmmSettings | None = field(repr=False)
+    """The bank's before the change, if it changed them."""
 
     @property
     def gained_clips(self) -> list[str]:
@@ -94,6 +101,8 @@ class Edit:
         """As it was when the edit began."""
         self.origins = {file: origin for speaker in bank.speakers for file, origin in speaker.origins.items()}
         """Of the bank's clips and of those that this edit adds."""
+        self.gmm_settings = bank.gmm_settings
+        """For the GMMs that this edit trains."""
         self._path = bank.path
         self._staging = staging
 
@@ -104,6 +113,13 @@ class Edit:
     def add_file(self, name: str, content: bytes) -> str:
         write_file(self._staging / name, content)
         return name
+
+    def retrained(self, speaker: Speaker, settings: GmmSettings) -> Speaker:
+        """The speaker with a GMM of these settings, which is trained on their clips unless they have one."""
+        if speaker.gmm.settings == settings:
+            return speaker
+        gmm = train_gmm(read_speech(map(self.path_of, speaker.audio_files)), settings)
+        return replace(speaker, gmm=gmm, model_file=self.add_file(new_file_name("model", ".npz"), gmm_bytes(gmm)))
 
     def commit(
         self,
@@ -119,6 +135,8 @@ class Edit:
             if bank is before and is_bank(self._path):
                 return bank
             check_size(len(bank.speakers))
+            # An undo, or another program's save, can bring in a speaker who was trained with other settings.
+            bank = replace(bank, speakers=tuple(self.retrained(each, bank.gmm_settings) for each in bank.speakers))
             if bank.clip_files != before.clip_files:
                 bank = replace(bank, derived=tuple(each for each in bank.derived if each not in before.derived))
             done = _difference(before, bank, title, renamed or {}) if on_change else None
@@ -144,9 +162,9 @@ class Edit:
 
 
 @contextmanager
-def editing(path: str | Path) -> Iterator[Edit]:
+def editing(path: BankOrPath) -> Iterator[Edit]:
     """Begin an edit of a bank, or of a new one. Nothing changes until it is committed."""
-    path = Path(path)
+    path = as_path("bank", path)
     try:
         bank = open_or_empty(path)
         if bank.synthetic:
@@ -201,7 +219,8 @@ def _difference(before: Bank, after: Bank, title: str, renamed: Mapping[str, str
     added = tuple(speaker for speaker in after.speakers if speaker not in before.speakers)
     paths = [before.path / name for name in before.files - after.files]
     deleted = {path.name: path.read_bytes() for path in paths if path.is_file()}
-    return Change(before.path, title, renamed, removed, added, before.clip_files, before.derived, deleted)
+    settings = None if before.gmm_settings == after.gmm_settings else before.gmm_settings
+    return Change(before.path, title, renamed, removed, added, before.clip_files, before.derived, deleted, settings)
 
 
 def _delete_unused(bank: Bank, journal: set[str]) -> None:

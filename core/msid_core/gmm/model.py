@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, softmax, to_db, to_power
+from msid_core.parameters import GmmSettings
 from msid_core.simd import LANES
 from msid_core.sound.channels import CHANNELS, Band
 from msid_core.sound.frames import FLOOR_DB, Frames
 
 GMM_VERSION = 1
 """Raise it whenever stored GMMs would be misread. They are then trained again from the clips."""
-VARIANCE_FLOOR_DB2 = 4.0
+VARIANCE_FLOOR_DB2 = GmmSettings.variance_floor
 
-_MAX_COMPONENTS = 256
 _FRAMES_PER_COMPONENT = 4
 # Scoring caps the outliers that widen a fitted variance, so narrower components suit it better.
 _FINAL_VARIANCE_SCALE = 0.75
@@ -27,12 +27,13 @@ _BLOCK_FRAMES = 2048
 _PRIOR_FRAMES = 1e-3
 _MIN_COVERAGE = 1 / 3
 _NEGLIGIBLE_LOG = np.float32(-30)
+_DEFAULT_SETTINGS = GmmSettings()
 
 
 @dataclass(frozen=True, eq=False)
 class Gmm:
     weights: Floats
-    """(components,), a multiple of 16 of them."""
+    """(components,)."""
     means: Floats
     """(components, 128) dB relative to the level."""
     variances: Floats
@@ -41,14 +42,16 @@ class Gmm:
     """(128,) dB: the mean power of the training frames, from which the level on any band follows."""
     band: Band
     """The channels that were trained."""
+    settings: GmmSettings = _DEFAULT_SETTINGS
+    """Those that it was trained with."""
 
 
-def train_gmm(recordings: Sequence[Frames], *, seed: int = 0) -> Gmm:
+def train_gmm(recordings: Sequence[Frames], settings: GmmSettings = _DEFAULT_SETTINGS, *, seed: int = 0) -> Gmm:
     """k-means, then EM. Channels outside a recording's band count as missing, so sample rates may be mixed."""
     random = np.random.default_rng(seed)
     features, band_of_frame, masks = _training_frames(recordings, random)
     count = len(features)
-    components = int(np.clip(2 ** np.floor(np.log2(max(1, count / _FRAMES_PER_COMPONENT))), LANES, _MAX_COMPONENTS))
+    components = _affordable_components(settings.components, count)
 
     present = masks[band_of_frame]
     coverage = present.sum(axis=0)
@@ -65,16 +68,23 @@ def train_gmm(recordings: Sequence[Frames], *, seed: int = 0) -> Gmm:
     for step in range(_KMEANS_PASSES + _EM_PASSES):
         hard = step < _KMEANS_PASSES
         coefficients = _coefficients(weights, means, np.ones_like(means) if hard else variances, masks)
-        weights, means, variances = _maximise(_statistics(design, coefficients, hard), masks)
+        weights, means, variances = _maximise(_statistics(design, coefficients, hard), masks, settings.variance_floor)
 
     order = _similar_together(means[:, covered], np.arange(components))
     return Gmm(
         weights[order],
         np.maximum(means[order] + centre, FLOOR_DB),
-        np.maximum(_FINAL_VARIANCE_SCALE * variances[order], VARIANCE_FLOOR_DB2),
+        np.maximum(_FINAL_VARIANCE_SCALE * variances[order], settings.variance_floor),
         np.maximum(spectrum, FLOOR_DB),
         Band(int(covered[0]), int(covered[-1]) + 1),
+        settings,
     )
+
+
+def _affordable_components(wanted: int, frames: int) -> int:
+    """With too few frames for those wanted, the largest power of two that they allow, but at least 16."""
+    allowed = max(frames // _FRAMES_PER_COMPONENT, LANES)
+    return wanted if wanted <= allowed else 1 << (allowed.bit_length() - 1)
 
 
 def _training_frames(recordings: Sequence[Frames], random: np.random.Generator) -> tuple[Floats, Ints, Floats]:
@@ -108,12 +118,12 @@ def _statistics(design: Floats, coefficients: Floats, hard: bool) -> Floats:
     return totals
 
 
-def _maximise(totals: Floats, masks: Floats) -> tuple[Floats, Floats, Floats]:
+def _maximise(totals: Floats, masks: Floats, variance_floor: float) -> tuple[Floats, Floats, Floats]:
     per_band, sums, squares = np.split(totals, [len(masks), len(masks) + CHANNELS], axis=1)
     counts = per_band @ masks + np.float32(_PRIOR_FRAMES)
     means = sums / counts
     weights = per_band.sum(axis=1) + np.float32(_PRIOR_FRAMES)
-    return weights / weights.sum(), means, np.maximum(squares / counts - means**2, np.float32(VARIANCE_FLOOR_DB2))
+    return weights / weights.sum(), means, np.maximum(squares / counts - means**2, np.float32(variance_floor))
 
 
 def _similar_together(means: Floats, members: Ints) -> Ints:
@@ -122,5 +132,5 @@ def _similar_together(means: Floats, members: Ints) -> Ints:
         return members
     centred = means[members] - means[members].mean(axis=0)
     along_main_axis = np.linalg.eigh(centred @ centred.T)[1][:, -1]
-    halves = np.split(members[np.argsort(along_main_axis)], 2)
+    halves = np.array_split(members[np.argsort(along_main_axis)], 2)
     return np.concatenate([_similar_together(means, half) for half in halves])

@@ -39,27 +39,30 @@ def usable_part(bank: Bank, method: Method) -> Bank:
     """The bank with this method's missing, damaged and outdated files forgotten. The same bank if it has none."""
     versions = {recipe.kind: recipe.version for recipe in (*method.speaker_recipes, *method.bank_recipes)}
     current = _keeping(bank, method, lambda each: each.arrays is not None and versions.get(each.kind) == each.version)
+    if not was_fitted(current, method):
+        return current
     try:
         method.load(current)
-    except ValueError:
-        return _keeping(bank, method, lambda each: False)
+    except Exception as error:
+        # Any other fault isn't the files'. It is raised again when the method is asked for an answer.
+        return _keeping(bank, method, lambda each: False) if isinstance(error, ValueError) else current
     return current
 
 
-def repaired(bank: Bank, method: Method, progress: Progress) -> Bank:
-    """The bank with this method's files made again where needed. A bank that was never fitted stays as it is."""
+def repaired(bank: Bank, method: Method, progress: Progress, *, from_scratch: bool = False) -> Bank:
+    """The bank with this method's files made again where needed. One that was never fitted needs `from_scratch`."""
 
     def repair() -> Bank | None:
         usable = usable_part(bank, method)
-        quick = not any(each.method == method.name for each in bank.derived)
-        if not (was_fitted(bank, method) and lacks_files(usable, method, quick=quick)):
+        quick = not (from_scratch or any(each.method == method.name for each in bank.derived))
+        if not ((from_scratch or was_fitted(bank, method)) and lacks_files(usable, method, quick=quick)):
             return None if usable is bank else usable
         try:
             return fit_and_keep(usable, method, progress, quick=quick)
         except AudioError:
             return usable
 
-    return bank.remember(("repaired", method.name), repair) or bank
+    return bank.remember(("repaired", method, from_scratch), repair) or bank
 
 
 def fit_and_keep(bank: Bank, method: Method, progress: Progress, *, quick: bool, seed: int = 0) -> Bank:

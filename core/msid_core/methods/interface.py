@@ -1,7 +1,7 @@
 """What a method provides: files that it derives from a bank's clips, and a scorer made of them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from msid_core.answers.evidence import Evidence
@@ -10,6 +10,7 @@ from msid_core.answers.results import StageOne
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
 from msid_core.bank.bank import Arrays, Bank, Speaker
+from msid_core.checks import as_kind, as_list
 from msid_core.parallel import Progress
 from msid_core.parameters import VERDICT_BIASES, MethodName, Parameters
 from msid_core.sound.recording import Recording
@@ -18,14 +19,15 @@ from msid_core.sound.recording import Recording
 class Scorer(Protocol):
     """A method that is ready for one bank. Any thread may call it. Only `log_ratios` is ever given silence.
 
-    In the `Parameters` that it is given, those that its method doesn't declare have their defaults.
+    In the `Parameters` that it is given, those that its method doesn't declare have their defaults. `PaperScorer`
+    is one to start from.
+
+    Attributes:
+        follows_timeline: Whether a stretch of more than a few seconds is scored on its speech alone, and answered from
+            its timeline. If so, `log_ratios` must not depend on λ or the gains.
     """
 
     follows_timeline: bool
-    """Whether a stretch of more than a few seconds is scored on its speech alone, and answered from its timeline.
-
-    If so, `log_ratios` must not depend on λ or the gains.
-    """
 
     def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:
         """(steps, heads, speakers): log likelihood ratios to a stranger every 40 ms, from which timelines are made."""
@@ -59,44 +61,72 @@ class Recipe:
 
 @dataclass(frozen=True)
 class SpeakerRecipe(Recipe):
-    """A file for each speaker, from their clips alone. It should be quick: answers wait for it."""
+    """A file for each speaker, from their clips alone. It should be quick: answers wait for it.
+
+    Args:
+        method: Your method's name.
+        kind: Which of the method's files this is.
+        version: Raise it whenever `fit` changes. Stored files are then made again.
+        fit: Takes the speaker's clips as `Recording`s, and returns arrays by name. They are stored as float32.
+    """
 
     fit: Callable[[Sequence[Recording]], Arrays]
 
 
 @dataclass(frozen=True)
 class BankRecipe(Recipe):
-    """One file for the whole bank. `fit` takes a bank that has the method's earlier files, a `Progress` and a seed."""
+    """One file for the whole bank, which any change to its clips drops.
+
+    Args:
+        method: Your method's name.
+        kind: Which of the method's files this is.
+        version: Raise it whenever `fit` changes. Stored files are then made again.
+        fit: Takes a bank that has the method's earlier files, a progress callback and a seed, and returns arrays by
+            name. They are stored as float32.
+    """
 
     fit: Callable[[Bank, Progress, int], Arrays]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Method:
-    """One row of the table of methods."""
+    """A way of answering, for `register`.
+
+    Args:
+        name: Small letters, digits and _.
+        load: Takes a bank and returns its `Scorer`, or None while the bank lacks the files that it needs. Files that
+            it can't use raise ValueError, and are made again.
+        title: As in a menu, such as "Refined method". By default it is made from the name.
+        summary: A sentence on how it works.
+        parameters: Which of `lambda_`, `gamma`, `gains`, `second_talker_bias` and `unknown_bias` it takes. It is given
+            the defaults of the others.
+        speaker_recipes: What it learns from each speaker's clips.
+        bank_recipes: What it learns from the whole bank.
+        tuning_note: Why a sweep may find that a parameter makes no difference.
+    """
 
     name: MethodName
-    title: str
-    """As in a menu: "Refined method"."""
-    summary: str
-    """A sentence on how it works."""
-    parameters: tuple[str, ...]
-    """Which of `TUNABLE_FIELDS` it takes."""
-    load: Callable[[Bank], Scorer | None]
-    """None while the bank lacks the files that it needs. Files that it can't use raise ValueError, and are remade."""
+    load: Callable[[Bank], Scorer | None] = field(repr=False)
+    title: str = ""
+    summary: str = "A method of your own."
+    parameters: tuple[str, ...] = ("lambda_", "gamma", "gains")
     speaker_recipes: tuple[SpeakerRecipe, ...] = ()
     bank_recipes: tuple[BankRecipe, ...] = ()
     tuning_note: str = ""
-    """Why a sweep may find that a parameter makes no difference."""
+
+    def __post_init__(self) -> None:
+        name = as_kind("A method's name", self.name, str)
+        object.__setattr__(self, "title", self.title or f"{name.replace('_', ' ').capitalize()} method")
+        object.__setattr__(self, "parameters", tuple(as_list("parameters", self.parameters, "a list of names")))
 
     @property
     def system(self) -> str:
-        """Its name in tables of scores."""
+        # Its name in tables of scores.
         return self.name
 
     @property
     def phrase(self) -> str:
-        """Its title inside a sentence: "the refined method"."""
+        # Its title inside a sentence: "the refined method".
         title = self.title.removeprefix("The ")
         return f"the {title[:1].lower()}{title[1:]}"
 
@@ -109,7 +139,7 @@ class Method:
         return any(name in VERDICT_BIASES for name in self.parameters)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Baseline(Method):
     """The method that every bank can answer by, and that the others are compared with."""
 
