@@ -29,6 +29,7 @@ SUFFIX = ".msid"
 
 _NEW_IN_FORMAT_2 = ("track", "edits", "reference", "corpus", "evaluation", "tuning")
 _NEW_IN_FORMAT_3 = ("fingerprints", "speaker_ids", "copied_bank")
+_FOLDER_OF_COPIES = re.compile("(.*) files [0-9a-f]{6}", re.DOTALL)
 _LENGTH_TOLERANCE_SECONDS = 0.1
 """Decoders differ a little in the padding that they keep."""
 
@@ -204,10 +205,16 @@ def _delete_replaced_copies(path: Path, earlier: Workspace, saved: Workspace) ->
     return [copy for copy in unused if copy.exists()]
 
 
+def workspace_that_copied(place: Path) -> str | None:
+    """If this bank or recording lies in the folder of a workspace's copies, that workspace's name."""
+    found = _FOLDER_OF_COPIES.fullmatch(place.parent.name)
+    return found[1] if found else None
+
+
 def _is_own_copy(place: Path, workspace: Path) -> bool:
     return (
         place.parent.parent == workspace.absolute().parent
-        and re.fullmatch(re.escape(workspace.stem) + " files [0-9a-f]{6}", place.parent.name) is not None
+        and workspace_that_copied(place) == workspace.stem
         and not (place.name == ".." or place.parent.is_symlink())
     )
 

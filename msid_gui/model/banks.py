@@ -17,6 +17,7 @@ from msid_core.errors import Cancelled, MsidError
 from msid_core.methods import fitting, training
 from msid_core.names import clean_name
 from msid_core.parallel import Progress
+from msid_core.workspace import workspace_that_copied
 from msid_gui.model.history import History, Step
 from msid_gui.model.notices import Notice, Notices
 from msid_gui.model.preferences import Preferences
@@ -135,8 +136,10 @@ class Banks(QObject):
     def enrol_folder(self, folder: Path, path: Path) -> None:
         self.enrol(f"Enrolling {folder.name}", partial(enrolment.find_voices, folder, path), path)
 
-    def add_speech(self, name: str, sources: Sequence[Source], then: Callable[[], object] = lambda: None) -> None:
-        self._enrolling[clean_name(name)] = self.enrol(f"Enrolling {name}", lambda skipped: {name: sources}, then=then)
+    def add_speech(
+        self, name: str, sources: Sequence[Source], then: Callable[[], object] = lambda: None, path: Path | None = None
+    ) -> None:
+        self._enrolling[clean_name(name)] = self.enrol(f"Enrolling {name}", lambda skipped: {name: sources}, path, then)
 
     def enrol(
         self, title: str, voices: Voices, path: Path | None = None, then: Callable[[], object] = lambda: None
@@ -239,7 +242,7 @@ class Banks(QObject):
         def revert(report: Callable[[Step], None]) -> None:
             self._start(f"Taking back: {change.title}", take_back, report, use)
 
-        where, losers = change.path.name, change.gained_clips
+        where, losers = bank_title(change.path), change.gained_clips
         loss = f"That deletes speech of {_listed(losers)} from {where}." if losers else ""
         return Step(change.title, revert, owner=change, where=where, loss=loss, context=context)
 
@@ -286,6 +289,12 @@ class Banks(QObject):
             return _ready(training.train(bank.path, progress=task.progress))
 
         self._training.start("Training the refined method", work, self._scoring.set_bank)
+
+
+def bank_title(path: Path) -> str:
+    """A workspace's copy has the same name as its original, and changes to one don't reach the other."""
+    workspace = workspace_that_copied(path)
+    return f"Copy of {path.name} (workspace {workspace})" if workspace else path.name
 
 
 def _listed(names: Sequence[str]) -> str:

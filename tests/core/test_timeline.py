@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from msid_core import ParameterError, Parameters, Timeline, Turn, summarise, talker_statistics
+from msid_core.timelines.timeline import Talker
 
 TALK = Timeline([Turn("Bob", 4, 8, 0.6), Turn("Ann", 0, 5, 0.9), Turn("Bob", 1, 2, 0.5), Turn(None, 9, 10)], 12)
 ANN, INTERJECTION, BOB, STRANGER = TALK
@@ -122,3 +123,20 @@ def test_an_unknown_turn_keeps_its_voice_until_it_is_named():
     assert timeline.rename({"Ann": "Anne"})[0] == replace(turn, closest="Anne")
     assert timeline.rename({None: "Cat"})[0] == Turn("Cat", 0, 3)
     assert timeline.reassign(turn, "Cat")[0] == Turn("Cat", 0, 3, edited=True)
+
+
+def test_several_turns_are_merged_reassigned_and_deleted_in_one_edit():
+    first, other, second, third = Turn("Ann", 0, 1, 0.5), Turn("Bob", 1, 2), Turn("Ann", 2, 3), Turn("Ann", 5, 6)
+    talk = Timeline([first, other, second, third], 10)
+    assert list(talk.merge([first, second])) == [Turn("Ann", 0, 3, edited=True), other, third]
+    moved = talk.reassign([first, third], Talker(None, 2))
+    assert [turn.talker.label for turn in moved] == ["unknown voice 2", "Bob", "Ann", "unknown voice 2"]
+    assert (list(talk.delete([first, second])), moved.edited_spans) == ([other, third], ((0, 1), (5, 6)))
+    assert talk.move_edge(third, stop=6.12345)[-1].stop == 6.123
+
+
+def test_unknown_voices_keep_their_numbers_and_can_be_counted_apart():
+    earlier = Timeline([Turn(None, 0, 2, voice=1), Turn(None, 3, 5, voice=2)], 10)
+    again = Timeline([Turn("Ann", 0, 2), Turn(None, 3, 5, voice=1), Turn(None, 4, 7, voice=2)], 10)
+    assert [turn.voice for turn in again.numbered_as_in(earlier)] == [None, 2, 3]
+    assert (again.overlap(), again.with_voices_named().overlap()) == ([], [(4, 5)])

@@ -37,6 +37,7 @@ def learn(
     recording: Recording,
     corrections: KeyedTimeline,
     *,
+    only: str | None = None,
     overlap: Sequence[Span] = (),
     fingerprints: Collection[str] = (),
     progress: Progress = no_progress,
@@ -50,6 +51,7 @@ def learn(
         path: The bank's folder, which is made if it is new.
         recording: The recording that was corrected.
         corrections: Someone whom the bank doesn't know joins the speaker of their name, or becomes a new one.
+        only: The one name that is to gain speech. Others may still lose what was given away.
         overlap: Where two talk at once although the corrections don't show it. It isn't learnt.
         fingerprints: Those that the recording had before, as an unsaved take for example.
         progress: Called with the fraction done and the current step.
@@ -57,7 +59,7 @@ def learn(
     """
     with editing(path) as edit:
         corrections = corrections.following(edit.bank)
-        learner = _Learner(edit, recording, corrections, overlap, {recording.fingerprint, *fingerprints})
+        learner = _Learner(edit, recording, corrections, only, overlap, {recording.fingerprint, *fingerprints})
         taught = (turn.speaker for turn in corrections.named.corrections if turn.speaker)
         names = list(dict.fromkeys([*edit.bank.names, *taught]))
         changed: dict[str, Speaker | None] = {}
@@ -83,12 +85,14 @@ class _Learner:
     edit: Edit
     recording: Recording
     corrections: KeyedTimeline
+    only: str | None
     overlap: Sequence[Span]
     fingerprints: Collection[str]
     learnt: Learnt = field(default_factory=Learnt)
 
     def revise(self, name: str, known: Speaker | None) -> Speaker | None:
         """The speaker as they should be: `known` itself if nothing changes, and None if they go."""
+        may_gain = self.only in (None, name)
         origins = {
             file: origin
             for file, origin in (known.origins if known else {}).items()
@@ -98,7 +102,7 @@ class _Learner:
         if cuts := self._cuts(name, origins):
             clips = cut_from_clips(self.edit, clips, cuts)
             self.learnt.taken_back[name] = total(span for spans in cuts.values() for span in spans)
-        new = self._new_speech(name, origins.values())
+        new = self._new_speech(name, origins.values()) if may_gain else []
         excerpt = speech_excerpt(self.recording, new)
         added: list[str] = []
         if excerpt:
@@ -139,7 +143,7 @@ class _Learner:
         keys = {turn.speaker for turn in self.corrections.by_id.corrections if turn.speaker}
         unknown = sorted(keys - self.edit.bank.by_id.keys())
         ids = [key for key in unknown if self.corrections.names[key] == speaker.name]
-        if not ids:
+        if not ids or self.only not in (None, speaker.name):
             return speaker
         self.learnt.recognised.append(speaker.name)
         return replace(speaker, ids=(*speaker.ids, *ids))

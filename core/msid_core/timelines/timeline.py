@@ -1,20 +1,33 @@
 """Who spoke when, as a value. Times are seconds from the start of the recording."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import Any, overload
+from itertools import count
+from typing import Any, NamedTuple, overload
 
 from msid_core.errors import ParameterError
 from msid_core.parameters import Parameters
-from msid_core.timelines.spans import Span, gaps, intersection, overlaps, union
+from msid_core.timelines.spans import Span, gaps, intersection, overlaps, total, union
 
 UNKNOWN_VOICE = "unknown voice"
 SHORTEST_EDIT_SECONDS = 0.01
 
 _OVERLAPPING = -math.ulp(0)
 """A collar that joins turns which overlap, and leaves those that only touch."""
+
+
+class Talker(NamedTuple):
+    """A named person, or one of a recording's unknown voices."""
+
+    speaker: str | None
+    voice: int | None = None
+
+    @property
+    def label(self) -> str:
+        """The name, or for example "unknown voice 2"."""
+        return self.speaker or (f"{UNKNOWN_VOICE} {self.voice}" if self.voice else UNKNOWN_VOICE)
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,11 @@ class Turn:
         return self.speaker or UNKNOWN_VOICE
 
     @property
+    def talker(self) -> Talker:
+        """Whose it is, with unknown voices told apart."""
+        return Talker(self.speaker, self.voice)
+
+    @property
     def seconds(self) -> float:
         """Its length."""
         return self.stop - self.start
@@ -64,7 +82,10 @@ class Turn:
             raise ValueError(f"{voice} is not the number of a voice")
         return replace(turn, voice=voice, closest=str(saved["closest"]) if saved.get("closest") else None)
 
-    def given_to(self, speaker: str | None) -> Turn:
+    def given_to(self, speaker: str | Talker | None) -> Turn:
+        if isinstance(speaker, Talker):
+            closest = self.closest if speaker == self.talker else None
+            return replace(self, speaker=speaker.speaker, voice=speaker.voice, closest=closest)
         # Only a turn that stays unknown keeps its voice.
         return self if speaker == self.speaker else replace(self, speaker=speaker, voice=None, closest=None)
 
@@ -120,6 +141,14 @@ class Timeline(Sequence[Turn]):
         lanes: dict[str | None, list[Turn]] = {}
         for turn in self.turns:
             lanes.setdefault(turn.speaker, []).append(turn)
+        return lanes
+
+    @cached_property
+    def by_talker(self) -> Mapping[Talker, Sequence[Turn]]:
+        """As `by_speaker`, with each unknown voice by itself."""
+        lanes: dict[Talker, list[Turn]] = {}
+        for turn in self.turns:
+            lanes.setdefault(turn.talker, []).append(turn)
         return lanes
 
     @property
@@ -190,6 +219,26 @@ class Timeline(Sequence[Turn]):
             return self
         return replace(self, turns=[replace(turn, voice=None, closest=None) for turn in self])
 
+    def with_voices_named(self) -> Timeline:
+        """With each unknown voice under its label as if that were a name, so that everything counts it by itself."""
+        if None not in self.by_speaker:
+            return self
+        return replace(self, turns=[turn if turn.speaker else turn.given_to(turn.talker.label) for turn in self])
+
+    def numbered_as_in(self, earlier: Timeline) -> Timeline:
+        """With each unknown voice under the number that its speech had in `earlier`, or else the lowest free one."""
+        old, new = earlier._spans_by_voice(), self._spans_by_voice()
+        shared = [(total(intersection(new[one], old[other])), one, other) for one in new for other in old]
+        numbers: dict[int, int] = {}
+        for seconds, one, other in sorted(shared, reverse=True):
+            if seconds and one not in numbers and other not in numbers.values():
+                numbers[one] = other
+        free = (number for number in count(1) if number not in old)
+        numbers |= {voice: next(free) for voice in sorted(new.keys() - numbers.keys())}
+        if all(voice == number for voice, number in numbers.items()):
+            return self
+        return replace(self, turns=[replace(turn, voice=numbers[turn.voice]) if turn.voice else turn for turn in self])
+
     def without_overlap(self) -> Timeline:
         """One talker at a time: whoever began first keeps the floor until their turn ends.
 
@@ -203,27 +252,41 @@ class Timeline(Sequence[Turn]):
                 kept.append(replace(turn, start=taken_until) if turn.start < taken_until else turn)
         return replace(self, turns=kept)
 
-    def add(self, speaker: str | None, start: float, stop: float) -> Timeline:
+    def add(self, speaker: str | Talker | None, start: float, stop: float) -> Timeline:
         """With a turn drawn by hand."""
-        return self._edit(None, Turn(speaker, start, stop))
+        return self._edit([], [Turn(None, _to_millisecond(start), _to_millisecond(stop)).given_to(speaker)])
 
-    def delete(self, turn: Turn) -> Timeline:
-        """Without this turn."""
-        return self._edit(turn)
+    def delete(self, turn: Turn | Collection[Turn]) -> Timeline:
+        """Without this turn, or these."""
+        return self._edit(_listed(turn), [])
 
-    def reassign(self, turn: Turn, speaker: str | None) -> Timeline:
-        """With this turn given to another talker."""
-        return self._edit(turn, turn.given_to(speaker))
+    def reassign(self, turn: Turn | Collection[Turn], speaker: str | Talker | None) -> Timeline:
+        """With this turn, or these, given to another talker."""
+        return self._edit(_listed(turn), [each.given_to(speaker) for each in _listed(turn)])
+
+    def confirm(self, turn: Turn | Collection[Turn]) -> Timeline:
+        """With this turn, or these, marked as checked by a person."""
+        return self._edit(_listed(turn), _listed(turn))
+
+    def merge(self, turns: Collection[Turn]) -> Timeline:
+        """With each talker's among these turns made into one, which covers the time between them.
+
+        before  |---| |--|     |---|
+        after   |------------------|
+        """
+        return self._edit(turns, joined(turns, math.inf))
 
     def split(self, turn: Turn, seconds: float) -> Timeline:
         """With this turn cut in two at that time."""
-        return self._edit(turn, replace(turn, stop=seconds), replace(turn, start=seconds))
+        return self._edit(
+            [turn], [replace(turn, stop=_to_millisecond(seconds)), replace(turn, start=_to_millisecond(seconds))]
+        )
 
     def move_edge(self, turn: Turn, *, start: float | None = None, stop: float | None = None) -> Timeline:
         """With this turn's start, its stop or both moved."""
-        start = turn.start if start is None else start
-        stop = turn.stop if stop is None else stop
-        return self._edit(turn, replace(turn, start=start, stop=stop))
+        start = turn.start if start is None else _to_millisecond(start)
+        stop = turn.stop if stop is None else _to_millisecond(stop)
+        return self._edit([turn], [replace(turn, start=start, stop=stop)])
 
     def with_edits_of(self, earlier: Timeline) -> Timeline:
         """This newly computed timeline, except that each stretch corrected in `earlier` stays as it was left there."""
@@ -269,12 +332,14 @@ class Timeline(Sequence[Turn]):
             for start, stop in intersection([(turn.start, turn.stop)], spans)
         ]
 
-    def _edit(self, old: Turn | None, *new: Turn) -> Timeline:
-        turns = list(self.turns)
-        if old:
-            if old not in turns:
-                raise ParameterError("That turn is no longer in the timeline")
-            turns.remove(old)
+    def _spans_by_voice(self) -> dict[int, list[Span]]:
+        return {talker.voice: _spans(turns) for talker, turns in self.by_talker.items() if talker.voice}
+
+    def _edit(self, old: Collection[Turn], new: Iterable[Turn]) -> Timeline:
+        gone = set(old)
+        turns = [turn for turn in self.turns if turn not in gone]
+        if len(turns) + len(gone) != len(self.turns):
+            raise ParameterError("That turn is no longer in the timeline")
         made = [
             replace(turn, start=max(turn.start, 0.0), stop=min(turn.stop, self.seconds), confidence=1.0, edited=True)
             for turn in new
@@ -282,7 +347,7 @@ class Timeline(Sequence[Turn]):
         if not all(round(turn.seconds, 6) >= SHORTEST_EDIT_SECONDS for turn in made):
             raise ParameterError(f"A turn must last at least {SHORTEST_EDIT_SECONDS:g} s inside the recording")
         turns = joined([*turns, *made], _OVERLAPPING)
-        touched = _spans(turn for turn in (*turns, old) if turn and (turn.edited or turn is old))
+        touched = _spans([*gone, *(turn for turn in turns if turn.edited)])
         return replace(self, turns=turns, edited_spans=tuple(union([*self.edited_spans, *touched])))
 
 
@@ -305,6 +370,14 @@ def joined(turns: Iterable[Turn], collar: float) -> list[Turn]:
         confidence = 1.0 if edited else mean
         result[index] = replace(first, stop=max(first.stop, turn.stop), confidence=confidence, edited=edited)
     return result
+
+
+def _listed(turn: Turn | Collection[Turn]) -> Collection[Turn]:
+    return [turn] if isinstance(turn, Turn) else turn
+
+
+def _to_millisecond(seconds: float) -> float:
+    return round(seconds, 3)
 
 
 def _spans(turns: Iterable[Turn]) -> list[Span]:
