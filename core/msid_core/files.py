@@ -96,4 +96,5 @@ def read_document(path: Path, kind: str, version: int, error: type[MsidError] = 
     except OSError as cause:
         raise error(f"{cause.filename or path}: {cause.strerror}") from cause
     except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as cause:
-        raise error(f"{path}: the {kind} is damaged ({type(cause).__name__}: {cause})") from cause
+        detail = f"it has no {cause}" if isinstance(cause, KeyError) else cause
+        raise error(f"{path}: this {kind} file is damaged ({detail})") from cause

@@ -126,9 +126,10 @@ class Parameters:
         # For documents that must open without the plug-in that they were saved with. The text is a notice of that.
         from msid_core.methods.table import METHODS
 
-        if as_kind("method", saved["method"], str) in METHODS:
-            return cls.from_json(saved), None
-        notice = f"The method “{saved['method']}” isn't installed here, so the paper's method takes its place."
+        method = unicodedata.normalize("NFKC", as_kind("method", saved["method"], str)).strip().lower()
+        if method in METHODS:
+            return cls.from_json(saved | {"method": method}), None
+        notice = f"The method “{method}” isn't installed here, so the paper's method takes its place."
         return cls.from_json(saved | {"method": _STAND_IN}), notice
 
     def __str__(self) -> str:

@@ -13,6 +13,8 @@ from msid_core.files import write_file
 _MAX_BYTES = 32 << 20
 _HEADER_WITHIN_ROWS = 30
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+_MARKDOWN_LINE = re.compile(r"(```|~~~)[`~]* ?\w*|[-:]*---[-:]*")
+"""A code fence, or the rule under a Markdown table's header."""
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|mean|average|count)( *[:(][^.]*| \d+( files)?)?", re.IGNORECASE)
 
 
@@ -67,9 +69,13 @@ def _records(
         if any(cell.strip() for cell in row[width:]):
             raise FileError(f"{path}, line {line}: more cells than headings; put quotes around a value with a comma")
         record = {key: _unescaped(row[index].strip()) if index < len(row) else "" for key, index in places.items()}
-        if any(record.values()) and not row[0].startswith("# ") and not _is_total(row):
+        if any(record.values()) and not (row[0].startswith("# ") or _is_markdown(row) or _is_total(row)):
             records.append((line, record))
     return records
+
+
+def _is_markdown(row: list[str]) -> bool:
+    return bool(_MARKDOWN_LINE.fullmatch("".join(map(str.strip, row))))
 
 
 def _is_total(row: list[str]) -> bool:
