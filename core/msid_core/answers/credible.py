@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from msid_core.arrays import Bools, Floats, Ints
+from msid_core.parameters import Parameters
 
-CANDIDATES = 10
+CANDIDATES = Parameters.candidates
 NOBODY = -1
 
 
@@ -24,10 +25,11 @@ class Ranking:
     """(speakers,), best first. Those who aren't present come last."""
     present: Bools
     """(speakers,): who may be speaking."""
+    most_candidates: int
 
     @property
     def candidates(self) -> list[int]:
-        return self.order[: min(CANDIDATES, self.present.sum())].tolist() if len(self.posteriors) else []
+        return self.order[: min(self.most_candidates, self.present.sum())].tolist() if len(self.posteriors) else []
 
     @property
     def leader_with_each(self) -> list[tuple[int, int]]:
@@ -35,13 +37,15 @@ class Ranking:
         return [(int(self.order[0]), candidate) for candidate in self.candidates]
 
 
-def rank_speakers(posteriors: Floats, gamma: float, present: Bools | None = None) -> Ranking:
+def rank_speakers(
+    posteriors: Floats, gamma: float, present: Bools | None = None, candidates: int = CANDIDATES
+) -> Ranking:
     present = np.ones(posteriors.shape[1], bool) if present is None else present
     credible = posteriors > gamma
     scores = (posteriors * credible).sum(axis=0, dtype=float)
     order = np.lexsort((-posteriors.sum(axis=0, dtype=float), -scores, ~present))
     credible_for = np.where(credible.any(axis=1), posteriors.argmax(axis=1), NOBODY)
-    return Ranking(posteriors, credible_for, scores, credible.sum(axis=0), order, present)
+    return Ranking(posteriors, credible_for, scores, credible.sum(axis=0), order, present, candidates)
 
 
 def rank_conventionally(log_likelihood: Floats) -> Ints:

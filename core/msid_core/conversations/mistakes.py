@@ -11,6 +11,7 @@ import numpy as np
 from msid_core.arrays import Floats, Ints, runs
 from msid_core.bank.bank import Bank, Speaker
 from msid_core.bank.changes import cut_clips, merge_speakers, move_clip
+from msid_core.bank.index import BankOrPath, as_bank
 from msid_core.bank.store import OnChange
 from msid_core.methods.refined.method import PROFILE
 from msid_core.networks.encoder import EMBEDDING, FRAMES_PER_STEP, STEPS_PER_SECOND, encode, unit
@@ -77,7 +78,7 @@ class Pieces(NamedTuple):
         return Pieces._make(rows[chosen] for rows in self)
 
 
-def check_enrolment(bank: Bank, names: Iterable[str] = (), progress: Progress = no_progress) -> list[Mistake]:
+def check_enrolment(bank: BankOrPath, names: Iterable[str] = (), progress: Progress = no_progress) -> list[Mistake]:
     """Look for one person under two names, a clip under the wrong name, and two voices in one person's clips.
 
     It listens to at most a few minutes of each speaker, and errs towards saying nothing.
@@ -94,6 +95,8 @@ def check_enrolment(bank: Bank, names: Iterable[str] = (), progress: Progress = 
         >>> for mistake in check_enrolment(bank):
         ...     print(mistake.message, mistake.remedy)
     """
+    bank = as_bank(bank)
+    names = [names] if isinstance(names, str) else names
     checked = sorted({bank.index(name) for name in names}) or list(range(len(bank.speakers)))
     stored = [(PROFILE.read(speaker) or {}).get("profile") for speaker in bank.speakers]
     read = [index for index, profile in enumerate(stored) if index in checked or np.shape(profile) != (EMBEDDING,)]  # type: ignore[arg-type]

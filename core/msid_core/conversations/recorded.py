@@ -5,15 +5,17 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from msid_core.answers.stretch import Stretch
 from msid_core.bank.bank import Bank
+from msid_core.bank.index import BankOrPath
 from msid_core.methods.analysis import Analysis
 from msid_core.methods.stages import check_speakers
 from msid_core.methods.training import prepare
 from msid_core.methods.turns import find_timeline, segmentation_for
 from msid_core.parallel import Progress, map_in_background, no_progress
-from msid_core.parameters import Parameters
+from msid_core.parameters import Parameters, as_parameters
 from msid_core.sound.channels import Band
 from msid_core.sound.recording import Recording, as_recording
 from msid_core.timelines.spans import Span
@@ -26,7 +28,11 @@ _CONTEXT_SECONDS = 10
 
 
 def timeline(
-    audio: str | Path | Recording, bank: Bank, parameters: Parameters | None = None, progress: Progress = no_progress
+    audio: str | Path | Recording,
+    bank: BankOrPath,
+    parameters: Parameters | None = None,
+    progress: Progress = no_progress,
+    **changes: Any,
 ) -> Timeline:
     """Find who spoke when in a recording of any length.
 
@@ -35,6 +41,7 @@ def timeline(
         bank: The enrolled speakers.
         parameters: The settings; by default `Parameters()`.
         progress: Called with the fraction done and the current step.
+        **changes: Fields of `Parameters` to override.
 
     Returns:
         The turns, which overlap where two people talk at once unless `parameters.overlap` is false.
@@ -44,7 +51,7 @@ def timeline(
         ...     print(turn.label, turn.start, turn.stop)
     """
     recording = as_recording(audio)
-    parameters = parameters or Parameters()
+    parameters = as_parameters(parameters, **changes)
     return whole_timeline(recording, prepare(bank, parameters.method, progress), parameters, progress)
 
 

@@ -5,6 +5,8 @@ import numpy as np
 from msid_core.answers.results import Identification
 from msid_core.arrays import Floats, to_db, to_power
 from msid_core.bank.bank import Bank, Speaker
+from msid_core.bank.index import BankOrPath, as_bank
+from msid_core.checks import as_kind
 from msid_core.errors import AudioError
 from msid_core.sound.channels import channel_at
 from msid_core.sound.frames import Frames
@@ -32,7 +34,7 @@ _ENROLMENT_SECONDS = 20
 """Of the closest speaker's newest clip."""
 
 
-def likely_cause(bank: Bank, result: Identification) -> str | None:
+def likely_cause(bank: BankOrPath, result: Identification) -> str | None:
     """Say what in the sound may have hidden an enrolled voice.
 
     Args:
@@ -43,6 +45,8 @@ def likely_cause(bank: Bank, result: Identification) -> str | None:
         A sentence on clipping, reverberation or a narrow band, with the remedy. None when the answer is sure of
         enrolled voices or there is no speech, and when nothing is amiss.
     """
+    bank = as_bank(bank)
+    result = as_kind("result", result, Identification)
     is_sure = result.verdict not in ("unknown", "partial") and result.confidence >= _DOUBTFUL_CONFIDENCE
     if is_sure or not result.pairs:
         return None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from msid_core.arrays import Floats, Ints, to_db, to_power
-from msid_core.gmm.model import VARIANCE_FLOOR_DB2, Gmm
+from msid_core.gmm.model import Gmm
 from msid_core.gmm.widening import scored_band, widened
 from msid_core.simd import LEAST, MOST, WORDS, aligned_empty
 from msid_core.sound.channels import CHANNELS, Band
@@ -17,12 +17,9 @@ MIDDLE_DB = -18
 """The level that a word of 0 stands for, relative to the speech level."""
 STEPS_PER_COST = 16
 
-# Rounding two levels adds at most |z| / 724 < (1 + z²) / 1024 to a z², since σ ≥ 2 dB.
+# Rounding two levels adds at most |z| / 724 < (1 + z²) / 1024 to a z², since the words hold no σ below 2 dB.
 _ROUNDING = 1 / 1024
 _REMEMBERED_BANDS = 32
-
-LEAST_CHANNEL_STEPS = int((np.log(2 * np.pi * VARIANCE_FLOOR_DB2) - _ROUNDING) * STEPS_PER_COST)
-"""No channel of a component costs less."""
 
 
 class Tiles(NamedTuple):
@@ -48,6 +45,8 @@ class Tiles(NamedTuple):
     """(speakers,) dB, added to a speaker's means to put their level on this band at 0 dB."""
     low: int
     high: int
+    least_channel_steps: int
+    """No channel of a component costs less."""
 
 
 class Models:
@@ -67,6 +66,8 @@ class Models:
             exact[:, 0], exact[:, 1], exact[:, 2] = gmm.means, gmm.variances**-0.5, np.log(2 * np.pi * gmm.variances)
             self._weight_cost[own] = -2 * np.log(gmm.weights)
             self._coarse[first:last] = _coarse_tiles(self._exact[first * WORDS : last * WORDS])
+        least_variance = min((gmm.variances.min() for gmm in gmms), default=1)
+        self._least_channel_steps = int((np.log(2 * np.pi * least_variance) - _ROUNDING) * STEPS_PER_COST)
         self._highest_means = self._coarse[:, :, 0].max(axis=2)
         self._powers = to_power(np.array([gmm.spectrum for gmm in gmms]))
         self._tiles: dict[Band, Tiles] = {}
@@ -91,7 +92,8 @@ class Models:
         coarse_base = _cost_words(base - np.repeat(origin, np.diff(self._first_tile) * WORDS))
         offset = -to_db(self._powers[:, band.channels].mean(axis=1)).astype(np.float32)
         coarse = self._coarse, self._highest_means, _cost_words(self._weight_cost), coarse_base
-        return Tiles(self._exact, self._weight_cost, *coarse, origin, self._first_tile, offset, band.low, band.high)
+        channels = band.low, band.high, self._least_channel_steps
+        return Tiles(self._exact, self._weight_cost, *coarse, origin, self._first_tile, offset, *channels)
 
 
 def _coarse_tiles(exact: Floats) -> Ints:

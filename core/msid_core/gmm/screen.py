@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from msid_core.arrays import Ints
-from msid_core.gmm.models import LEAST_CHANNEL_STEPS, STEPS_PER_COST, Tiles
+from msid_core.gmm.models import STEPS_PER_COST, Tiles
 from msid_core.simd import MOST, WORDS
 from msid_core.simd.compiler import kernel
 from msid_core.simd.int16 import (
@@ -107,12 +107,12 @@ def lowest_thresholds(levels: Ints, low: int, high: int, lowest: Ints) -> None:
 
 
 @kernel
-def count_savings(kept: Ints, low: int, high: int, savings: Ints) -> None:
+def count_savings(kept: Ints, low: int, high: int, least_steps: int, savings: Ints) -> None:
     """Write, for each block, the most that taking its channels and all later ones could lower a cost by."""
     for block in range(BLOCKS - 1, -1, -1):
         total = 0
         for channel in range(block * WORDS, (block + 1) * WORDS):
-            total += max(0, (kept[channel] & 0xFFFF) - LEAST_CHANNEL_STEPS) * (low <= channel < high)
+            total += max(0, (kept[channel] & 0xFFFF) - least_steps) * (low <= channel < high)
         savings[block] = savings[block + 1] + total
 
 

@@ -108,7 +108,7 @@ def _search(
             origin = fixed_weight + _fix(features, frame, exact, index, shift, cap, low, high, kept, coarse_kept)
             _shift(rows, 3 * index, gains, offset, shift, _THRESHOLD, levels, coarse_levels)
             lowest_thresholds(coarse_levels, low, high, lowest)
-            count_savings(coarse_kept, low, high, savings)
+            count_savings(coarse_kept, low, high, tiles.least_channel_steps, savings)
 
         best, ceiling, groups = np.float32(np.inf), MOST, len(gains) // GAINS_AT_ONCE
         if found.component[job] != _NO_START:

@@ -51,7 +51,7 @@ def stage_one(bank: Bank, stretch: Stretch, evidence: Evidence, parameters: Para
     present = who_is_present(bank, parameters)
     logits = scorer.logits(evidence) if len(evidence) else np.zeros((0, len(bank.speakers)))
     posteriors = softmax(np.where(present, logits, -np.inf))
-    ranking = rank_speakers(posteriors, effective_parameters(bank, parameters).gamma, present)
+    ranking = rank_speakers(posteriors, effective_parameters(bank, parameters).gamma, present, parameters.candidates)
     return StageOne(
         names=bank.names, parameters=parameters, method=method, stretch=stretch, evidence=evidence, ranking=ranking
     )

@@ -37,7 +37,7 @@ _SPEECH_MARGIN_STEPS = 2
 
 def step_settings(bank: Bank, parameters: Parameters) -> Parameters:
     """The parameters that can move a turn, with the rest at fixed values. Equal settings give equal turns."""
-    settings = replace(effective_parameters(bank, parameters), gamma=0, overlap=True)
+    settings = replace(effective_parameters(bank, parameters), gamma=0, candidates=Parameters.candidates, overlap=True)
     return replace(settings, lambda_=math.inf, gains=(0,)) if follows_timeline(bank, parameters) else settings
 
 

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from msid_core import limits
 from msid_core.arrays import Floats
-from msid_core.errors import AudioError
+from msid_core.checks import as_path
+from msid_core.errors import AudioError, WrongTypeError
 from msid_core.sound.audio import Downmix, check_format, write_audio
 from msid_core.sound.bandwidth import signal_band
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
@@ -66,7 +67,7 @@ class Recording:
         `channel` and `track` count from 0. By default the channels of the file's default sound track are combined.
         A damaged file gives what can be read and says so in `notes`; one that gives nothing raises `AudioError`.
         """
-        return _finished(cls.load_gradually(Path(path), channel, track))
+        return _finished(cls.load_gradually(as_path("path", path), channel, track))
 
     @classmethod
     def load_gradually(cls, path: Path, channel: int | None = None, track: int | None = None) -> Iterator[Recording]:
@@ -174,7 +175,7 @@ def as_recording(audio: str | os.PathLike[str] | Recording) -> Recording:
         return audio
     if isinstance(audio, str | os.PathLike):
         return Recording.load(Path(audio))
-    raise TypeError(
+    raise WrongTypeError(
         f"audio must be a file's path or a Recording, not {type(audio).__name__}; "
         "for samples, use Recording.from_samples(samples, rate)"
     )

@@ -67,9 +67,9 @@ def credible_scores(b: Floats, gamma: float) -> Floats:
     return np.asarray(np.where(b > gamma, b, 0).sum(axis=0))
 
 
-def candidates(b: Floats, gamma: float) -> Ints:
-    """The ten speakers with the best credible scores, best first. The plain sum of b_t(m) breaks ties."""
-    return np.lexsort((-b.sum(axis=0), -credible_scores(b, gamma)))[:CANDIDATES]
+def candidates(b: Floats, gamma: float, count: int = CANDIDATES) -> Ints:
+    """The speakers with the best credible scores, best first. The plain sum of b_t(m) breaks ties."""
+    return np.lexsort((-b.sum(axis=0), -credible_scores(b, gamma)))[:count]
 
 
 def composite_likelihoods(x: Floats, first: GainedModel, second: GainedModel, cap: float) -> Floats:
@@ -105,7 +105,7 @@ def identify(
 
     # Stage one: credible frames choose the candidates.
     log_likelihoods = np.array([[frame_likelihood(x, model, cap) for model in models] for x in frames])
-    chosen = candidates(posteriors(log_likelihoods), parameters.gamma).tolist()
+    chosen = candidates(posteriors(log_likelihoods), parameters.gamma, parameters.candidates).tolist()
 
     # Stage two: the best candidate is paired with each of them, itself included.
     compose = full_composition if full else fast_composition

@@ -20,6 +20,12 @@ from msid_core.parameters import Parameters
 
 
 class PaperScorer:
+    """The paper's method as a `Scorer`. Subclass it and replace a step to vary the method.
+
+    Args:
+        models: A bank's `models`.
+    """
+
     follows_timeline = False
 
     def __init__(self, models: Models) -> None:
@@ -32,14 +38,21 @@ class PaperScorer:
         return None
 
     def logits(self, evidence: Evidence) -> Floats:
+        """Stage one: (active, speakers) log likelihoods, whose softmax gives each frame's posteriors."""
         return evidence.scores.log_likelihood
 
+    def pairs_to_try(self, first: StageOne) -> Sequence[Pair]:
+        """The pairs for stage two, as indices into `first.names`: the leader with each candidate, itself included."""
+        return first.ranking.leader_with_each
+
     def answer(self, first: StageOne) -> StageTwo:
-        pairs = best_first(self.score_pairs(first, first.ranking.leader_with_each))
+        """Stage two: the `PairScore`s of those pairs, best first, and the `Judgement` of the best."""
+        pairs = best_first(self.score_pairs(first, self.pairs_to_try(first)))
         pairs = with_narrow_challengers(first, pairs)
         return pairs, judge_by_fit(first, pairs)
 
     def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
+        """Each pair's composite log likelihood, summed over the active frames."""
         return scored_by_composite(pairs, first.evidence.pair_likelihoods(pairs).sum(axis=1, dtype=float))
 
 
