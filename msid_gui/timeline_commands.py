@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from msid_gui.actions import Command, CommandTable, Submenu
+from msid_gui.conversation.page import TALK_TIME
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.history import Step
+from msid_gui.model.lanes import NUMBERED_LANES
 from msid_gui.pages import Pages
-
-_NUMBERED_LANES = 9
 
 
 def timeline_commands(models: AppModels, app_flows: AppFlows, pages: Pages) -> CommandTable:
@@ -28,6 +28,12 @@ def timeline_commands(models: AppModels, app_flows: AppFlows, pages: Pages) -> C
     def has_stretch() -> bool:
         return is_shown() and source.selection is not None
 
+    def has_lane() -> bool:
+        return is_shown() and editor.current_lane is not None
+
+    def has_voice_to_name() -> bool:
+        return (is_shown() or models.layouts.current == "live") and editor.lane_to_name is not None
+
     def has_reference() -> bool:
         return bool(models.reference.lanes)
 
@@ -43,7 +49,7 @@ def timeline_commands(models: AppModels, app_flows: AppFlows, pages: Pages) -> C
     def give_to_lane(index: int) -> Command:
         return Command(
             f"Give to lane {index + 1}",
-            lambda: editor.give_to(editor.lanes[index].speaker),
+            lambda: editor.give_to(editor.lanes[index].talker),
             str(index + 1),
             when=lambda: has_stretch() and index < len(editor.lanes),
             in_menu=False,
@@ -60,22 +66,28 @@ def timeline_commands(models: AppModels, app_flows: AppFlows, pages: Pages) -> C
                     detail=partial(last_title, history.undone)),
             None,
             Submenu("Give the turn to", fill_speakers, timeline_tool="Give to"),
-            *map(give_to_lane, range(_NUMBERED_LANES)),
+            *map(give_to_lane, range(NUMBERED_LANES)),
             Command("Confirm the turn", editor.confirm, "C", when=has_turn, timeline_tool="Confirm"),
             Command("Split the turn at the cursor", editor.split, "S", when=has_turn, timeline_tool="Split"),
+            Command("Merge the turns", editor.merge, "J", when=has_turn, timeline_tool="Merge"),
             Command("Delete the turn", editor.delete, "Del", when=has_turn, timeline_tool="Delete"),
             Command("Add the selection as a turn", editor.add, "A",
                     when=lambda: has_stretch() and editor.marked_lane, timeline_tool="Add"),
+            Command("Choose all of the lane’s turns", editor.choose_lane, "Ctrl+A", when=has_lane),
         ],
         "&Timeline": [
-            Command("Next turn", partial(editor.step_turn, 1), "N", when=is_shown, timeline_tool="Next"),
+            Command("Next turn", partial(editor.step_turn, 1), "N", when=is_shown, timeline_tool="Next turn"),
             Command("Previous turn", partial(editor.step_turn, -1), "Shift+N", when=is_shown),
-            Command("Next overlap", partial(editor.step_overlap, 1), "O", when=is_shown),
+            Command("Next overlap", partial(editor.step_overlap, 1), "O", when=is_shown, timeline_tool="Next overlap"),
             Command("Previous overlap", partial(editor.step_overlap, -1), "Shift+O", when=is_shown),
             Command("Next doubtful turn", partial(editor.step_doubtful, 1), "D",
                     when=is_shown, timeline_tool="Next doubtful"),
             Command("Previous doubtful turn", partial(editor.step_doubtful, -1), "Shift+D", when=is_shown),
+            Command("Hear the lane alone", editor.hear_lane, "H", when=lambda: has_lane() or models.playback.solo),
+            Command("Talk time", partial(models.layouts.toggle, TALK_TIME), "T", when=is_shown,
+                    checked=partial(models.layouts.is_open, TALK_TIME), timeline_tool="Talk time"),
             None,
+            Command("Name the unknown voice…", app_flows.naming.name_voice, "F2", when=has_voice_to_name),
             Command("Learn from my corrections", corrections.learn,
                     when=lambda: is_shown() and timeline.value.corrections, timeline_tool="Learn"),
             Command("Finish the timeline", timeline.update, when=lambda: timeline.is_stopped),

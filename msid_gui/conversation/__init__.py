@@ -1,1 +1,1 @@
-"""Widgets for a conversation: a lane for each person, an overview, and figures."""
+"""The pages for a conversation and for live sound: the sound, a lane for each person, and what goes with them."""

@@ -9,6 +9,9 @@ from PySide6.QtGui import QBrush, QColor, QPainter
 from msid_core.arrays import Floats
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+PAD = 6
+"""Pixels around text."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,10 @@ class Scale:
         left, right = max(self.x(start), self.left - 2), min(self.x(stop), self.left + self.width + 2)
         return QRectF(left, row.top(), max(right - left, 1), row.height())
 
+    def whole_box(self, start: float, stop: float, row: QRectF) -> QRectF:
+        """Uncut, as an image needs it."""
+        return QRectF(self.x(start), row.top(), (stop - start) * self.pixels_per_second, row.height())
+
     def fill(self, painter: QPainter, spans: Floats, row: QRectF, brush: QColor | QBrush) -> None:
         """Ordered (spans, 2) seconds. Those that share a pixel are drawn as one, so an hour costs little."""
         spans = spans[(spans[:, 1] > self.start) & (spans[:, 0] < self.stop)].clip(self.start, self.stop)
@@ -52,6 +59,6 @@ class Scale:
         painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
-def write(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
+def write(painter: QPainter, box: QRectF, text: str, colour: str, side: Qt.AlignmentFlag = LEFT) -> None:
     painter.setPen(QColor(colour))
-    painter.drawText(box, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())))
+    painter.drawText(box, side, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())))

@@ -1,23 +1,26 @@
-"""The mouse and the arrow keys in the lanes."""
+"""The mouse and the arrow keys, which work alike in the lanes and in the sound above them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from msid_core.timelines.timeline import SHORTEST_EDIT_SECONDS, Turn
-from msid_gui.conversation.lanes import Lanes
-from msid_gui.model.turn_editor import Lane
-from msid_gui.views.parts import tooltip
-from msid_gui.views.time_plots import NOTCH, clock_to, turn_wheel
+from msid_gui.conversation.scene import Scene
+from msid_gui.model.lanes import Lane
+from msid_gui.views.parts import Redraw, tooltip
+from msid_gui.views.time_plots import NOTCH, turn_wheel
 
-_GRIP_PIXELS = 4
+_GRIP_PIXELS = 5
+_EDGE_DRAG_PIXELS = 2
+"""An edge follows a smaller movement than Qt would call a drag."""
 _STEP_PIXELS = 4
 
 
 @dataclass(frozen=True)
-class _Hit:
+class Hit:
     point: QPointF
     lane: Lane | None = None
     turn: Turn | None = None
@@ -25,99 +28,134 @@ class _Hit:
     """0 for the turn's start and 1 for its stop."""
 
 
-class EditableLanes(Lanes):
-    _pressed: _Hit | None = None
-    _is_dragging = False
+class Surface(QWidget):
+    """A widget on the time axis. A subclass draws it, and says what lies at a point."""
 
-    def _hit(self, point: QPointF) -> _Hit:
-        scale, lane = self.scale, self.lane_at(point)
-        if lane is None or point.x() < scale.left or self._source.stream:
-            return _Hit(point)
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
+        self.scene = scene
+        self._editor = scene.editor
+        self._pressed: Hit | None = None
+        self._is_dragging = False
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        source = scene.source
+        moves = scene.focus.visible_changed, scene.playback.moved, source.grew, source.selection_changed
+        Redraw(self, self.update, *moves, scene.editor.changed, scene.editor.previewed, scene.theme.changed)
+
+    def hit(self, point: QPointF) -> Hit:
+        raise NotImplementedError
+
+    def describe(self, point: QPointF) -> str:
+        """For the tooltip."""
+        raise NotImplementedError
+
+    def nearest(self, point: QPointF, turns: Sequence[Turn], lane: Lane | None = None) -> Hit:
+        """The turn within reach of a point, and its edge if that is too. Where turns touch, a chosen one wins."""
+        scale = self.scene.scale
         seconds, reach = scale.seconds(point.x()), _GRIP_PIXELS / scale.pixels_per_second
-        near = lane.between(seconds - reach, seconds + reach)
-        turn = min(near, key=lambda each: max(each.start - seconds, seconds - each.stop), default=None)
-        if turn is None:
-            return _Hit(point, lane)
+
+        def distance(turn: Turn) -> float:
+            return max(turn.start - seconds, seconds - turn.stop)
+
+        near = [turn for turn in turns if distance(turn) <= reach]
+        if not near:
+            return Hit(point, lane)
+        chosen = self._editor.chosen
+        turn = chosen if chosen and chosen in near else min(near, key=distance)
         # The middle of a narrow turn is left for clicking.
         inside = min(reach, turn.seconds / 4)
-        return _Hit(
-            point, lane, turn, 0 if seconds < turn.start + inside else 1 if seconds > turn.stop - inside else None
-        )
+        edge = 0 if seconds < turn.start + inside else 1 if seconds > turn.stop - inside else None
+        return Hit(point, lane, turn, edge)
+
+    def _is_on_axis(self, point: QPointF) -> bool:
+        return point.x() >= self.scene.scale.left and not self.scene.source.stream
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        hit = self._hit(event.position())
-        if event.button() == Qt.MouseButton.LeftButton and hit.point.x() >= self.scale.left and not self._source.stream:
+        if not self._is_on_axis(event.position()):
+            return
+        hit, keys = self.hit(event.position()), event.modifiers()
+        if event.button() == Qt.MouseButton.RightButton:
+            if hit.turn and hit.turn not in self._editor.chosen_turns:
+                self._editor.choose(hit.turn)
+            self.scene.playback.start_at(self.scene.scale.seconds(hit.point.x()))
+        elif event.button() != Qt.MouseButton.LeftButton:
+            return
+        elif hit.turn and keys & Qt.KeyboardModifier.ControlModifier:
+            self._editor.toggle(hit.turn)
+        elif hit.turn and keys & Qt.KeyboardModifier.ShiftModifier:
+            self._editor.extend_to(hit.turn)
+        else:
             self._pressed, self._is_dragging = hit, False
-        elif event.button() == Qt.MouseButton.RightButton and hit.turn:
-            self._editor.choose(hit.turn)
-            self._playback.start_at(self.scale.seconds(hit.point.x()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point, pressed = event.position(), self._pressed
+        point, pressed, scale = event.position(), self._pressed, self.scene.scale
         if pressed is None:
-            on_edge = self._hit(point).edge is not None
-            self.setCursor(Qt.CursorShape.SizeHorCursor if on_edge else Qt.CursorShape.ArrowCursor)
+            is_on_edge = self._is_on_axis(point) and self.hit(point).edge is not None
+            self.setCursor(Qt.CursorShape.SizeHorCursor if is_on_edge else Qt.CursorShape.ArrowCursor)
             return
-        threshold = QApplication.startDragDistance() if pressed.edge is None else _GRIP_PIXELS / 2
+        threshold = QApplication.startDragDistance() if pressed.edge is None else _EDGE_DRAG_PIXELS
         self._is_dragging |= (point - pressed.point).manhattanLength() >= threshold
         if not self._is_dragging:
             return
-        seconds, turn, lane = self.scale.seconds(point.x()), pressed.turn, self.lane_at(point)
+        seconds = min(max(scale.seconds(point.x()), scale.start), scale.stop)
+        turn, lane = pressed.turn, self.hit(point).lane
         if turn and pressed.edge == 0:
-            self.preview = replace(turn, start=min(seconds, turn.stop - SHORTEST_EDIT_SECONDS))
+            self._editor.show_preview(replace(turn, start=min(seconds, turn.stop - 2 * SHORTEST_EDIT_SECONDS)))
         elif turn and pressed.edge == 1:
-            self.preview = replace(turn, stop=max(seconds, turn.start + SHORTEST_EDIT_SECONDS))
-        elif turn and lane and lane.speaker != turn.speaker:
-            self.preview = replace(turn, speaker=lane.speaker)
+            self._editor.show_preview(replace(turn, stop=max(seconds, turn.start + 2 * SHORTEST_EDIT_SECONDS)))
+        elif turn and lane and lane.talker != turn.talker:
+            self._editor.show_preview(turn.given_to(lane.talker))
         else:
-            self.preview = None
-            self._editor.select((self.scale.seconds(pressed.point.x()), seconds), pressed.lane)
-        self.update()
+            self._editor.show_preview(None)
+            if not (turn and len(self._editor.chosen_turns) > 1 and turn in self._editor.chosen_turns):
+                self._editor.select((scale.seconds(pressed.point.x()), seconds), pressed.lane)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        pressed, preview, self._pressed, self.preview = self._pressed, self.preview, None, None
-        self.update()
+        pressed, self._pressed, preview = self._pressed, None, self._editor.preview
+        self._editor.show_preview(None)
         if pressed is None:
             return
-        seconds = self.scale.seconds(pressed.point.x())
+        seconds = self.scene.scale.seconds(pressed.point.x())
         if pressed.turn and preview and pressed.edge is None:
-            self._editor.choose(pressed.turn)
-            self._editor.give_to(preview.speaker)
+            if pressed.turn not in self._editor.chosen_turns:
+                self._editor.choose(pressed.turn)
+            self._editor.give_to(preview.talker)
         elif pressed.turn and preview:
-            self._editor.move_edges(pressed.turn, preview.start, preview.stop)
-        elif pressed.turn and not self._is_dragging:
-            self._editor.play(pressed.turn, seconds)
+            self._editor.move_edges(pressed.turn, preview)
         elif not self._is_dragging:
-            self._source.select(None)
-            self._playback.start_at(seconds)
+            self.click(pressed, seconds)
+
+    def click(self, hit: Hit, seconds: float) -> None:
+        if hit.turn:
+            self._editor.play(hit.turn, seconds)
+        else:
+            self.scene.source.select(None)
+            self.scene.playback.start_at(seconds)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        delta, around = event.angleDelta(), self.scale.seconds(event.position().x())
+        delta, around = event.angleDelta(), self.scene.scale.seconds(event.position().x())
         is_sideways = abs(delta.x()) > abs(delta.y())
         notches = (delta.x() if is_sideways else delta.y()) / NOTCH
-        event.setAccepted(turn_wheel(self._focus, notches, event.modifiers(), is_sideways, around))
+        event.setAccepted(turn_wheel(self.scene.focus, notches, event.modifiers(), is_sideways, around))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Right: 1, Qt.Key.Key_Left: -1}.get(Qt.Key(event.key()))
+        playback = self.scene.playback
         if event.key() == Qt.Key.Key_Backspace:
             self._editor.delete()
         elif step is None:
             event.ignore()
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._focus.pan(step / 4)
+            self.scene.focus.pan(step / 4)
         else:
-            self._playback.start_at(self._playback.start + step * _STEP_PIXELS / self.scale.pixels_per_second)
+            playback.start_at(playback.start + step * _STEP_PIXELS / self.scene.scale.pixels_per_second)
 
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
             return super().event(event)
-        point = QPointF(event.pos())
-        lane, seconds = self.lane_at(point), self.scale.seconds(point.x())
-        text = lane.label if lane and point.x() < self.scale.left else ""
-        if turn := self._hit(point).turn:
-            origin = "set by hand" if turn.edited else f"{min(turn.confidence, 0.99):.0%} confidence"
-            text = f"{turn.label}, {clock_to(turn.start)} to {clock_to(turn.stop)}, {origin}"
-        elif point.y() > self.rows.overlap.bottom():
-            text = self._reference.describe(seconds)
+        text = self.describe(QPointF(event.pos()))
         QToolTip.showText(event.globalPos(), text and tooltip(text), self)
         return True

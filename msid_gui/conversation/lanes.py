@@ -1,32 +1,34 @@
-"""A named lane for each person, above rows for overlap and for reference labels."""
+"""A lane for each talker, above rows for overlap and for reference labels."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 
 from msid_core.explain.words import clock
 from msid_core.timelines.timeline import Turn
-from msid_gui.conversation.drawing import Scale, write
+from msid_gui.conversation.drawing import PAD, Scale, write
+from msid_gui.conversation.gestures import Hit, Surface
+from msid_gui.conversation.lane_titles import LaneTitle
+from msid_gui.conversation.scene import Scene
+from msid_gui.conversation.words import about_turns
+from msid_gui.model.lanes import Lane, is_doubtful
 from msid_gui.model.reference import ReferenceModel
-from msid_gui.model.scoring import ScoringModel
-from msid_gui.model.turn_editor import DOUBTFUL_BELOW, Lane, TurnEditor
-from msid_gui.model.wording import counted
-from msid_gui.theme import Theme, faded
-from msid_gui.views.parts import Redraw, text_colour_on
-from msid_gui.views.time_plots import TimeAxis
+from msid_gui.theme import faded
+from msid_gui.views.parts import Redraw, described, text_colour_on
 
-LIVE_SECONDS = 30
-
-_HEADER_LINES = 8
 # Heights are in lines of text.
-_LOWEST_LANE_LINES = 1.15
-_THIN_ROW_LINES = 1.05
-_REFERENCE_LINES = 1.5
-_MAX_DETAILED_TURNS = 120
-_LABEL_PIXELS = 30
-_PAD = 6
+_LANE_LINES = 2.5
+_LIVE_LANE_LINES = 1.6
+_THIN_ROW_LINES = 1.3
+_REFERENCE_LINES = 2.5
+
+_MAX_DETAILED_TURNS = 60
+"""With more of a lane's turns in view, they are too narrow for labels."""
+_DOUBTFUL_ALPHA = 60
+_SEARCHED_PIXELS = 10
+"""On each side of the pointer, for a turn within reach."""
 
 
 class Rows(NamedTuple):
@@ -36,124 +38,149 @@ class Rows(NamedTuple):
     differences: QRectF
 
 
-class Lanes(QWidget):
-    def __init__(
-        self, axis: TimeAxis, scoring: ScoringModel, editor: TurnEditor, reference: ReferenceModel, theme: Theme
-    ) -> None:
-        super().__init__()
-        self._source, self._focus, self._playback = source, focus, playback = axis
-        self._scoring, self._editor, self._reference, self._theme = scoring, editor, reference, theme
-        self.preview: Turn | None = None
-        """Where a drag would leave a turn."""
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        Redraw(self, self._fit, editor.changed, reference.changed, theme.changed)
-        Redraw(self, self.update, focus.visible_changed, playback.moved, source.grew, source.selection_changed)
+class Lanes(Surface):
+    def __init__(self, scene: Scene, reference: ReferenceModel, name: Callable[[Lane], object]) -> None:
+        super().__init__(scene)
+        described(self, "Timeline")
+        self._reference = reference
+        self._name = name
+        self._laid_out_for: object = None
+        self.titles: list[LaneTitle] = []
+        changes = scene.editor.changed, scene.playback.state_changed, reference.changed, scene.theme.changed
+        Redraw(self, self._lay_out, *changes)
 
     @property
     def scale(self) -> Scale:
-        stream, left = self._source.stream, _HEADER_LINES * self.fontMetrics().height()
-        span = (stream.seconds_so_far - LIVE_SECONDS, stream.seconds_so_far) if stream else self._focus.visible
-        return Scale(*span, left, self.width() - left)
-
-    def _lower_rows(self) -> list[float]:
-        line, has_reference = self.fontMetrics().height(), bool(self._reference.lanes)
-        return [
-            line * lines
-            for lines in (_THIN_ROW_LINES, _REFERENCE_LINES * has_reference, _THIN_ROW_LINES * has_reference)
-        ]
-
-    def _fit(self) -> None:
-        lanes = self._editor.lanes
-        self.setMinimumHeight(
-            round(len(lanes) * _LOWEST_LANE_LINES * self.fontMetrics().height() + sum(self._lower_rows()))
-        )
-        self.setAccessibleDescription(", ".join(f"{lane.label} {clock(lane.seconds)}" for lane in lanes))
-        self.update()
+        return self.scene.scale
 
     @property
     def rows(self) -> Rows:
-        lower, count, top, boxes = self._lower_rows(), len(self._editor.lanes), 0.0, []
-        for height in [(self.height() - sum(lower)) / max(count, 1)] * max(count, 1) + lower:
-            boxes.append(QRectF(0, round(top), self.width(), round(top + height) - round(top)))
-            top += height
-        return Rows(boxes[:count], *boxes[-3:])
+        return self.rows_for(self._editor.live_places if self.scene.source.stream else len(self._editor.lanes))
 
-    def lane_at(self, point: QPointF) -> Lane | None:
-        rows = zip(self._editor.lanes, self.rows.lanes, strict=True)
-        return next((lane for lane, row in rows if row.top() <= point.y() < row.bottom()), None)
+    def rows_for(self, count: int) -> Rows:
+        has_reference = bool(self._reference.lanes)
+        lanes = [_LIVE_LANE_LINES if self.scene.source.stream else _LANE_LINES] * count
+        lower = _THIN_ROW_LINES * bool(count), _REFERENCE_LINES * has_reference, _THIN_ROW_LINES * has_reference
+        boxes, top = [], 0
+        for lines in (*lanes, *lower):
+            boxes.append(QRectF(0, top, self.width(), height := round(lines * self.fontMetrics().height())))
+            top += height
+        return Rows(boxes[:count], *boxes[count:])
+
+    def _lay_out(self) -> None:
+        self.update()
+        scene, lanes, rows = self.scene, self._editor.lanes, self.rows
+        # Live lanes are new at every answer, but their titles seldom are.
+        content = [lane.talker for lane in lanes] if scene.source.stream else lanes
+        colours = [scene.scoring.palette[lane.speaker] for lane in lanes]
+        state = content, colours, rows, self.scale.left, scene.playback.solo, scene.theme.colours
+        if state == self._laid_out_for:
+            return
+        self._laid_out_for = state
+        self.setMinimumHeight(round(rows.differences.bottom()))
+        self.setAccessibleDescription(", ".join(f"{lane.label} {clock(lane.seconds)}" for lane in lanes))
+        while len(self.titles) > len(lanes):
+            self.titles[-1].hide()
+            self.titles.pop().deleteLater()
+        for index, (lane, row) in enumerate(zip(lanes, rows.lanes, strict=False)):
+            if index == len(self.titles):
+                self.titles.append(LaneTitle(self, scene, lane, index + 1, self._name))
+            self.titles[index].setGeometry(0, round(row.top()), round(self.scale.left) - 1, round(row.height()) - 1)
+            self.titles[index].show_lane(lane)
+            self.titles[index].show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def hit(self, point: QPointF) -> Hit:
+        rows = zip(self._editor.lanes, self.rows.lanes, strict=False)
+        lane = next((lane for lane, row in rows if row.top() <= point.y() < row.bottom()), None)
+        if lane is None:
+            return Hit(point)
+        around = (self.scale.seconds(point.x() + side * _SEARCHED_PIXELS) for side in (-1, 1))
+        return self.nearest(point, lane.between(*around), lane)
+
+    def describe(self, point: QPointF) -> str:
+        rows = self.rows
+        if point.x() < self.scale.left:
+            return ""
+        if turn := self.hit(point).turn:
+            return about_turns([turn])
+        is_on_reference = rows.reference.top() < point.y() < rows.differences.bottom()
+        return self._reference.describe(self.scale.seconds(point.x())) if is_on_reference else ""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, scale, rows, lanes = self._theme.colours, self.scale, self.rows, self._editor.lanes
+        colours, scale, rows = self.scene.theme.colours, self.scale, self.rows
+        lower = {"Overlap": rows.overlap, "Reference": rows.reference, "Differences": rows.differences}
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours.panel))
-            for lane, row in zip(lanes, rows.lanes, strict=True):
-                facts = "" if self._source.stream else f"{clock(lane.seconds)} in {counted(len(lane.turns), 'turn')}"
-                self._draw_header(painter, row, lane.label, facts, self._scoring.palette[lane.speaker])
-            self._draw_header(painter, rows.overlap, "Overlap")
-            if self._reference.lanes:
-                self._draw_header(painter, rows.reference, "Reference")
-                self._draw_header(painter, rows.differences, "Differences")
+            for row in (*rows.lanes, *lower.values()):
+                painter.fillRect(QRectF(0, row.bottom() - 1, row.width(), bool(row.height())), QColor(colours.line))
+            for title, row in lower.items():
+                if row.height():
+                    write(painter, QRectF(PAD, row.top(), scale.left - 2 * PAD, row.height()), title, colours.muted)
+            painter.fillRect(QRectF(scale.left - 1, 0, 1, rows.differences.bottom()), QColor(colours.line))
             painter.setClipRect(QRectF(scale.left, 0, scale.width, self.height()))
-            above = QRectF(0, 0, self.width(), rows.overlap.top())
-            scale.fill(painter, self._editor.overlap, above, faded(colours.muted, 36))
-            scale.fill(painter, self._editor.overlap, _inset(rows.overlap), QColor(colours.text))
-            for lane, row in zip(lanes, rows.lanes, strict=True):
+            if rows.lanes:
+                scale.fill(painter, self._editor.overlap, _inset(rows.overlap), QColor(colours.text))
+            self.scene.draw_selection(painter, scale, rows.differences.bottom())
+            for lane, row in zip(self._editor.lanes, rows.lanes, strict=False):
                 self._draw_turns(painter, scale, lane, _inset(row))
-                for turn in (self._editor.chosen, self.preview):
-                    if turn and turn.speaker == lane.speaker:
-                        painter.setPen(QPen(QColor(colours.accent if turn is self.preview else colours.text), 2))
-                        painter.drawRect(scale.box(turn.start, turn.stop, _inset(row)))
+                self._draw_choice(painter, scale, lane, _inset(row))
             self._draw_reference(painter, scale, rows)
-            self._draw_marks(painter, scale)
-
-    def _draw_header(self, painter: QPainter, row: QRectF, title: str, facts: str = "", colour: str = "") -> None:
-        colours, line = self._theme.colours, self.fontMetrics().height()
-        painter.fillRect(QRectF(0, row.bottom() - 1, row.width(), 1), QColor(colours.line))
-        box = QRectF(2 * _PAD, row.top(), self.scale.left - 3 * _PAD, row.height())
-        if colour:
-            painter.fillRect(_inset(QRectF(0, row.top(), _PAD, row.height())), QColor(colour))
-        if facts and row.height() >= 2 * line:
-            box = QRectF(box.left(), box.center().y() - line, box.width(), line)
-            write(painter, box.translated(0, line), facts, colours.muted)
-        write(painter, box, title, colours.text if colour else colours.muted)
+            self.scene.draw_cursor(painter, scale, rows.differences.bottom())
 
     def _draw_turns(self, painter: QPainter, scale: Scale, lane: Lane, row: QRectF) -> None:
-        colour, colours = self._scoring.palette[lane.speaker], self._theme.colours
+        colour = self.scene.scoring.palette[lane.speaker]
         turns = lane.between(scale.start, scale.stop)
         if len(turns) > _MAX_DETAILED_TURNS:
-            scale.fill(painter, lane.spans, row, QColor(colour))
+            scale.fill(painter, lane.spans[~lane.doubtful], row, QColor(colour))
+            # Hatching doesn't show in a pixel or two, so a doubtful turn gets a dark foot.
+            foot = row.adjusted(0, 0.75 * row.height(), 0, 0)
+            scale.fill(painter, lane.spans[lane.doubtful], row, faded(colour, _DOUBTFUL_ALPHA))
+            scale.fill(painter, lane.spans[lane.doubtful], foot, QColor(self.scene.theme.colours.text))
             return
         for turn in turns:
-            box, is_doubtful = scale.box(turn.start, turn.stop, row), turn.confidence < DOUBTFUL_BELOW
-            if box.width() > 3:
-                box.adjust(0, 0, -1, 0)  # Turns that touch stay distinct.
-            painter.fillRect(box, faded(colour, 70 if is_doubtful else 255))
-            if is_doubtful:
-                painter.fillRect(box, QBrush(QColor(colour), Qt.BrushStyle.BDiagPattern))
-            mark = "? " if is_doubtful else "✓ " if turn.edited else ""
-            if box.width() > _LABEL_PIXELS / 2 and row.height() >= 0.8 * self.fontMetrics().height():
-                text = mark + lane.label
-                fits = self.fontMetrics().horizontalAdvance(text) + _PAD < box.width()
-                ink = colours.text if is_doubtful else text_colour_on(QColor(colour))
-                write(painter, box.adjusted(_PAD / 2, 0, 0, 0), text if fits else mark.strip(), ink)
+            self._draw_turn(painter, scale.box(turn.start, turn.stop, row), turn, colour)
+
+    def _draw_turn(self, painter: QPainter, box: QRectF, turn: Turn, colour: str) -> None:
+        if box.width() > 3:
+            box.adjust(0, 0, -1, 0)  # Turns that touch stay distinct.
+        if is_doubtful(turn):
+            painter.fillRect(box, faded(colour, _DOUBTFUL_ALPHA))
+            painter.fillRect(box, QBrush(QColor(colour), Qt.BrushStyle.BDiagPattern))
+            painter.setPen(QColor(colour))
+            painter.drawRect(box.adjusted(0, 0, -1, -1))
+        else:
+            painter.fillRect(box, QColor(colour))
+        mark = "?" if is_doubtful(turn) else "✓" if turn.edited else ""
+        # Only in Live does a lane hold several voices.
+        voice = f"voice {turn.voice}" if turn.voice and self.scene.source.stream else ""
+        box.setLeft(max(box.left(), self.scale.left) + PAD / 2)
+        texts = f"{mark} {voice}".strip(), mark
+        if text := next((each for each in texts if self.fontMetrics().horizontalAdvance(each) + 3 < box.width()), ""):
+            write(painter, box, text, self.scene.theme.colours.text if mark == "?" else text_colour_on(QColor(colour)))
+
+    def _draw_choice(self, painter: QPainter, scale: Scale, lane: Lane, row: QRectF) -> None:
+        colours, preview = self.scene.theme.colours, self._editor.preview
+        chosen = (turn for turn in self._editor.chosen_turns if turn.stop > scale.start and turn.start < scale.stop)
+        painter.setPen(QPen(QColor(colours.text), 2, j=Qt.PenJoinStyle.MiterJoin))
+        painter.drawRects([scale.box(turn.start, turn.stop, row) for turn in chosen if turn.talker == lane.talker])
+        if preview and preview.talker == lane.talker:
+            painter.setPen(QPen(QColor(colours.accent), 2, j=Qt.PenJoinStyle.MiterJoin))
+            painter.drawRect(scale.box(preview.start, preview.stop, row))
 
     def _draw_reference(self, painter: QPainter, scale: Scale, rows: Rows) -> None:
         lanes, whole = self._reference.lanes, _inset(rows.reference)
         for index, lane in enumerate(lanes):
             height = whole.height() / len(lanes)
             row = QRectF(0, whole.top() + index * height, whole.width(), height)
-            scale.fill(painter, lane.spans, row, QColor(self._scoring.palette[lane.speaker]))
+            scale.fill(painter, lane.spans, row, QColor(self.scene.scoring.palette[self._reference.counterpart(lane)]))
         if lanes:
-            scale.fill(painter, self._reference.differences, _inset(rows.differences), QColor(self._theme.colours.bad))
-
-    def _draw_marks(self, painter: QPainter, scale: Scale) -> None:
-        colours, everything = self._theme.colours, QRectF(self.rect())
-        if (selection := self._source.selection) and not self._editor.chosen:
-            painter.fillRect(scale.box(*selection, everything), faded(colours.accent, 50))
-        if (cursor := self._playback.position) is not None and not self._source.stream:
-            painter.fillRect(QRectF(scale.x(cursor) - 1, 0, 2, self.height()), QColor(colours.bad))
+            wrong = QColor(self.scene.theme.colours.bad)
+            scale.fill(painter, self._reference.differences, _inset(rows.differences), wrong)
 
 
 def _inset(row: QRectF) -> QRectF:
-    margin = round(row.height() / 7)
+    margin = round(row.height() / 5)
     return row.adjusted(0, margin, 0, -margin - 1)

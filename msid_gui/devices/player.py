@@ -8,6 +8,7 @@ from typing import Any
 from msid_core.arrays import Floats
 from msid_core.sound.recording import Recording
 from msid_gui.devices import portaudio
+from msid_gui.devices.montage import Montage
 from msid_gui.devices.portaudio import DeviceError
 
 _BLOCK_SECONDS = 0.04
@@ -19,7 +20,7 @@ _VANISHED_AFTER_SECONDS = 3.0
 class Player:
     """Plays a stretch in seconds. `recording` and `loop` may be changed while it plays."""
 
-    def __init__(self, recording: Recording, start: float, stop: float, loop: bool) -> None:
+    def __init__(self, recording: Recording | Montage, start: float, stop: float, loop: bool) -> None:
         self.recording, self.loop = recording, loop
         self.error: DeviceError | None = None
         self._start, self._stop = start, stop

@@ -8,6 +8,7 @@ from msid_gui.flows.corrections import CorrectionFlows
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
 from msid_gui.flows.menus import Menus
+from msid_gui.flows.naming import NamingFlows
 from msid_gui.flows.remedies import Remedies
 from msid_gui.flows.undoing import UndoFlows
 from msid_gui.flows.voices import VoiceFlows
@@ -25,6 +26,7 @@ class AppFlows:
         self.files = FileFlows(models, dialogs, self.workspaces)
         self.voices = VoiceFlows(window, models, theme, dialogs)
         self.conversations = ConversationFlows(window, models, dialogs, self.voices)
+        self.naming = NamingFlows(window, models, dialogs)
         self.remedies = Remedies(models, dialogs)
         self.corpora = CorpusFlows(models, dialogs, self.files.open)
         self.menus = Menus(models, theme, dialogs, self.files, self.corrections)

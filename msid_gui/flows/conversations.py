@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from msid_core.conversations.labelled import solo_speech
 from msid_core.export.tracks import save_tracks, track_paths
 from msid_core.names import clean_name
-from msid_core.timelines.timeline import UNKNOWN_VOICE
+from msid_core.timelines.timeline import Talker
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.reference_labels import LABEL_FILES, open_reference
 from msid_gui.flows.voices import VoiceFlows
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.lanes import NUMBERED_LANES
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import Task, debounce
 from msid_gui.views.parts import menu_text, swatch
@@ -39,12 +40,13 @@ class ConversationFlows:
             self._models.notices.dismiss("unfinished")
 
     def fill_speakers(self, menu: QMenu) -> None:
-        editor, bank = self._models.editor, self._scoring.bank
-        numbers = {lane.speaker: str(number) for number, lane in enumerate(editor.lanes[:9], start=1)}
-        for speaker in dict.fromkeys([*(lane.speaker for lane in editor.lanes), *(bank.names if bank else ()), None]):
-            text = f"{menu_text(speaker or UNKNOWN_VOICE)}\t{numbers.get(speaker, '')}"
-            menu.addAction(swatch(self._scoring.palette[speaker]), text, partial(editor.give_to, speaker))
+        editor = self._models.editor
+        numbers = {lane.talker: str(number) for number, lane in enumerate(editor.lanes[:NUMBERED_LANES], start=1)}
+        for talker in dict.fromkeys([*(lane.talker for lane in editor.lanes), *map(Talker, self._scoring.names)]):
+            text = f"{menu_text(talker.label)}\t{numbers.get(talker, '')}"
+            menu.addAction(swatch(self._scoring.palette[talker.speaker]), text, partial(editor.give_to, talker))
         menu.addSeparator()
+        menu.addAction("A new unknown voice", lambda: editor.give_to(editor.new_unknown_voice))
         menu.addAction("Someone new…", self._give_to_someone_new)
 
     def _give_to_someone_new(self) -> None:

@@ -9,6 +9,7 @@ from msid_core.workspace import Workspace
 from msid_gui.flows.dialogs import AUDIO, Destructive, Dialogs
 from msid_gui.model.annotations import Annotations
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.banks import bank_title
 from msid_gui.model.notices import Notice
 
 
@@ -25,8 +26,8 @@ class CorrectionFlows:
         """Corrections made with another bank may use a name that this one has for someone else."""
         names = self._models.learning.namesakes
         question = (
-            f"{self._models.banks.destination.name} already has {', '.join(names)}, but these corrections weren’t made "
-            "with them. If this is someone else, cancel and rename them in the bank."
+            f"{bank_title(self._models.banks.destination)} already has {', '.join(names)}, but these corrections "
+            "weren’t made with them. If this is someone else, cancel and rename them in the bank."
         )
         if not names or self._dialogs.ask("The name is taken", question, "Add to the same person"):
             self._models.learning.start()

@@ -21,6 +21,7 @@ from msid_gui.model.tasks import Task
 from msid_gui.model.wording import counted
 
 _LABEL_SUFFIXES = (".TextGrid", ".rttm", ".txt", ".turns.csv")
+_TIMELINE_SUFFIXES = (*_LABEL_SUFFIXES, ".talkers.csv", ".json", ".png", ".svg", ".pdf")
 _ANSWER_SUFFIXES = (".png", ".svg", ".pdf", ".npz")
 
 
@@ -126,13 +127,18 @@ class FileFlows:
         self._models.notices.dismiss("takes")
 
     def export(self) -> None:
-        """A conversation is offered as labels first. An unfinished timeline is finished before it is written."""
+        """Conversation exports its whole timeline, whatever is selected, and finishes that first if need be."""
         timeline = self._models.timeline
-        suffixes = [*(_LABEL_SUFFIXES if timeline.is_conversation else ()), *FORMATS]
+        is_of_timeline = self._models.layouts.current == "conversation"
+        kinds = {suffix: FORMATS[suffix][0] for suffix in (_TIMELINE_SUFFIXES if is_of_timeline else FORMATS)}
+        if is_of_timeline:
+            kinds[".json"] = "Who spoke when, JSON"
         name = Path(self._source.recording.name).stem if self._source.recording else ""
-        path = self._dialogs.destination("Export", name, {suffix: FORMATS[suffix][0] for suffix in suffixes})
+        path = self._dialogs.destination("Export", name, kinds)
         if not (path and (findings := timeline.findings)):
             return
+        if is_of_timeline and (self._source.selection or path.suffix.lower() != ".json"):
+            findings = replace(findings, result=None)
         complete, annotations, edits = timeline.completion(), timeline.annotations, timeline.annotations.edits
 
         def write(task: Task) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
@@ -15,7 +16,9 @@ from msid_core.sound.recording import Recording
 from msid_gui.flows.dialogs import AUDIO, Dialogs
 from msid_gui.flows.discovery_dialog import DiscoveryDialog
 from msid_gui.flows.enrolment_dialog import EnrolmentDialog
+from msid_gui.flows.name_fields import BankChoice, agrees_to_add
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.banks import bank_title
 from msid_gui.model.discovery import VoiceSearch
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import Task
@@ -46,7 +49,7 @@ class VoiceFlows:
         if bank and bank.synthetic and (self._source.stream or not is_demo_sound):
             text = "The demo bank knows only synthetic voices. To name these talkers, enrol them first."
             for path in self._models.preferences.recent("banks")[:1]:
-                offers[f"Use {path.name}"] = partial(self._banks.open, path)
+                offers[f"Use {bank_title(path)}"] = partial(self._banks.open, path)
             offers |= {"Enrol by microphone…": self.add_by_microphone, "Enrol a folder…": self.enrol_folder}
         elif bank and not bank.speakers and offers:
             text = "Nobody is enrolled yet. msid can find the voices of this recording for you to name."
@@ -64,26 +67,20 @@ class VoiceFlows:
         """Everyone's while nobody is enrolled, and otherwise those of the timeline's unknown turns."""
         models, recording = self._models, self._source.recording
         assert recording
-        search = VoiceSearch(recording, self._banks.names_in_use, self._scoring, models.timeline, models.jobs)
+        search = VoiceSearch(recording, self._scoring, models.timeline, models.jobs)
 
-        def enrol(names: dict[FoundVoice, str]) -> None:
-            self._banks.enrol(
-                "Enrolling the voices", partial(solo_speech, recording, labels_of(names, recording.seconds))
-            )
+        def enrol(names: dict[FoundVoice, str], bank: Path) -> None:
+            speech = partial(solo_speech, recording, labels_of(names, recording.seconds))
+            self._banks.enrol("Enrolling the voices", speech, bank)
 
-        search.start()
-        dialog = DiscoveryDialog(self._window, search, models.playback, self.may_add_to, enrol)
+        choice = BankChoice(self._banks, self._dialogs)
+        dialog = DiscoveryDialog(self._window, search, choice, models.playback, self._theme, enrol)
         search.setParent(dialog)
         dialog.open()
 
     def may_add_to(self, names: Sequence[str]) -> bool:
-        """Speech enrolled under a name that is taken joins that person's, so the user is asked first."""
         taken = [name for name in map(one_spelling, names) if name in self._banks.names_in_use]
-        question = (
-            f"{self._banks.destination.name} already has {', '.join(taken)}. If this is someone else, cancel and "
-            "choose another name."
-        )
-        return not taken or bool(self._dialogs.ask("The name is taken", question, "Add to the same person"))
+        return agrees_to_add(self._dialogs, self._banks.destination, taken)
 
     def _ask_name(self, suggestion: str = "") -> str | None:
         while name := self._dialogs.text("Add a speaker", "Name", suggestion):
@@ -104,7 +101,7 @@ class VoiceFlows:
             return
         bank, answer = self._scoring.bank, _INTO_NEW
         if bank and not bank.synthetic:
-            question = f"Add the speakers of {folder.name} to {bank.path.name}, or make a new bank?"
+            question = f"Add the speakers of {folder.name} to {bank_title(bank.path)}, or make a new bank?"
             answer = self._dialogs.ask("Enrol a folder", question, _INTO_OPEN, _INTO_NEW) or ""
         if answer == _INTO_OPEN:
             if self.may_add_to([each.name for each in sorted(folder.iterdir()) if each.is_dir()]):

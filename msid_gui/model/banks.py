@@ -83,7 +83,12 @@ class Banks(QObject):
 
     @property
     def names_in_use(self) -> set[str]:
-        """In the destination, or on their way there."""
+        return self.names_in(self.destination)
+
+    def names_in(self, path: Path) -> set[str]:
+        """In that bank, which may be new, or on their way to the destination."""
+        if path != self.destination:
+            return set(open_or_empty(path).names)
         on_their_way = (name for name, task in self._enrolling.items() if task in self.queue.tasks)
         return {*self.destination_bank.names, *on_their_way}
 

@@ -126,11 +126,11 @@ class Capture(QObject):
         self.microphone = None
 
     def freeze(self) -> None:
-        """End live mode, with its last window as the recording."""
+        """End live mode, with the last half minute as the recording. It stays in memory."""
         recent = self._stream.recent
         self.stop()
         if recent.seconds_so_far > limits.MIN_SECONDS:
-            recording = Recording.from_samples(recent.last_samples(self.window_seconds), recent.rate)
+            recording = Recording.from_samples(recent.samples, recent.rate)
             self._source.show(recording, "Frozen live sound")
 
     def _tick(self) -> None:
@@ -150,7 +150,7 @@ class Capture(QObject):
             if self.mode == "reading":
                 self.reading.follow(recent)
         self._ticks += 1
-        if self.mode == "live" and self._ticks % _TICKS_PER_ANSWER == 0:
+        if self.mode in ("live", "record") and self._ticks % _TICKS_PER_ANSWER == 0:
             self._answer()
         self.ticked.emit()
         if vanished:
@@ -185,4 +185,4 @@ class Capture(QObject):
 
     def _show_live(self, live: LiveAnswer) -> None:
         self._scoring.show_live(live)
-        self._timeline.show_live(live.timeline, list(live.result.timeline.by_speaker))
+        self._timeline.show_live(live.timeline, live.result.timeline)

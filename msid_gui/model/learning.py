@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from msid_core.bank.bank import Bank
 from msid_core.bank.excerpts import MIN_SPEECH_SECONDS
@@ -36,11 +37,11 @@ class Learning:
         """Names under which the bank has someone who may not be the person in the corrections. Ask before `start`."""
         return namesakes(self._banks.destination_bank, self._timeline.annotations.edits)
 
-    def start(self) -> None:
-        """Add the corrected turns to their speakers' voices. The rest of the timeline is then made again."""
+    def start(self, only: str | None = None, path: Path | None = None) -> None:
+        """Add the corrected turns to their speakers' voices, or to one's. The rest of the timeline is made again."""
         recording, inputs, parameters = self._source.recording, self._scoring.inputs, self._scoring.parameters
         assert recording
-        annotations, path = self._timeline.annotations, self._banks.destination
+        annotations, path = self._timeline.annotations, path or self._banks.destination
         corrections, fingerprints = annotations.edits, annotations.place.fingerprints
         outcome = Learnt()
         self._notices.dismiss("error")
@@ -56,6 +57,7 @@ class Learning:
                 path,
                 recording,
                 corrections,
+                only=only,
                 overlap=overlap,
                 fingerprints=fingerprints,
                 progress=part_of(task.progress, begun, 1),

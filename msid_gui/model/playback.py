@@ -1,8 +1,12 @@
 """Playing the recording, or another sound, with a cursor to follow."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from msid_core.sound.recording import Recording
+from msid_core.timelines.spans import Span
+from msid_gui.devices.montage import Montage
 from msid_gui.devices.player import Player
 from msid_gui.model.notices import Notices
 from msid_gui.model.source import SourceModel
@@ -23,6 +27,8 @@ class Playback(QObject):
         self.loop = False
         self.start = 0.0
         """Where playing begins when nothing is selected, in seconds."""
+        self.solo: object = None
+        """Whose stretches `play_spans` is playing."""
         self._player: Player | None = None
         self._offset: float | None = None
         self._follows_source = False
@@ -38,6 +44,8 @@ class Playback(QObject):
     @property
     def position(self) -> float | None:
         """The cursor, in seconds of the open recording."""
+        if self._player and isinstance(self._player.recording, Montage):
+            return self._player.recording.original_time(self._player.position)
         if self._player:
             return None if self._offset is None else self._offset + self._player.position
         return self.start or None
@@ -50,7 +58,7 @@ class Playback(QObject):
             start = self.start if self.start < recording.seconds else 0.0
             self.play(recording, *(self._source.selection or (start, recording.seconds)), offset=0)
 
-    def play(self, recording: Recording, start: float, stop: float, *, offset: float | None = None) -> None:
+    def play(self, recording: Recording | Montage, start: float, stop: float, *, offset: float | None = None) -> None:
         """`offset` is where this sound begins on the open recording's time axis, if it belongs there."""
         self.stop()
         self._offset, self._follows_source = offset, recording is self._source.recording
@@ -58,9 +66,17 @@ class Playback(QObject):
         self._timer.start()
         self.state_changed.emit()
 
+    def play_spans(self, spans: Sequence[Span], owner: object) -> None:
+        """Those stretches of the open recording, without the sound between them."""
+        if recording := self._source.recording:
+            montage = Montage(recording, spans)
+            self.play(montage, 0, montage.seconds, offset=0)
+            self.solo = owner
+            self.state_changed.emit()
+
     def stop(self) -> None:
         if player := self._player:
-            self._player = None
+            self._player = self.solo = None
             self._timer.stop()
             player.stop()
             if player.error:

@@ -1,6 +1,6 @@
 """Who spoke when in the sound in use: the computed turns, with the user's corrections laid over them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from msid_core.conversations.corrections import KeyedTimeline
 from msid_core.conversations.recorded import growing_timeline, whole_timeline
 from msid_core.export.findings import Findings
 from msid_core.sound.recording import Recording
-from msid_core.timelines.timeline import Timeline
+from msid_core.timelines.timeline import Timeline, Turn
 from msid_core.workspace import Workspace
 from msid_gui.model.annotations import NO_EDITS, Annotations, AnnotationStore
 from msid_gui.model.history import History, Step
@@ -42,7 +42,8 @@ class TimelineModel(QObject):
         self.value = self._computed = Timeline()
         self.is_current = True
         """False until the whole recording has been analysed with the present bank and parameters."""
-        self.speaking_now: Collection[str | None] = ()
+        self.speaking_now: Mapping[str | None, Turn] = {}
+        """In a stream, the latest turn of each one who is speaking. None stands for any unknown voice."""
         self.annotations = Annotations()
         self.store = AnnotationStore(notices)
         self._recording: Recording | None = None
@@ -155,8 +156,9 @@ class TimelineModel(QObject):
         self.annotations.edits = edits.following(self._scoring.bank)
         self.protect()
 
-    def show_live(self, live: Timeline, speaking_now: Collection[str | None]) -> None:
-        self.value, self.speaking_now = live, speaking_now
+    def show_live(self, live: Timeline, now: Timeline) -> None:
+        self.value = live
+        self.speaking_now = {speaker: turns[-1] for speaker, turns in now.by_speaker.items()}
         self.changed.emit()
 
     def update(self, delay_ms: int = 0) -> None:
@@ -189,7 +191,7 @@ class TimelineModel(QObject):
         elif self._source.recording is not self._recording:
             self.store.recover()
         self._follow_recording()
-        self.speaking_now = ()
+        self.speaking_now = {}
         self._start_over()
 
     def _follow_growth(self) -> None:
@@ -256,7 +258,14 @@ class TimelineModel(QObject):
 
     def _finish(self, computed: Timeline) -> None:
         self.is_current = True
-        self._show(computed)
+        self._show(computed.numbered_as_in(self._earlier_voices) if self.is_conversation else computed)
+
+    @property
+    def _earlier_voices(self) -> Timeline:
+        """The unknown voices keep their numbers, which their lanes show and the corrected stretches hold."""
+        if self._computed.complete and self._computed:
+            return self._computed
+        return Timeline([turn for turn in self.annotations.edits.named if not turn.edited])
 
     def _show(self, computed: Timeline) -> None:
         if not computed.seconds and self._source.recording:

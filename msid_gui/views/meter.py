@@ -21,7 +21,7 @@ class Meter(QWidget):
         described(self, "Input level", "The peak level, from −60 dB to full scale. It turns red when the sound clips.")
         self._capture, self._theme = capture, theme
         self.setMinimumWidth(130)
-        self.setFixedHeight(16)
+        self.setFixedHeight(self.fontMetrics().height())
         Redraw(self, self.update, capture.ticked, capture.mode_changed)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -42,6 +42,7 @@ class CaptureBar(QWidget):
     def __init__(self, source: SourceModel, capture: Capture, theme: Theme) -> None:
         super().__init__()
         self._source, self._capture = source, capture
+        self.state = label(bold=True)
         self.facts = Line(muted=True)
         self.window_length = described(
             QDoubleSpinBox(
@@ -50,19 +51,17 @@ class CaptureBar(QWidget):
             "Live window",
             "How much of the latest sound each answer uses. Longer is surer, shorter is quicker.",
         )
+        self.window_length.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.window_length.setValue(capture.window_seconds)
         self.window_length.valueChanged.connect(lambda seconds: setattr(capture, "window_seconds", seconds))
-        self._window_label = label("Window")
-        self.setLayout(row(Meter(capture, theme), self.facts, self._window_label, self.window_length, grow=self.facts))
+        parts = self.state, Meter(capture, theme), self.facts, label("Window"), self.window_length
+        self.setLayout(row(*parts, grow=self.facts, spacing=10))
         capture.mode_changed.connect(self._draw_mode)
         Redraw(self, self._draw_facts, capture.ticked)
         self._draw_mode()
 
     def _draw_mode(self) -> None:
-        mode = self._capture.mode
-        self.setVisible(mode in ("record", "live"))
-        for widget in (self._window_label, self.window_length):
-            widget.setVisible(mode == "live")
+        self.state.setText("Recording: R stops" if self._capture.mode == "record" else "Live: nothing is saved")
 
     def _draw_facts(self) -> None:
         microphone, stream = self._capture.microphone, self._source.stream

@@ -70,7 +70,7 @@ def test_damage_is_reported_and_other_tracks_are_offered(launch, tmp_path):
 def test_figures_and_tracks_of_a_conversation_are_shown_and_saved(launch, talk, small_bank, tmp_path):
     app = launch(talk.path, small_bank.path).finish_jobs()
     table, totals = app.pages.conversation.table.list, app.timeline.value.talk_seconds
-    app.until(table.topLevelItemCount)
+    app.command("Talk time").until(table.topLevelItemCount)
     name, seconds = next(iter(totals.items()))
     assert (table.topLevelItem(0).text(0), table.topLevelItem(0).text(1)) == (name, f"0:{seconds:02.0f}")
     with app.meet(choose_file(folder=tmp_path, kind="interruptions"), choose_file(tmp_path)):

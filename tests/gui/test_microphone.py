@@ -31,18 +31,21 @@ def test_four_people_enrol_by_voice_then_two_are_named(microphone, launch, voice
     assert (bank.names, bank.synthetic, takes.unsaved_takes()) == (FOUR, False, [])
 
     app.command("Record or stop").until(microphone.say(TOGETHER, RATE))
-    assert app.pages.live.plots.cochleogram.image.shape[1] > 500
+    assert app.pages.live.sound.isVisible() and app.timeline.value
     assert app.command("Record or stop").names == TALKERS
     app.reply(destination=tmp_path / "take.flac").command("Save the recording…")
     assert (set(identify(tmp_path / "take.flac", bank).speakers), takes.unsaved_takes()) == (TALKERS, [])
 
-    app.command("Identify live").until(lambda: app.headline == "No speech")
+    app.command("Identify live").until(lambda: app.scoring.result and not app.scoring.result.heard)
     microphone.say(np.tile(TOGETHER, 3), RATE)
     app.until(lambda: app.source.stream.seconds_so_far > app.models.capture.window_seconds)
-    app.until(lambda: app.names == TALKERS and app.timeline.value and len(app.scoring.result.evidence) > 220)
+    app.until(lambda: {tile.label for tile in app.pages.live.tiles.tiles if tile.is_lit} == TALKERS)
     app.scoring.change(gamma=0.5)
-    app.until(lambda: app.scoring.result.parameters.gamma == 0.5).command("Freeze the live sound")
-    assert (app.names, app.models.capture.mode, app.source.recording.seconds) == (TALKERS, None, 2.5)
+    app.until(lambda: app.scoring.result.parameters.gamma == 0.5)
+    heard_seconds = app.source.stream.seconds_so_far
+    app.command("Freeze the live sound").finish_jobs()
+    assert (set(app.scoring.result.heard), app.models.capture.mode) == (TALKERS, None)
+    assert app.source.recording.seconds >= min(heard_seconds, 30) - 0.01
 
 
 def test_playback_is_heard_loops_and_moves_the_cursor(microphone, launch):

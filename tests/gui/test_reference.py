@@ -45,9 +45,13 @@ def test_labels_are_matched_to_the_voices_found_within_a_uem(launch, talk, tmp_p
     reference = app.models.reference
     app.window.flows.conversations.open_reference(labels)
     app.until(lambda: reference.strangers)
-    assert reference.summary.startswith("Identification error") and "12.0 of" in reference.summary
-    assert "wrong name" in reference.describe(talk.truth[0].start + 1)
-    reference.toggle_matching()
-    app.until(lambda: reference.summary.startswith("Diarisation error"))
+    assert reference.summary.startswith("Diarisation error") and "12.0 of" in reference.summary
     assert reference.matches == {"spkA": "Alder", "spkH": "Hazel"}
     assert reference.describe(talk.truth[0].start + 1) == "Reference: spkA"
+    lanes, turn = app.pages.conversation.timeline.lanes, talk.truth[0]
+    row = lanes.rows.reference
+    drawn = lanes.grab().toImage().pixelColor(round(lanes.scale.x(turn.start + 1)), round(row.top() + row.height() / 3))
+    assert drawn.name().upper() == app.scoring.palette["Alder"]
+
+    app.press("Match labels to voices").until(lambda: reference.summary.startswith("Identification error"))
+    assert "wrong name" in reference.describe(turn.start + 1)

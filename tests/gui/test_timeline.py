@@ -72,9 +72,10 @@ def test_each_person_has_a_lane_and_a_click_plays_and_explains_a_turn(app, playe
     )
     visible, width = app.models.focus.visible, lanes.width()
     click_turn(app, turn)
-    assert (players[-1].span, app.headline) == ((turn.start, turn.stop), "Hazel alone")
+    assert players[-1].span == (turn.start, turn.stop) and app.pages.conversation.choice.text.text().startswith("Hazel")
     assert (app.models.focus.visible, lanes.width()) == (visible, width)
     app.key(Qt.Key.Key_I)
+    assert app.headline == "Hazel alone"
     assert app.rankings.isVisible() and app.rankings.candidates.bars[0].label == "Hazel"
     first, last = app.pages.page("mixture").rows[0].plot.viewRange()[0]
     assert first < turn.start < turn.stop < last < first + 1.5 * turn.seconds
@@ -87,14 +88,16 @@ def test_keys_step_and_the_view_follows(app, players):
     focus.look_at(0, 5)
     for key, shift, index in ((Key.Key_N, 0, 0), (Key.Key_O, 0, 3), (Key.Key_N, 1, 2), (Key.Key_D, 1, 1)):
         app.key(key, *[SHIFT] * shift)
-        assert editor.chosen == turns[index] and players[-1].span == (turns[index].start, turns[index].stop)
+        heard = (10.5, 12.5) if key == Key.Key_O else (turns[index].start, turns[index].stop)
+        assert editor.chosen == turns[index] and players[-1].span == heard
         assert focus.visible[0] <= turns[index].start < focus.visible[1]
     assert "no later doubtful turn" in app.key(Key.Key_D).notices
 
     players[-1].position = 13.5
     app.until(lambda: focus.visible[0] <= 13.5 <= focus.visible[1])
     assert app.pages.conversation.timeline.ruler.readout.startswith("0:13.5 of ")
-    app.pages.conversation.timeline.scrollbar.setValue(0)
+    overview = app.pages.conversation.timeline.overview
+    app.qtbot.mouseClick(overview, LEFT, pos=QPoint(round(overview.scale.x(1)), 10))
     app.qtbot.wait(100)
     assert focus.visible == pytest.approx((0, 5))
 
@@ -199,11 +202,12 @@ def test_reference_labels_are_scored_and_enrolled_from(launch, talk, tmp_path):
     app = launch(talk.path).finish_jobs()
     with app.meet(choose_file(labels)):
         app.command("Open reference labels…")
-    app.until(lambda: "counted as an unknown voice" in app.pages.conversation.timeline.score.text())
+    app.until(lambda: app.models.reference.is_matching).press("Match labels to voices")
+    app.until(lambda: "counted as an unknown voice" in app.pages.conversation.reference.score.text())
     app.command("Enrol from the reference labels").finish_jobs()
     assert app.scoring.bank.names == ("Alder Jr", "Hazel Jr")
     score = compare_timelines(app.timeline.value, read_labels(labels))
-    app.until(lambda: app.pages.conversation.timeline.score.text() == str(score))
+    app.until(lambda: app.pages.conversation.reference.score.text() == str(score))
     assert score.misnamed < 10
 
     app.models.banks.rename("Alder Jr", "Alder")
