@@ -27,6 +27,7 @@ _REFERENCE_LINES = 2.5
 _MAX_DETAILED_TURNS = 60
 """With more of a lane's turns in view, they are too narrow for labels."""
 _DOUBTFUL_ALPHA = 60
+_UNDERLINE_PIXELS = 3
 _SEARCHED_PIXELS = 10
 """On each side of the pointer, for a turn within reach."""
 
@@ -135,13 +136,13 @@ class Lanes(Surface):
         turns = lane.between(scale.start, scale.stop)
         if len(turns) > _MAX_DETAILED_TURNS:
             scale.fill(painter, lane.spans[~lane.doubtful], row, QColor(colour))
-            # Hatching doesn't show in a pixel or two, so a doubtful turn gets a dark foot.
-            foot = row.adjusted(0, 0.75 * row.height(), 0, 0)
             scale.fill(painter, lane.spans[lane.doubtful], row, faded(colour, _DOUBTFUL_ALPHA))
-            scale.fill(painter, lane.spans[lane.doubtful], foot, QColor(self.scene.theme.colours.text))
-            return
-        for turn in turns:
-            self._draw_turn(painter, scale.box(turn.start, turn.stop, row), turn, colour)
+        else:
+            for turn in turns:
+                self._draw_turn(painter, scale.box(turn.start, turn.stop, row), turn, colour)
+        # Hatching doesn't show in a few pixels, so a doubtful turn is underlined too.
+        underline = QRectF(0, row.bottom() + 1, 0, _UNDERLINE_PIXELS)
+        scale.fill(painter, lane.spans[lane.doubtful], underline, QColor(self.scene.theme.colours.text))
 
     def _draw_turn(self, painter: QPainter, box: QRectF, turn: Turn, colour: str) -> None:
         if box.width() > 3:

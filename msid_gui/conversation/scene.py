@@ -20,9 +20,9 @@ LIVE_SECONDS = 20
 
 # The column of titles, left of the time axis.
 _TITLES_SHARE = 0.19
-_TITLES_LEAST_LINES = 14.5
-_TITLES_MOST_LINES = 20
-_LIVE_TITLES_LINES = 10
+_TITLES_LEAST_LINES = 17
+_TITLES_MOST_LINES = 24
+_LIVE_TITLES_LINES = 11.5
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class Scene:
         """It leaves room for the lanes' scroll bar, so that the axis is the same with and without that."""
         stream, line, width = self.source.stream, self.page.fontMetrics().height(), self.page.width()
         if stream:
-            span, left = (stream.seconds_so_far - LIVE_SECONDS, stream.seconds_so_far), _LIVE_TITLES_LINES * line
+            span = stream.seconds_so_far - LIVE_SECONDS, stream.seconds_so_far
+            left = round(_LIVE_TITLES_LINES * line)
         else:
             span = self.focus.visible
             left = round(min(max(_TITLES_SHARE * width, _TITLES_LEAST_LINES * line), _TITLES_MOST_LINES * line))

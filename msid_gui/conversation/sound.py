@@ -25,7 +25,7 @@ from msid_gui.views.time_plots import clock_to
 _WAVE_SHARE = 0.3
 _RIBBON_LINES = 1.3
 _LOWEST_LINES = 6
-_COLOUR_SCALE_LINES = 4.6
+_COLOUR_SCALE_LINES = 5.8
 """Its width."""
 _QUIETEST_STREAM_DB = -65.0
 _LEVEL_INERTIA = 0.95
@@ -169,6 +169,9 @@ class SoundView(Surface):
         if not self._ribbon.isNull():
             span = pictures.time_span(self._trail.start, self._ribbon.width())
             painter.drawImage(scale.whole_box(*span, row.adjusted(0, 4, 0, -5)), self._ribbon)
+        elif self._editor.lanes and not (self.scene.source.stream or self.scene.source.selection):
+            box = QRectF(scale.left + PAD, row.top(), scale.width - 2 * PAD, row.height())
+            write(painter, box, "Shown for the turn or stretch that you choose", self.scene.theme.colours.muted)
 
     def _draw_edges(self, painter: QPainter, scale: Scale, wave: QRectF) -> None:
         if not (turn := self._editor.preview or self._editor.chosen):

@@ -224,7 +224,10 @@ class TimelineModel(QObject):
         before, bank = self._bank, self._scoring.bank
         self._bank = bank
         self.store.follow(bank)
-        if self.is_conversation and self._scoring.inputs and bank and before and bank.path == before.path:
+        if self._source.stream and bank and before and bank.path == before.path:
+            # The lanes stay until the next answer, so that naming a voice doesn't blank them.
+            self.changed.emit()
+        elif self.is_conversation and self._scoring.inputs and bank and before and bank.path == before.path:
             renamed = {each.name: bank.by_id[each.id].name for each in before.speakers if each.id in bank.by_id}
             self.update()
             self._show(self._computed.rename(dict(renamed.items())))

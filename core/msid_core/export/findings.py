@@ -60,7 +60,7 @@ class Findings:
     def to_json(self) -> dict[str, Any]:
         found = self.answer.to_json() | self._inspected_part()
         if self.recording.seconds > CONVERSATION_SECONDS:
-            found["timeline"] = [turn.to_json() for turn in self.whole_timeline()]
+            found["timeline"] = [turn.to_millisecond().to_json() for turn in self.whole_timeline()]
         if self.recording.notes:
             found["warnings"] = list(self.recording.notes)
         return found

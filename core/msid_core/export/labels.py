@@ -1,7 +1,7 @@
 """A timeline as labels for Praat, Audacity and diarisation tools, and as tables."""
 
 from collections.abc import Collection
-from dataclasses import astuple, fields, replace
+from dataclasses import astuple, fields
 from pathlib import Path
 
 from msid_core.conversations.label_lines import AUDACITY_DECLARATION
@@ -43,10 +43,7 @@ class _Labels:
 
 def _turns_to_write(timeline: Timeline) -> list[Turn]:
     """To the millisecond, and with all unknown voices as one."""
-    turns = (
-        replace(turn, start=round(turn.start, _DECIMALS), stop=round(turn.stop, _DECIMALS))
-        for turn in timeline.with_one_unknown_voice()
-    )
+    turns = (turn.to_millisecond() for turn in timeline.with_one_unknown_voice())
     return [turn for turn in turns if turn.seconds > 0]
 
 

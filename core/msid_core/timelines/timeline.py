@@ -82,6 +82,9 @@ class Turn:
             raise ValueError(f"{voice} is not the number of a voice")
         return replace(turn, voice=voice, closest=str(saved["closest"]) if saved.get("closest") else None)
 
+    def to_millisecond(self) -> Turn:
+        return replace(self, start=_to_millisecond(self.start), stop=_to_millisecond(self.stop))
+
     def given_to(self, speaker: str | Talker | None) -> Turn:
         if isinstance(speaker, Talker):
             closest = self.closest if speaker == self.talker else None
@@ -254,7 +257,7 @@ class Timeline(Sequence[Turn]):
 
     def add(self, speaker: str | Talker | None, start: float, stop: float) -> Timeline:
         """With a turn drawn by hand."""
-        return self._edit([], [Turn(None, _to_millisecond(start), _to_millisecond(stop)).given_to(speaker)])
+        return self._edit([], [Turn(None, start, stop).to_millisecond().given_to(speaker)])
 
     def delete(self, turn: Turn | Collection[Turn]) -> Timeline:
         """Without this turn, or these."""
