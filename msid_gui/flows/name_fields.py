@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QMenu, QStyle
+from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QMenu, QStyle, QStyleOption
 
 from msid_core.errors import MsidError
 from msid_core.names import natural_order, one_spelling
@@ -15,6 +15,7 @@ from msid_gui.model.wording import counted
 from msid_gui.views.parts import described, menu_text, tooltip
 
 _NEW_BANK = "A new bank…"
+_ARROW_PIXELS = 16
 
 
 class BankChoice(QComboBox):
@@ -80,11 +81,21 @@ class NameField(QLineEdit):
         self._picked = ""
         self.menu = QMenu(self)
         self.menu.triggered.connect(lambda action: self.pick(action.data()))
-        self._list = QAction(self.style().standardIcon(QStyle.StandardPixmap.SP_ArrowDown), "Enrolled names", self)
+        self._list = QAction(self._arrow(), "Enrolled names", self)
         self._list.setShortcut(Qt.Key.Key_Down)
         self._list.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._list.triggered.connect(lambda: self.menu.popup(self.mapToGlobal(self.rect().bottomLeft())))
         self.addAction(self._list, QLineEdit.ActionPosition.TrailingPosition)
+
+    def _arrow(self) -> QIcon:
+        """The style's ready-made icon is black, which a dark theme hides."""
+        picture, option = QPixmap(_ARROW_PIXELS, _ARROW_PIXELS), QStyleOption()
+        picture.fill(Qt.GlobalColor.transparent)
+        option.initFrom(self)
+        option.rect = picture.rect()
+        with QPainter(picture) as painter:
+            self.style().drawPrimitive(QStyle.PrimitiveElement.PE_IndicatorArrowDown, option, painter)
+        return QIcon(picture)
 
     @property
     def name(self) -> str:

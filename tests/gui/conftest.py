@@ -9,9 +9,10 @@ import pytest
 
 from msid_core import Recording
 from msid_core.timelines.timeline import Turn
+from msid_gui.model import playback
 from msid_gui.places import DEMO_SENTENCES
 from msid_gui.window import Window
-from tests.gui.driver import Driver
+from tests.gui.driver import Driver, SilentPlayer
 from tests.gui.virtual_mic import VirtualMicrophone
 from tests.sounds import RATE, write
 
@@ -68,6 +69,14 @@ def talk(tmp_path_factory):
     return SimpleNamespace(
         path=write(tmp_path_factory.mktemp("talk") / "talk.wav", np.concatenate(pieces)), truth=truth
     )
+
+
+@pytest.fixture
+def players(monkeypatch):
+    """Stands in for the speakers, and lists what was played."""
+    made = []
+    monkeypatch.setattr(playback, "Player", lambda *given: made.append(SilentPlayer(*given)) or made[-1])
+    return made
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import builtins
 import signal
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from msid_gui.devices import portaudio, takes
 from msid_gui.flows.enrolment_dialog import EnrolmentDialog
 from msid_gui.model.mixer import DEMO
 from msid_gui.places import DEMO_BANK
+from tests.gui.virtual_mic import FakePortAudio
 from tests.sounds import FOUR, RATE, TALKERS, demo_mix
 
 TOGETHER = np.concatenate([demo_mix(f"Larch/{n}", f"Hazel/{n}").recording.samples() for n in (1, 2, 3)])
@@ -99,36 +99,6 @@ def test_exact_zeros_clipping_and_the_remembered_device(microphone, launch):
     microphone.say((50 * TOGETHER).clip(-1, 1), RATE)
     app.until(lambda: app.models.capture.is_clipping)
     assert "exact silence" not in app.notices
-
-
-class FakePortAudio:
-    """One device, which opens only at 44.1 kHz in stereo."""
-
-    PortAudioError = type("PortAudioError", (Exception,), {})
-    default = SimpleNamespace(device=(0, 0))
-
-    def __init__(self, channels=2, busy=False):
-        self.channels, self.busy = channels, busy
-
-    def query_hostapis(self):
-        return [{"name": "Fake"}]
-
-    def query_devices(self):
-        return [
-            {
-                "index": 0,
-                "name": "Mic",
-                "hostapi": 0,
-                "default_samplerate": 44100.0,
-                "max_input_channels": self.channels,
-            }
-        ]
-
-    def InputStream(self, samplerate, channels, callback, **_):
-        if self.busy or (samplerate, channels) != (44100, 2):
-            raise self.PortAudioError("Device unavailable")
-        self.send = lambda block, overflow: callback(block, len(block), None, SimpleNamespace(input_overflow=overflow))
-        return SimpleNamespace(start=lambda: None, close=lambda: None, active=True)
 
 
 @pytest.mark.parametrize(

@@ -9,54 +9,22 @@ from msid_core import Recording, open_bank
 from msid_core.conversations.comparison import compare_timelines
 from msid_core.conversations.labels import read_labels
 from msid_core.timelines.timeline import Timeline, Turn
-from msid_gui.model import playback
 from msid_gui.model import timeline as timeline_model
 from msid_gui.places import DEMO_SENTENCES
-from tests.gui.driver import SilentPlayer
+from tests.gui.lanes import LEFT, click_turn, drag, longest, point
 from tests.gui.people import choose_file, click, enter
 from tests.sounds import FOUR
 
 Key = Qt.Key
 CTRL = Qt.KeyboardModifier.ControlModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
-LEFT = Qt.MouseButton.LeftButton
 
-
-@pytest.fixture(autouse=True)
-def players(monkeypatch):
-    made = []
-    monkeypatch.setattr(playback, "Player", lambda *given: made.append(SilentPlayer(*given)) or made[-1])
-    return made
+pytestmark = pytest.mark.usefixtures("players")
 
 
 @pytest.fixture
 def app(launch, talk, bank_path):
     return launch(talk.path, bank_path).finish_jobs()
-
-
-def point(app, speaker, seconds):
-    lanes = app.pages.conversation.timeline.lanes
-    row = lanes.rows.lanes[[lane.speaker for lane in app.models.editor.lanes].index(speaker)]
-    return QPoint(round(lanes.scale.x(seconds)), round(row.center().y()))
-
-
-def drag(app, start, stop):
-    lanes = app.pages.conversation.timeline.lanes
-    app.qtbot.mousePress(lanes, LEFT, pos=start)
-    app.qtbot.mouseMove(lanes, stop)
-    app.qtbot.mouseRelease(lanes, LEFT, pos=stop)
-    return app.settle()
-
-
-def click_turn(app, turn):
-    app.qtbot.mouseClick(
-        app.pages.conversation.timeline.lanes, LEFT, pos=point(app, turn.speaker, (turn.start + turn.stop) / 2)
-    )
-    return app.settle()
-
-
-def longest(app, speaker):
-    return max(app.timeline.value.by_speaker[speaker], key=lambda turn: turn.seconds)
 
 
 def speakers_at(timeline, seconds):

@@ -8,17 +8,10 @@ from msid_core.bank.changes import create_bank
 from msid_core.errors import FileError
 from msid_core.networks import download
 from msid_gui.flows.discovery_dialog import DiscoveryDialog
-from msid_gui.model import playback
-from tests.gui.driver import SilentPlayer
 from tests.gui.people import choose_file
 from tests.sounds import FOUR, sentence, write
 
-
-@pytest.fixture(autouse=True)
-def players(monkeypatch):
-    made = []
-    monkeypatch.setattr(playback, "Player", lambda *given: made.append(SilentPlayer(*given)) or made[-1])
-    return made
+pytestmark = pytest.mark.usefixtures("players")
 
 
 def found_voices(app):
@@ -69,7 +62,8 @@ def test_an_unknown_voice_is_named_beside_the_enrolled(launch, talk, bank_path, 
     assert set(app.timeline.value.by_speaker) == {"Alder", None}
     dialog = found_voices(app.command("Find the voices…"))
     app.press("Hear", dialog)
-    start, stop = players[-1].span
+    start, stop = map(players[-1].recording.original_time, players[-1].span)
+    assert {action.data() for action in dialog.rows[0].name.menu.actions()} == {"Alder", "Birch", "Larch"}
     assert {turn.speaker for turn in Timeline(talk.truth).crop(start, stop)} == {"Hazel"}
     type_name(app, dialog, "Hazel")
     assert set(app.finish_jobs().timeline.value.by_speaker) == {"Alder", "Hazel"}
@@ -106,3 +100,21 @@ def test_without_a_network_it_answers_says_so_and_offers_the_download_again(laun
     assert set(app.timeline.value.talk_seconds) == {"Alder", "Hazel"} and len(attempts) == 1
     assert app.notices == download.WITHOUT_MODEL
     assert app.press("Download it").finish_jobs().notices == "The network is down" and len(attempts) == 2
+
+
+def test_found_voices_show_where_they_speak_and_can_join_a_new_bank(launch, talk, bank_path, tmp_path, players):
+    app = launch(talk.path, bank_path).finish_jobs().command("Find the voices…")
+    dialog = app.window.findChild(DiscoveryDialog)
+    assert dialog.bank.currentText() == "bank (4 speakers)"
+    with app.meet(choose_file(tmp_path / "callers.bank")):
+        dialog.bank.activated.emit(dialog.bank.count() - 1)
+    app.until(lambda: len(dialog.rows) == 2 and dialog.rows[1].strip.isVisible())
+    strip = dialog.rows[1].strip
+    image, ink = strip.grab().toImage(), app.window.theme.colours.accent
+    middles = (round(strip.scale.x((turn.start + turn.stop) / 2)) for turn in talk.truth)
+    shown = [
+        image.pixelColor(x, strip.height() // 2).name().upper() == ink for x in middles
+    ]
+    assert not any(shown[::2]) and any(shown[1::2])
+    app.press("Enrol", dialog).finish_jobs()
+    assert (app.scoring.bank.path.name, len(app.scoring.names), open_bank(bank_path).names) == ("callers.bank", 2, FOUR)

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
@@ -56,3 +57,33 @@ class VirtualMicrophone:
         self.unplug()
         self._environment.stop()
         self._folder.cleanup()
+
+
+class FakePortAudio:
+    """One device, which opens only at 44.1 kHz in stereo."""
+
+    PortAudioError = type("PortAudioError", (Exception,), {})
+    default = SimpleNamespace(device=(0, 0))
+
+    def __init__(self, channels=2, busy=False):
+        self.channels, self.busy = channels, busy
+
+    def query_hostapis(self):
+        return [{"name": "Fake"}]
+
+    def query_devices(self):
+        return [
+            {
+                "index": 0,
+                "name": "Mic",
+                "hostapi": 0,
+                "default_samplerate": 44100.0,
+                "max_input_channels": self.channels,
+            }
+        ]
+
+    def InputStream(self, samplerate, channels, callback, **_):
+        if self.busy or (samplerate, channels) != (44100, 2):
+            raise self.PortAudioError("Device unavailable")
+        self.send = lambda block, overflow: callback(block, len(block), None, SimpleNamespace(input_overflow=overflow))
+        return SimpleNamespace(start=lambda: None, close=lambda: None, active=True)
