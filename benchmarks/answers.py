@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from benchmarks.report import percent
 from msid_core import Bank, Recording, identify
-from msid_core.corpus.scores import TWO_TALKERS
+from msid_core.corpus.measures import TWO_TALKERS
 from msid_core.corpus.truth import Mixture, list_mixtures
 from msid_core.parallel import map_in_background
 from msid_core.parameters import MethodName, Parameters

@@ -30,11 +30,20 @@ def main_commands(
 
     def can_export() -> object:
         if pages.inspect.scores_export:
-            return models.tuner.current if focus.tab == "tuning" else models.corpus.reported.outcomes
+            results = {"tuning": models.tuner.current, "compare": models.comparer.result}
+            return results.get(focus.tab, models.corpus.reported.outcomes)
         return timeline.findings
 
+    def export_view() -> None:
+        inspect = pages.inspect
+        if inspect.scores_export:
+            inspect.scores_export.click()
+        else:
+            views = [inspect.tab, *["frame"] * inspect.shows_inspector] if inspect.isVisible() else ["timeline"]
+            flows.corpora.exports.export_view(views, other=files.export)
+
     def export() -> None:
-        (pages.inspect.scores_export.click if pages.inspect.scores_export else files.export)()
+        (files.export if layouts.current == "conversation" else export_view)()
 
     def show_tab(name: str) -> None:
         layouts.show("inspect")
@@ -59,6 +68,7 @@ def main_commands(
             Submenu("Unsaved takes", menus.unsaved_takes),
             Submenu("Unsaved corrections", menus.unsaved_corrections),
             Command("Export a figure, scores or labels…", export, "Ctrl+E", when=can_export),
+            Command("Export this view as a figure…", export_view, "Ctrl+Shift+E", when=can_export),
             None,
             Command("Open a workspace…", workspaces.choose),
             Command("Save the workspace…", workspaces.save_as, "Ctrl+Shift+S", when=lambda: workspaces.can_save),

@@ -14,6 +14,7 @@ from msid_gui.views.mixture import MixtureView
 from msid_gui.views.ownership import OwnershipView
 from msid_gui.views.sources import SourcesView
 from msid_gui.views.time_plots import TimeAxis
+from msid_gui.workbench.compare import CompareView
 from msid_gui.workbench.evaluation import EvaluationView
 from msid_gui.workbench.tuning import TuningView
 
@@ -47,7 +48,7 @@ def _sources(models: AppModels, theme: Theme, flows: AppFlows) -> QWidget:
 
 
 def _evidence(models: AppModels, theme: Theme, flows: AppFlows) -> QWidget:
-    return EvidenceView(_axis(models), models.scoring, models.explanations, theme)
+    return EvidenceView(_axis(models), models.scoring, theme)
 
 
 def _evaluation(models: AppModels, theme: Theme, flows: AppFlows) -> QWidget:
@@ -56,6 +57,13 @@ def _evaluation(models: AppModels, theme: Theme, flows: AppFlows) -> QWidget:
 
 def _tuning(models: AppModels, theme: Theme, flows: AppFlows) -> QWidget:
     return TuningView(models.scoring, models.corpus, models.tuner, theme, flows.corpora.exports.export_sweep)
+
+
+def _compare(models: AppModels, theme: Theme, flows: AppFlows) -> QWidget:
+    corpora = flows.corpora
+    return CompareView(
+        models.corpus, models.comparer, theme, corpora.choose_bank_to_compare, corpora.exports.export_comparison
+    )
 
 
 def frame_inspector(models: AppModels, theme: Theme) -> QWidget:
@@ -69,4 +77,5 @@ TABS = {
     "sources": Tab("Sources", _sources, needs_mix=True),
     "evaluation": Tab("Evaluation", _evaluation, is_about_folder=True),
     "tuning": Tab("Tuning", _tuning, is_about_folder=True),
+    "compare": Tab("Compare", _compare, is_about_folder=True),
 }

@@ -32,6 +32,7 @@ def tuning_commands(models: AppModels, flows: AppFlows, pages: Pages) -> Command
             Command("Open a folder of mixtures…", corpora.choose_folder, "Ctrl+Shift+O"),
             Command("Open a manifest…", corpora.choose_manifest),
             Command("Read talkers’ sexes from a table…", corpora.choose_talkers, when=lambda: models.corpus.source),
+            Command("Give this recording’s truth…", corpora.truths.ask, "Ctrl+G", when=lambda: corpora.truths.can_give),
             Command("Evaluate the folder", models.corpus.evaluate, "F5", when=lambda: models.corpus.mixtures),
             None,
             Command("Make a test set…", corpora.make_test_set),

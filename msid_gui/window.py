@@ -69,7 +69,12 @@ class Window(QMainWindow):
             signal.connect(self.commands.refresh)
         # These come with every step of a slider, whose repaint goes first.
         pause = debounce(self, _REFRESH_MS, self.commands.refresh)
-        for signal in (scoring.result_changed, scoring.parameters_changed, models.tuner.changed):
+        for signal in (
+            scoring.result_changed,
+            scoring.parameters_changed,
+            models.tuner.changed,
+            models.comparer.changed,
+        ):
             signal.connect(lambda: None if pause.isActive() else pause.start())
         for signal in (source.changed, source.grew):
             signal.connect(self._show_title)

@@ -24,9 +24,10 @@ from msid_core.corpus.truth import find_sexes, list_mixtures
 from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.explain import words
 from msid_core.explain.causes import likely_cause
-from msid_core.export.charts import CHART_FORMATS, accuracy_chart, save_chart
+from msid_core.export.charts import accuracy_chart
 from msid_core.export.findings import Findings
 from msid_core.export.formats import export
+from msid_core.export.page import CHART_FORMATS, save_chart
 from msid_core.export.report import reproduce_paper
 from msid_core.export.sheets import SHEET_FORMATS, per_file_sheet, save_sheet, summary_sheet
 from msid_core.export.talkers import save_talkers

@@ -26,5 +26,5 @@ class AppFlows:
         self.voices = VoiceFlows(window, models, theme, dialogs)
         self.conversations = ConversationFlows(window, models, dialogs, self.voices)
         self.remedies = Remedies(models, dialogs)
-        self.corpora = CorpusFlows(models, dialogs, self.files.open)
+        self.corpora = CorpusFlows(window, models, dialogs, self.files.open)
         self.menus = Menus(models, theme, dialogs, self.files, self.corrections)

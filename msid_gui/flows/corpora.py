@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
 
 from msid_core.bank.enrolment import find_voices
 from msid_core.corpus import librispeech
@@ -16,6 +17,7 @@ from msid_core.export.report import reproduce_paper
 from msid_core.sound.folders import find_audio
 from msid_gui.flows.dialogs import AUDIO, TABLES, Dialogs
 from msid_gui.flows.score_exports import ScoreExports
+from msid_gui.flows.truths import Truths
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import JobQueue, JobSlot, Task
@@ -25,11 +27,14 @@ _FULL_SAMPLE = 6
 
 
 class CorpusFlows:
-    def __init__(self, models: AppModels, dialogs: Dialogs, open_path: Callable[[Path], object]) -> None:
+    def __init__(
+        self, window: QWidget, models: AppModels, dialogs: Dialogs, open_path: Callable[[Path], object]
+    ) -> None:
         self._models = models
         self._dialogs, self._open = dialogs, open_path
         self._making, self._download = JobQueue(models.jobs), JobSlot(models.jobs)
-        self.exports = ScoreExports(models, dialogs)
+        self.exports = ScoreExports(window, models, dialogs)
+        self.truths = Truths(window, models)
 
     def choose_folder(self) -> None:
         if folder := self._dialogs.folder("Open a folder of mixtures"):
@@ -44,6 +49,10 @@ class CorpusFlows:
             path := self._dialogs.file("Open a table of talker and sex", TABLES)
         ):
             self._models.corpus.open(source, path)
+
+    def choose_bank_to_compare(self) -> None:
+        if folder := self._dialogs.folder("Choose the bank to compare with"):
+            self._models.comparer.choose_bank(folder)
 
     def make_test_set(self) -> None:
         voices = self._dialogs.folder("Choose clean speech that wasn’t enrolled, with a subfolder for each speaker")

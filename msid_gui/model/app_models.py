@@ -2,6 +2,7 @@
 
 from msid_gui.model.banks import Banks
 from msid_gui.model.capture import Capture
+from msid_gui.model.comparer import Comparer
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.derived import Explanations
 from msid_gui.model.effects import SliderEffects
@@ -49,6 +50,7 @@ class AppModels:
         self.reference = ReferenceModel(source, scoring, self.timeline, notices)
         self.mixer = MixerModel(source, scoring, notices)
         self.corpus = Corpus(source, scoring, jobs, notices)
+        self.comparer = Comparer(scoring, self.corpus, jobs)
         self.tuner = Tuner(scoring, self.corpus, jobs, notices)
         self.lessons = LessonModel(source, scoring, self.focus, self.banks, self.mixer, self.corpus)
         self.layouts = Layouts(

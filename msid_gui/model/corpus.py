@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from msid_core.corpus import evaluation
 from msid_core.corpus.evaluation import Outcome
+from msid_core.corpus.measures import HEADLINE, Measure
 from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import Mixture, list_mixtures
 from msid_core.parameters import Parameters
@@ -44,6 +45,7 @@ class Corpus(QObject):
     outcomes_changed = Signal()
     scores_changed = Signal()
     subset_changed = Signal()
+    measure_changed = Signal()
 
     def __init__(self, source: SourceModel, scoring: ScoringModel, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
@@ -62,6 +64,8 @@ class Corpus(QObject):
         """Files that another view asked to have listed, and why."""
         self.urgent: Callable[[], Sequence[Mixture]] = tuple
         """The files to score first. The list sets this."""
+        self.measure = HEADLINE
+        """The one score that the folder's tabs show."""
         self.names: tuple[str, ...] = ()
         self._talkers: Path | None = None
         self._is_paused = False
@@ -163,6 +167,10 @@ class Corpus(QObject):
         self.subset = None if why is None else (why, frozenset(mixture.path for mixture in mixtures))
         self.subset_changed.emit()
 
+    def choose_measure(self, measure: Measure) -> None:
+        self.measure = measure
+        self.measure_changed.emit()
+
     def pause(self, is_paused: bool) -> None:
         """While paused, only `evaluate` scores anything."""
         self._is_paused = is_paused
@@ -173,10 +181,7 @@ class Corpus(QObject):
             timer.timeout.disconnect()
 
     def _key(self) -> tuple[str, Parameters]:
-        """Leaves out the settings that can't change a file's answer."""
-        bank = self._scoring.bank
-        parameters = replace(self._scoring.effective_parameters, overlap=True)
-        return stored_scores.bank_digest(bank, parameters.method) if bank else "", parameters
+        return stored_scores.answers_key(self._scoring.bank, self._scoring.effective_parameters)
 
     def _follow(self) -> None:
         if not self.mixtures:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -11,8 +11,9 @@ import numpy as np
 
 from msid_core.bank.bank import Bank
 from msid_core.corpus.evaluation import Outcome
+from msid_core.corpus.sweep_values import format_values, parse_values
 from msid_core.corpus.truth import Mixture
-from msid_core.corpus.tuning import Grid, Sweep
+from msid_core.corpus.tuning import Grid, Setting, Sweep
 from msid_core.errors import FileError
 from msid_core.parameters import MethodName, Parameters
 
@@ -29,15 +30,20 @@ def bank_digest(bank: Bank, method: MethodName) -> str:
     return _digest((voices, sorted(each.file for each in bank.all_derived if each.method == method)))
 
 
+def answers_key(bank: Bank | None, parameters: Parameters) -> tuple[str, Parameters]:
+    """The same wherever a file's answer must be. `parameters` are those that the bank's method takes."""
+    return bank_digest(bank, parameters.method) if bank else "", replace(parameters, overlap=True)
+
+
 def folder_digest(mixtures: Sequence[Mixture]) -> str:
-    """It changes with any file or truth, and with msid's version, but not when the folder moves."""
+    """It changes with any file or truth, with msid's version and with what is stored, but not when the folder moves."""
     files: list[object] = []
     for mixture in mixtures:
         files.append((mixture.path.name, mixture.talkers, mixture.tmr_db, mixture.condition))
         with suppress(OSError):
             status = mixture.path.stat()
             files.append((status.st_size, int(status.st_mtime)))
-    return _digest((version("msid-gui"), files))
+    return _digest((version("msid-gui"), [each.name for each in fields(Outcome)], files))
 
 
 @contextmanager
@@ -62,6 +68,7 @@ def outcomes_from_json(mixtures: Sequence[Mixture], saved: Sequence[Json | None]
             "answer": tuple(entry["answer"]),
             "warnings": tuple(entry["warnings"]),
             "verdicts": dict(entry["verdicts"]),
+            "faults": dict(entry["faults"]),
             "margin": float(entry["margin"]),
             "confidence": float(entry["confidence"]),
         }
@@ -71,18 +78,22 @@ def outcomes_from_json(mixtures: Sequence[Mixture], saved: Sequence[Json | None]
 
 
 def sweep_to_json(mixtures: Sequence[Mixture], grid: Grid, swept: Sweep) -> Json:
-    """Each file's number, with a 0 or 1 for each of the grid's settings."""
+    """Each file's number, with two marks of 0 or 1 for each of the grid's settings."""
     numbers = {mixture: number for number, mixture in enumerate(mixtures)}
     return {
         "parameters": grid.start.parameters.to_json(),
         "stages": grid.start.stages,
+        "values": {name: format_values(name, values) for name, values in grid.values.items()},
         "files": [numbers[mixture] for mixture in swept.mixtures],
-        "right": ["".join(map(str, row)) for row in swept.right.astype(int).tolist()],
+        "with_strangers": sorted(numbers[mixture] for mixture in swept.with_strangers),
+        "right": ["".join(map(str, marks.flatten().tolist())) for marks in swept.right.astype(int)],
     }
 
 
 def sweep_from_json(mixtures: Sequence[Mixture], saved: Json) -> tuple[Grid, Sweep]:
-    grid = Grid.around(Parameters.from_json(saved["parameters"]), saved["stages"])
-    swept, settings = tuple(mixtures[number] for number in saved["files"]), tuple(grid.settings)
+    values = {name: parse_values(name, text) for name, text in saved["values"].items()}
+    grid = Grid(Setting(Parameters.from_json(saved["parameters"]), saved["stages"]), values)
+    swept, with_strangers = ([mixtures[number] for number in saved[key]] for key in ("files", "with_strangers"))
     right = np.array([[mark == "1" for mark in row] for row in saved["right"]], bool)
-    return grid, Sweep(settings, swept, right.reshape(len(swept), len(settings)))
+    settings = tuple(grid.settings)
+    return grid, Sweep(settings, tuple(swept), right.reshape(len(swept), len(settings), 2), frozenset(with_strangers))

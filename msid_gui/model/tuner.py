@@ -1,13 +1,15 @@
 """Sweeps of the parameters over the open folder. Each method keeps its own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from msid_core.corpus.sweep_values import sweepable
 from msid_core.corpus.tuning import Best, Grid, Setting, Sweep, find_best, sweep
-from msid_core.parameters import MethodName, Parameters
+from msid_core.parameters import MethodName
 from msid_gui.model import stored_scores
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.notices import Notices
@@ -25,16 +27,15 @@ class Tuner(QObject):
     def __init__(self, scoring: ScoringModel, corpus: Corpus, jobs: Jobs, notices: Notices) -> None:
         super().__init__()
         self._scoring, self._notices, self._corpus = scoring, notices, corpus
-        self._sweeping, self._comparing = JobSlot(jobs), JobSlot(jobs)
+        self._sweeping = JobSlot(jobs)
         self.stages = 2
         self.best: Best | None = None
-        self.pinned: Parameters | None = None
-        self.compared: Sweep | None = None
-        """The pinned setting, then the one that it was compared with."""
+        self.values: dict[str, Sequence[Any]] = {}
+        """Those that the user chose in place of the usual ones."""
         self._sweeps: dict[_Key, tuple[Grid, Sweep]] = {}
         self._best_is_wanted = False
         corpus.listed.connect(self._forget)
-        scoring.bank_changed.connect(self._drop_comparison)
+        corpus.measure_changed.connect(self._follow_measure)
         for signal in (scoring.bank_changed, scoring.parameters_changed):
             signal.connect(self._drop_best)
 
@@ -50,12 +51,15 @@ class Tuner(QObject):
     def _forget(self) -> None:
         self._sweeping.abandon()
         self._sweeps = {}
-        self._drop_comparison()
         self._drop_best()
 
-    def _drop_comparison(self) -> None:
-        self._comparing.abandon()
-        self.compared = None
+    def _follow_measure(self) -> None:
+        for key, (grid, swept) in list(self._sweeps.items()):
+            self._keep(key, grid, swept)
+        self._drop_best()
+
+    def _keep(self, key: _Key, grid: Grid, swept: Sweep) -> None:
+        self._sweeps[key] = grid, replace(swept, preferred=self._corpus.measure)
 
     def _drop_best(self) -> None:
         """It was measured against the sliders' values."""
@@ -71,10 +75,23 @@ class Tuner(QObject):
 
     def sweep(self) -> None:
         """Around the sliders' values."""
-        key, grid = self._key(), Grid.around(self._scoring.effective_parameters, self.stages)
+        key, grid = self._key(), Grid.around(self._scoring.effective_parameters, self.stages, self.values)
+        mixtures, bank = self._corpus.mixtures, self._scoring.bank
+        assert bank
+
+        def work(task: Task) -> Sweep:
+            for so_far in sweep(mixtures, bank, grid.settings, task.progress):
+                if task.update_is_due():
+                    task.deliver(partial(self._show_sweep, key, grid, is_whole=False), so_far)
+            return so_far
+
+        def finish(whole: Sweep) -> None:
+            self._notices.list_skipped(whole.errors)
+            self._show_sweep(key, grid, whole, is_whole=True)
+
         self._sweeps.pop(key, None)
+        self._sweeping.start("Tuning", work, finish)
         self._drop_best()
-        self._start(self._sweeping, "Tuning", grid.settings, partial(self._show_sweep, key, grid))
 
     def find_best(self) -> None:
         """Against the sliders' values, with a new sweep if the last didn't try them."""
@@ -92,18 +109,6 @@ class Tuner(QObject):
     def _update_best(self, grid: Grid, swept: Sweep) -> None:
         self.best = find_best(swept, self._sliders_in(grid))
 
-    def pin(self) -> None:
-        self._drop_comparison()
-        self.pinned = self._scoring.effective_parameters
-        self.changed.emit()
-
-    def compare(self) -> None:
-        assert self.pinned
-        self.compared = None
-        both = self.pinned, self._scoring.effective_parameters
-        as_shown = any(Grid.around(each).start.shown for each in both)
-        self._start(self._comparing, "Comparing", [Setting(each, shown=as_shown) for each in both], self._show_compared)
-
     def saved_state(self) -> Json | None:
         """This bank's sweeps."""
         bank, mixtures = self._scoring.bank, self._corpus.mixtures
@@ -120,36 +125,16 @@ class Tuner(QObject):
             with stored_scores.reporting_damage():
                 for each in saved["sweeps"]:
                     grid, swept = stored_scores.sweep_from_json(self._corpus.mixtures, each)
-                    self._sweeps[each["bank"], grid.start.parameters.method, grid.start.stages] = grid, swept
+                    self._keep((each["bank"], grid.start.parameters.method, grid.start.stages), grid, swept)
+                    taken = sweepable(grid.start.parameters.method, grid.start.stages)
+                    self.values |= {name: grid.values.get(name, ()) for name in taken}
                 self.set_stages(1 if saved["stages"] == 1 else 2)
 
     def _show_sweep(self, key: _Key, grid: Grid, so_far: Sweep, is_whole: bool) -> None:
-        if so_far.mixtures:
-            self._sweeps[key] = grid, so_far
+        if not so_far.mixtures:
+            return
+        self._keep(key, grid, so_far)
         self.changed.emit()
         if self._best_is_wanted and key == self._key() and (is_whole or self.best):
-            self._update_best(grid, so_far)
+            self._update_best(*self._sweeps[key])
             self.changed.emit()
-
-    def _show_compared(self, so_far: Sweep, is_whole: bool) -> None:
-        self.compared = so_far if so_far.mixtures else None
-        self.changed.emit()
-
-    def _start(
-        self, job: JobSlot, title: str, settings: Sequence[Setting], show: Callable[[Sweep, bool], object]
-    ) -> None:
-        mixtures, bank = self._corpus.mixtures, self._scoring.bank
-        assert bank
-
-        def work(task: Task) -> Sweep:
-            for so_far in sweep(mixtures, bank, settings, task.progress):
-                if task.update_is_due():
-                    task.deliver(lambda part: show(part, False), so_far)
-            return so_far
-
-        def finish(whole: Sweep) -> None:
-            self._notices.list_skipped(whole.errors)
-            show(whole, True)
-
-        job.start(title, work, finish)
-        self.changed.emit()

@@ -1,77 +1,93 @@
-"""Evidence over time: every speaker's posterior, and where a pair gains or loses."""
+"""Evidence over time: the cochleogram, the leading speakers' posteriors, and one pair against another."""
 
 import numpy as np
 import pyqtgraph as pg
 
-from msid_core.explain import pictures, words
-from msid_gui.model.derived import Explanations
+from msid_core.corpus.faults import explain_fault
+from msid_core.explain import pictures
+from msid_core.explain.inspection import Duel, duel_of, leading_speakers
+from msid_core.sound.channels import CHANNELS
 from msid_gui.model.scoring import ScoringModel
-from msid_gui.model.wording import signed
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Picture, set_ticks, short
 from msid_gui.views.time_plots import TimeAxis, TimePlots
 
-_MAX_SPEAKERS = 16
 NEEDS_SPEECH = "Open a mixture, or select a stretch with speech in it."
+
+_MAX_SPEAKERS = 12
+_NAME_CHARACTERS = 8
+_LEAST_REACH = 0.2
+"""The axis goes at least this share of the largest difference to either side of 0."""
 
 
 class EvidenceView(TimePlots):
-    def __init__(self, axis: TimeAxis, scoring: ScoringModel, explanations: Explanations, theme: Theme) -> None:
+    def __init__(self, axis: TimeAxis, scoring: ScoringModel, theme: Theme) -> None:
         super().__init__(axis, theme)
-        self._scoring, self._explanations = scoring, explanations
+        self._scoring = scoring
+        self.duel: Duel | None = None
         described(
             self,
             "Evidence over time",
-            "Each speaker’s posterior in each frame. Choose a pair to compare it with the best.",
+            "On a wrong file, the true pair is set against the winner. Choose any pair to put it in the true one’s "
+            "place. For a file without a truth, use Corpus ▸ Give this recording’s truth.",
         )
-        self._speakers = self.add_row("", 60, (0, 1), [])
+        self._frequency, self.cochleogram = self.add_frequency_row(32)
+        self.fault_caption = self.caption(self._frequency.plot)
+        self._speakers = self.add_row("", 32, (0, 1), [])
         self.posteriors = self._speakers.add(Picture())
         self._map_caption = self.caption(self._speakers.plot)
-        self._lead = self.add_row("Score", 40, (-1, 1), [], is_last=True)
+        self._lead = self.add_row("Score", 36, (-1, 1), [], is_last=True)
         self._lead.plot.getAxis("left").setTicks(None)
         self.gains, self.losses = (self._lead.add(pg.PlotCurveItem(fillLevel=0, pen=None)) for _ in range(2))
         self.lead_caption = self.caption(self._lead.plot)
-        Redraw(self, self._draw_map, scoring.stage_one_changed, theme.changed)
-        Redraw(self, self._draw_lead, explanations.fit.changed, theme.changed)
+        Redraw(self, self._draw_map, scoring.stage_one_changed, theme.changed, self._speakers.plot.vb.sigResized)
+        Redraw(self, self._draw_duel, scoring.result_changed, axis.focus.choice_changed, theme.changed)
+        self._lead.plot.vb.sigResized.connect(self._fit_lead)
 
     def _draw_map(self) -> None:
-        first = self._scoring.stage_one
+        first, truth = self._scoring.stage_one, self._scoring.truth
         self.set_hint("" if first and len(first.evidence) else NEEDS_SPEECH)
         if first is None or self.hint:
             return
-        fit = max(2, int(0.5 * self.height() / self.fontMetrics().height()) - 1)
-        speakers = first.ranking.order[: min(_MAX_SPEAKERS, fit)][::-1].tolist()
-        span = pictures.time_span(first.frames.start, len(first.frames.active))
-        self.posteriors.put(pixels.posterior_map(first, self._scoring.palette, speakers), span, (0, len(speakers)))
-        self._speakers.plot.setYRange(0, len(speakers) + 1.3, padding=0)
-        set_ticks(
-            self._speakers.plot, "left", [(row + 0.5, short(first.names[each], 8)) for row, each in enumerate(speakers)]
-        )
-        self.write(self._map_caption, "Posterior of the leading speakers, from 0 (clear) to 1 (solid)")
+        frames = first.frames
+        span = pictures.time_span(frames.start, len(frames.active))
+        self.cochleogram.put(pixels.brightness(frames.cochleogram, frames.level), span, (0, CHANNELS))
+        self.show_band(frames.band, self._frequency)
 
-    def _draw_lead(self) -> None:
-        explained = self._explanations.fit.get()
-        if explained is None:
+        self.write(self._map_caption, "Posterior, from 0 (clear) to 1 (solid)")
+        room = 1 - self.share_of_height(self._map_caption)
+        rows = int(room * self._speakers.plot.vb.height() / self.fontMetrics().height())
+        speakers = leading_speakers(first, truth, min(_MAX_SPEAKERS, rows))[::-1]
+        self.posteriors.put(pixels.posterior_map(first, self._scoring.palette, speakers), span, (0, len(speakers)))
+        self._speakers.plot.setYRange(0, len(speakers) / room, padding=0)
+        names = [first.names[speaker] for speaker in speakers]
+        labels = ["✓ " * (name in truth) + short(name, _NAME_CHARACTERS) for name in names]
+        set_ticks(self._speakers.plot, "left", [(row + 0.5, text) for row, text in enumerate(labels)])
+
+    def _draw_duel(self) -> None:
+        scoring, mixture, colours = self._scoring, self._source.mixture, self.theme.colours
+        result = scoring.result
+        fault = explain_fault(mixture, result) if result and mixture and scoring.truth else None
+        self.write_key(self.fault_caption, [(fault, colours.bad)] if fault else [])
+        self.duel = duel = duel_of(result, scoring.pairs, scoring.truth, self._focus.chosen_pair) if result else None
+        if not (result and duel):
             self.gains.clear()
             self.losses.clear()
             self.write(self.lead_caption, "")
             return
-        fit, frames, colours = explained.value, explained.result.frames, self.theme.colours
-        own, rival = explained.score_of(explained.pair), explained.score_of(fit.rival)
-        weight = own.composite_part / own.log_likelihood if own.log_likelihood else 1
-        lead = pictures.over_all_frames(frames, weight * fit.lead, 0)
-        edges = np.linspace(*pictures.time_span(frames.start, len(lead)), len(lead) + 1)
-        self.gains.setData(edges, lead.clip(min=0), stepMode="center", brush=colours.good)
-        self.losses.setData(edges, lead.clip(max=0), stepMode="center", brush=colours.bad)
-        reach = max(weight, float(abs(lead).max()))
-        self._lead.plot.setYRange(
-            min(float(lead.min()), -0.2 * reach), max(float(lead.max()), 0.2 * reach) + 0.45 * reach, padding=0.02
-        )
-        names = words.pair_label(explained.names), words.pair_label(explained.result.names_of(rival))
-        difference = own.score - rival.score
-        text = f"{names[0]} scores {abs(difference):,.1f} {'less' if difference < 0 else 'more'} than {names[1]}"
-        if classifier := own.classifier_part - rival.classifier_part:
-            text += f": composite {signed(difference - classifier)} (drawn), classifier {signed(classifier)}"
-        self.write(self.lead_caption, text if own is not rival else f"{names[0]} is the only pair")
+        edges = np.linspace(*pictures.time_span(result.frames.start, len(duel.lead)), len(duel.lead) + 1)
+        self.gains.setData(edges, duel.lead.clip(min=0), stepMode="center", brush=colours.good)
+        self.losses.setData(edges, duel.lead.clip(max=0), stepMode="center", brush=colours.bad)
+        self.write(self.lead_caption, duel.summary)
+        self._fit_lead()
+
+    def _fit_lead(self) -> None:
+        """Beneath its caption."""
+        if self.duel:
+            lead = self.duel.lead
+            least = _LEAST_REACH * (float(abs(lead).max()) or 1)
+            low, high = min(float(lead.min()), -least), max(float(lead.max()), least)
+            top = low + (high - low) / (1 - self.share_of_height(self.lead_caption))
+            self._lead.plot.setYRange(low, top, padding=0.02)

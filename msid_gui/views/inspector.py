@@ -57,10 +57,7 @@ class Inspector(Plots):
             self.set_hint(NEEDS_SPEECH)
             return
         result, fit, colours, palette = explained.result, explained.value, self.theme.colours, self._scoring.palette
-        # Until the user points at one, the frame where λ does most.
-        counts = fit.capped.sum(axis=1)
-        telling = int(counts.argmax()) if counts.any() else len(counts) // 2
-        index = telling if pointer is None else result.frames.active_index_at(pointer)
+        index = fit.frame_at(result, pointer)
         self.set_hint("This frame isn’t scored: it is silent, or outside the selection." if index is None else "")
         if index is None:
             return

@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSizePolicy, QToolButto
 from msid_core.answers.judgement import Pair, PairScore
 from msid_core.answers.results import Identification, StageOne
 from msid_core.explain import pictures, words
+from msid_core.explain.words import signed
 from msid_gui.model.focus import Focus
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
-from msid_gui.model.wording import counted, signed
+from msid_gui.model.wording import counted
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.bars import Bar, Bars

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTreeView, QWidget
 
+from msid_core.corpus.faults import FAULTS
 from msid_core.corpus.scores import tmr_label
 from msid_core.corpus.truth import Mixture
 from msid_gui.model.corpus import Corpus
@@ -13,12 +14,12 @@ from msid_gui.model.source import SourceModel
 from msid_gui.model.wording import counted
 from msid_gui.theme import Theme
 from msid_gui.views.copying import offer_copy
-from msid_gui.views.parts import Line, Redraw, button, choice, column, described, row, tooltip
+from msid_gui.views.parts import Redraw, button, choice, column, described, label, row, tooltip
 from msid_gui.workbench.listing import COLUMNS, STATES, Filter, Listing, Row
 
 Index = QModelIndex | QPersistentModelIndex
 
-_WIDTHS_IN_DIGITS = (7, 14, 14, 7, 6, 8, 34)
+_WIDTHS_IN_DIGITS = (7, 16, 16, 17, 7, 6, 8, 34)
 _MARKS_EXPLAINED = "✓ The answer shown is right. ≈ Only the best guess behind it is. ✗ Neither is."
 _ROOT = QModelIndex()
 _ONLY_THIS_ROW = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
@@ -76,6 +77,7 @@ class Browser(QWidget):
             QLineEdit(placeholderText="Filter by file or talker", clearButtonEnabled=True), "Filter"
         )
         self.state = choice("Result", ["Any result", *STATES], _MARKS_EXPLAINED, shrinks=True)
+        self.fault = choice("Error", ["Any error", *map(str.capitalize, FAULTS)], "Where the error arose", shrinks=True)
         self.tmr, self.condition = choice("TMR", [], shrinks=True), choice("Condition", [], shrinks=True)
         self.table = _Table(corpus, theme)
         self.view = described(
@@ -93,9 +95,10 @@ class Browser(QWidget):
         self.view.header().setMinimumSectionSize(16)
         for index, digits in enumerate(_WIDTHS_IN_DIGITS):
             self.view.setColumnWidth(index, digits * self.fontMetrics().horizontalAdvance("0"))
-        self.summary = Line(muted=True)
+        self.summary = label(muted=True, wrap=True)
         self.show_all = button("Show all", lambda: corpus.list_only(None))
-        filters = row(self.state, self.tmr, self.condition)
+        self._boxes = self.state, self.fault, self.tmr, self.condition
+        filters = column(row(self.state, self.fault), row(self.tmr, self.condition))
         self.setLayout(
             column(self.search, filters, self.view, row(self.summary, self.show_all, grow=self.summary), margin=6)
         )
@@ -105,14 +108,23 @@ class Browser(QWidget):
         Redraw(self, self._select_open_file, source.loaded, corpus.listed)
         corpus.urgent = self._in_view_first
         Redraw(self, self._draw_filters, corpus.listed)
-        filtering = self.search.textChanged, self.state.activated, self.tmr.activated, self.condition.activated
+        filtering = self.search.textChanged, *(box.activated for box in self._boxes)
         changes = corpus.listed, corpus.outcomes_changed, corpus.subset_changed
         Redraw(self, self._draw_rows, *changes, *filtering, self.view.header().sortIndicatorChanged)
-        corpus.subset_changed.connect(self._clear_filters)
+        corpus.subset_changed.connect(self._show_subset)
+
+    def _show_subset(self) -> None:
+        """One of its files opens and the list takes the keyboard, so that ↓ goes to the next."""
+        self._clear_filters()
+        if self._corpus.subset and self.table.rows and not self._selected():
+            self.view.selectionModel().setCurrentIndex(self.table.index(0, 0), _ONLY_THIS_ROW)
+        self.view.scrollTo(self.view.currentIndex())
+        # By then the list's panel is on show.
+        QTimer.singleShot(0, self.view, self.view.setFocus)
 
     def _clear_filters(self) -> None:
         self.search.clear()
-        for box in (self.state, self.tmr, self.condition):
+        for box in self._boxes:
             box.setCurrentIndex(0)
         self._draw_rows()
 
@@ -137,12 +149,9 @@ class Browser(QWidget):
     def _draw_rows(self) -> None:
         corpus, header = self._corpus, self.view.header()
         self._listing.update(corpus.mixtures, corpus.latest, corpus.names)
-        state, tmr, condition = (
-            box.currentText() if box.currentIndex() > 0 else None for box in (self.state, self.tmr, self.condition)
-        )
-        wanted = Filter(
-            self.search.text().casefold().strip(), state, tmr, condition, corpus.subset and corpus.subset[1]
-        )
+        state, fault, tmr, condition = (box.currentText() if box.currentIndex() > 0 else None for box in self._boxes)
+        text = self.search.text().casefold().strip()
+        wanted = Filter(text, state, fault, tmr, condition, corpus.subset and corpus.subset[1])
         selected = self._selected()
         chosen = selected or self._source.mixture
         # The open file stays listed when a slider fixes it, so that ↓ still goes to the next one.

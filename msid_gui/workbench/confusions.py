@@ -28,12 +28,19 @@ def most_confused(cases: Confusions, rows: int, columns: int) -> tuple[list[int]
     return missed, named
 
 
+def _no_confusions(wrong: int) -> str:
+    if not wrong:
+        return "Every file is right."
+    return f"{counted(wrong, 'file')} went wrong, but under this score no talker was taken for another."
+
+
 class ConfusionPlot(Plots):
     def __init__(self, corpus: Corpus, theme: Theme) -> None:
         super().__init__(theme)
         described(self, "Confusions", _EXPLANATION)
         self._corpus = corpus
         self._cases: Confusions | None = None
+        self._wrong = 0
         self._missed: list[int] = []
         self._named: list[int] = []
         self.map = HeatMap(self, left="Missed talker", bottom="Named instead")
@@ -41,12 +48,13 @@ class ConfusionPlot(Plots):
         self.map.plot.invertY()
         self.scene().sigMouseClicked.connect(self._list)
         self.scene().sigMouseMoved.connect(self._name)
-        self.sigDeviceRangeChanged.connect(lambda: self.show_cases(self._cases))
+        self.sigDeviceRangeChanged.connect(lambda: self.show_cases(self._cases, self._wrong))
 
-    def show_cases(self, cases: Confusions | None) -> None:
-        """None when nothing has been scored."""
+    def show_cases(self, cases: Confusions | None, wrong: int) -> None:
+        """None when nothing has been scored. `wrong` counts the files with a wrong headline, for whatever reason."""
+        self._wrong = wrong
         self._cases, names, metrics = cases, self._corpus.names, self.fontMetrics()
-        self.set_hint("" if cases else "Nothing has been scored yet." if cases is None else "Nobody was mistaken.")
+        self.set_hint("" if cases else "Nothing has been scored yet." if cases is None else _no_confusions(wrong))
         cases = {cell: files for cell, files in (cases or {}).items() if max(cell) < len(names)}
         labels = {speaker: short(names[speaker], _NAME_CHARACTERS) for cell in cases for speaker in cell}
         line = metrics.height()

@@ -10,7 +10,6 @@ import pyqtgraph as pg
 
 from msid_core.arrays import Floats
 from msid_core.corpus import published
-from msid_core.corpus.evaluation import System, systems
 from msid_core.corpus.scores import ALL, ScoreTable, tmr_label
 from msid_core.explain.palette import COLOURS
 from msid_core.parameters import format_number
@@ -39,19 +38,20 @@ class IntervalCurve:
 
 
 class AccuracyPlot(Plots):
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, names: Sequence[str]) -> None:
+        """`names` are those of the lines that it may be given."""
         super().__init__(theme)
-        described(self, "Accuracy against TMR", "Each system’s best guess, with 95% intervals.")
+        described(self, "Accuracy against TMR", "The chosen score at each TMR. Bars are 95% intervals.")
         self._plot = self.add_plot(0, left="Right (%)", bottom="TMR (dB)")
         self._key = self.caption(self._plot)
         self._plot.vb.sigResized.connect(self._place_key)
         self._entries: list[tuple[str, str]] = []
         *symbols, published_symbol = _SYMBOLS
-        self._styles = dict(zip(systems(), cycle(symbols), strict=False)) | {"published": published_symbol}
+        self._styles = dict(zip(names, cycle(symbols), strict=False)) | {"published": published_symbol}
         self.curves = {name: IntervalCurve(self._plot, symbol) for name, symbol in self._styles.items()}
         set_ticks(self._plot, "left", [(percent, str(percent)) for percent in range(0, 101, 25)])
 
-    def show_tables(self, tables: Mapping[System, ScoreTable], figures: published.Published) -> None:
+    def show_tables(self, tables: Mapping[str, ScoreTable], figures: published.Published) -> None:
         lines: dict[str, Floats] = {}
         for system, table in tables.items():
             cells = [(tmr, table.cell(tmr_label(tmr), ALL)) for tmr in table.tmrs]

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from msid_core.corpus.evaluation import Outcome
+from msid_core.corpus.faults import FAULTS
 from msid_core.corpus.scores import tmr_label
 from msid_core.corpus.truth import Mixture
 from msid_core.explain.words import pair_label
 
-COLUMNS = ("Result", "Truth", "Answer", "TMR", "Type", "Margin", "File")
+COLUMNS = ("Result", "Truth", "Answer", "Error", "TMR", "Type", "Margin", "File")
 _MARKS = {
     "Wrong": "✗",
     "Best guess only": "≈",
@@ -39,6 +40,7 @@ class Filter:
 
     text: str
     state: str | None
+    fault: str | None
     tmr: str | None
     condition: str | None
     only: Container[Path] | None
@@ -46,6 +48,7 @@ class Filter:
     def admits(self, row: Row) -> bool:
         return (
             self.state in (None, row.state)
+            and self.fault in (None, row.texts[COLUMNS.index("Error")])
             and self.tmr in (None, row.texts[COLUMNS.index("TMR")])
             and self.condition in (None, row.mixture.condition)
             and (self.only is None or row.mixture.path in self.only)
@@ -86,12 +89,15 @@ def _row(mixture: Mixture, outcome: Outcome | None, names: tuple[str, ...]) -> R
             notes.append(
                 f"The best guess, {pair_label(outcome.answer)}, holds the truth, but the answer shown differs."
             )
+        notes += [FAULTS[outcome.fault]] if outcome.fault else []
         notes += outcome.warnings
+    fault = outcome.fault if outcome else None
     true, tmr, condition = " + ".join(truth), mixture.tmr_db, mixture.condition or ""
     cells: list[tuple[str, str | float]] = [
         (_MARKS.get(state or "", ""), STATES.index(state) if state else math.inf),
         (true, true),
         (answer, answer),
+        (fault.capitalize(), list(FAULTS).index(fault)) if fault else ("", math.inf),
         ("", math.inf) if tmr is None else (tmr_label(tmr), tmr),
         (condition, condition),
         ("", math.inf) if margin is None else (f"{margin:.2f}", margin),

@@ -1,4 +1,4 @@
-"""Sweeps of the method in use over the folder, and A/B against a pinned setting."""
+"""Sweeps of the method in use over the folder."""
 
 from collections.abc import Callable
 
@@ -10,9 +10,10 @@ from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tuner import Tuner
 from msid_gui.model.wording import counted
 from msid_gui.theme import Theme
-from msid_gui.views.parts import Line, Redraw, button, choice, column, label, row, tooltip
-from msid_gui.workbench.evaluation import NEEDS_CORPUS
+from msid_gui.views.parts import STRETCH, Redraw, button, choice, column, label, row
+from msid_gui.workbench.score_choice import NEEDS_CORPUS, ScoreChoice
 from msid_gui.workbench.sweep_plots import SweepPlots
+from msid_gui.workbench.sweep_values import SweepValuesDialog
 
 
 class TuningView(QWidget):
@@ -23,7 +24,9 @@ class TuningView(QWidget):
         self._scoring, self._corpus, self._tuner = scoring, corpus, tuner
         self.stages = choice("Stages", ["Stage one alone", "Both stages"], "Whose answers are scored")
         self.stages.activated.connect(lambda index: tuner.set_stages(index + 1))
-        self.run = button("Sweep", tuner.sweep, "Try values around the sliders’ on every file")
+        self.score = ScoreChoice(corpus)
+        self.values = button("Values…", self._choose_values, "Choose the values that a sweep tries")
+        self.run = button("Sweep", tuner.sweep, "Try each parameter’s values on every file")
         self.find_best = button(
             "Find best", tuner.find_best, "Choose on half the files, and report the gain on the other half"
         )
@@ -33,36 +36,33 @@ class TuningView(QWidget):
             "Set the sliders to the best setting",
         )
         self.export = button("Export…", export, "Save the sweep as a table or a chart")
-        self.pin = button("Pin as A", tuner.pin, "Remember the sliders’ setting to compare others with")
-        self.compare = button("Compare with A", tuner.compare, "Score the sliders’ setting against the pinned one")
-        self.fixed = button("Fixed", lambda: self._list(0), "List the files fixed")
-        self.broken = button("Broken", lambda: self._list(1), "List the files broken")
-        self.progress, self.best_text, self.comparison = Line(muted=True), label(wrap=True), Line()
+        self.progress, self.best_text = label(muted=True, wrap=True), label(wrap=True)
         self.plots = SweepPlots(theme, tuner.use)
 
-        top = row(self.stages, self.run, self.find_best, self.progress, self.export, grow=self.progress)
+        top = row(self.stages, self.score, self.values, self.run, self.find_best, STRETCH, self.export)
         best = row(self.best_text, self.use_best, grow=self.best_text)
-        bottom = row(self.pin, self.compare, self.comparison, self.fixed, self.broken, grow=self.comparison)
-        layout = column(top, self.plots, best, bottom, grow=self.plots, spacing=4)
+        layout = column(top, self.plots, self.progress, best, grow=self.plots, spacing=4)
         layout.setContentsMargins(0, 4, 0, 0)
         self.setLayout(layout)
         Redraw(self, self._draw, tuner.changed, theme.changed)
 
-    def _list(self, which: int) -> None:
-        if compared := self._tuner.compared:
-            self._corpus.list_only(("fixed by B", "broken by B")[which], compared.changes(*compared.settings)[which])
+    def _choose_values(self) -> None:
+        tuner = self._tuner
+        dialog = SweepValuesDialog(self, self._scoring.effective_parameters, tuner.stages, tuner.values)
+        if dialog.exec():
+            tuner.values |= dialog.values
+            tuner.sweep()
+        dialog.deleteLater()
 
     def _draw(self) -> None:
         tuner, best = self._tuner, self._tuner.best
         ready = bool(self._corpus.mixtures and self._scoring.names)
         self.stages.setCurrentIndex(tuner.stages - 1)
-        self.run.setEnabled(ready)
-        self.find_best.setEnabled(ready)
+        for each in (self.values, self.run, self.find_best):
+            each.setEnabled(ready)
         self.export.setEnabled(tuner.current is not None)
-        self.compare.setEnabled(ready and tuner.pinned is not None)
         self.use_best.setVisible(best is not None and not best.is_start)
         self._draw_sweep(ready)
-        self._draw_comparison()
         flat = [curve.parameter for curve in self.plots.shown if curve.is_flat] if tuner.current else []
         method = METHODS[self._scoring.effective_parameters.method]
         why_flat = method.tuning_note if set(flat) & set(BASELINE.parameters) else ""
@@ -73,30 +73,14 @@ class TuningView(QWidget):
         now, about = self._scoring.effective_parameters, ""
         if current := self._tuner.current:
             grid, swept = current
+            self.score.show_measure(swept.measure, swept.has)
             self.plots.set_hint("")
             self.plots.show_sweep(grid, swept, now)
-            files = counted(int(swept.counted().sum()), "file")
-            about = f"{grid.start.measure} on {files}, around the {grid.start.parameters}"
+            about = f"{counted(int(swept.counted.sum()), 'file')}, around the {grid.start.parameters}"
         else:
+            self.score.show_measure(self._corpus.measure)
             method = METHODS[now.method].phrase
             self.plots.set_hint(
                 f"Press Sweep to score the folder by {method} at many settings." if ready else NEEDS_CORPUS
             )
         self.progress.setText(about)
-        self.progress.setToolTip(tooltip(about))
-
-    def _draw_comparison(self) -> None:
-        pinned, compared = self._tuner.pinned, self._tuner.compared
-        text = details = f"A: {pinned}" if pinned else ""
-        for each in (self.fixed, self.broken):
-            each.setVisible(compared is not None)
-        if compared:
-            a, b = compared.settings
-            fixed, broken = compared.changes(a, b)
-            before, after = compared.percents([a, b])
-            text = f"A {before:.1f}%, B {after:.1f}% ({a.measure.lower()})"
-            details += f"\nB: {b.parameters}"
-            self.fixed.setText(f"{len(fixed)} fixed")
-            self.broken.setText(f"{len(broken)} broken")
-        self.comparison.setText(text)
-        self.comparison.setToolTip(tooltip(details))

@@ -13,10 +13,12 @@ from praatio import textgrid
 from pyannote.database.util import load_rttm
 
 from msid_core import FileError, Parameters, Recording, Timeline, Tracks, Turn, save_tracks, talker_statistics, timeline
-from msid_core.export import figure
+from msid_core.export.figure import view_chart
 from msid_core.export.findings import Findings
 from msid_core.export.fonts import families_for
 from msid_core.export.formats import FORMATS, export
+from msid_core.export.layout import laid_out
+from msid_core.export.page import FigureOptions
 from msid_core.export.tracks import track_paths
 from tests.sounds import RATE, demo_mix, sentence
 
@@ -92,11 +94,11 @@ def test_long_names_leave_room_for_the_plots(small_bank):
     speakers = tuple(
         replace(s, name=f"{s.name} Elizabeth Johnson-Williams of Nether Wallop") for s in small_bank.speakers
     )
-    drawn = figure._draw(Findings.of(demo_mix().recording, replace(small_bank, speakers=speakers), Parameters()))
-    with warnings.catch_warnings(action="error"):
+    findings = Findings.of(demo_mix().recording, replace(small_bank, speakers=speakers), Parameters())
+    with laid_out(view_chart(findings), FigureOptions()) as drawn, warnings.catch_warnings(action="error"):
         drawn.draw_without_rendering()
-    assert all(axes.bbox.width > 0.1 * drawn.bbox.width for axes in drawn.axes if axes.get_label() != "<colorbar>")
-    extent = drawn.get_tightbbox()
+        assert all(axes.bbox.width > 0.08 * drawn.bbox.width for axes in drawn.axes)
+        extent = drawn.get_tightbbox()
     assert extent.x0 >= 0 and extent.x1 <= drawn.get_figwidth()
 
 

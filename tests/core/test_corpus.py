@@ -5,6 +5,7 @@ import http.server
 import shutil
 import tarfile
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,9 @@ from msid_core import FileError, Parameters, identify, open_bank
 from msid_core.bank.enrolment import find_voices
 from msid_core.corpus.evaluation import Outcome, evaluate
 from msid_core.corpus.librispeech import fetch_librispeech
+from msid_core.corpus.measures import HEADLINE
 from msid_core.corpus.mixing import write_test_set
-from msid_core.corpus.scores import Scores, ScoreTable, Tally
+from msid_core.corpus.scores import Marked, Scores, ScoreTable, Tally
 from msid_core.corpus.truth import Mixture, find_sexes, list_mixtures, mixture_from_name, read_manifest
 from msid_core.corpus.tuning import Grid, Setting, Sweep, find_best, sweep
 from msid_core.tables import read_text
@@ -110,7 +112,7 @@ def test_the_two_scores_and_the_confusions():
     scores = Scores.of(outcomes, ("a", "b", "c"))
     table = scores.tables["two stages"]
     assert ((table.paper.right, table.paper.total), (table.strict.right, table.strict.total)) == ((2, 3), (1, 2))
-    assert list(scores.confusions["two stages"]) == [(1, 2)]
+    assert list(scores.confusions("two stages")) == [(1, 2)]
     assert "(z)" in scores.problems[0]
 
 
@@ -136,9 +138,19 @@ def test_the_score_as_shown_needs_the_verdict_too():
 
 def test_files_without_a_tmr_stay_out_of_the_papers_average():
     with_tmr, clean = Mixture(Path("x"), ("a", "b"), 0, "DG"), Mixture(Path("y"), ("a",), None, "solo")
-    table = ScoreTable([(with_tmr, False), (clean, True), (clean, True)])
-    assert (table.rows, table.paper.total, table.cell("no TMR", "solo").right) == (["0 dB", "All", "no TMR"], 1, 2)
-    assert ScoreTable([(clean, True)]).paper.percent == 100
+    table = ScoreTable(marks := [Marked(with_tmr, False, False), *[Marked(clean, True, True)] * 2])
+    assert (table.rows, table.overall.total, table.cell("no TMR", "solo").right) == (["0 dB", "All", "no TMR"], 1, 2)
+    assert ScoreTable(marks[1:]).overall.percent == 100
+    assert (ScoreTable(marks, HEADLINE).rows, ScoreTable(marks, HEADLINE).overall.total) == (
+        ["0 dB", "no TMR", "All"],
+        3,
+    )
+
+
+def test_a_manifest_from_r_may_say_na_and_a_talker_may_be_called_nan(tmp_path):
+    (tmp_path / "m.csv").write_text("file,target,masker,tmr\na.wav,Birch,NA,NA\nb.wav,Birch,Nan,NaN\n")
+    found = [(mixture.talkers, mixture.tmr_db) for mixture in list_mixtures(tmp_path / "m.csv")]
+    assert found == [(("Birch",), None), (("Birch", "Nan"), None)]
 
 
 @pytest.mark.parametrize("cell", ["−3", "Иван", "é", "李", "Ω≈ç√", "😀"])
@@ -175,11 +187,12 @@ def test_evaluation_matches_single_answers_and_survives_a_bad_file(corpus_folder
 
 
 def test_a_sweep_matches_single_answers(corpus_folder, small_bank):
-    grid = Grid(Setting(Parameters(method="paper"), stages=1))
-    settings = [grid.at(lambda_=0.5), *grid.lines["gamma"][::4], grid.at(gains=(30,))]
+    grid = Grid.around(Parameters(method="paper"), stages=1)
+    settings = [grid.start.at(lambda_=0.5), *grid.lines["gamma"][::4], grid.start.at(gains=(30,))]
     *_, swept = sweep(list_mixtures(corpus_folder), small_bank, settings)
-    assert swept.right.any() and not swept.right.all()
-    for mixture, marks in zip(swept.mixtures, swept.right, strict=True):
+    right = swept.right[:, :, 0]
+    assert right.any() and not right.all()
+    for mixture, marks in zip(swept.mixtures, right, strict=True):
         answers = [identify(mixture.path, small_bank, each.parameters).first_two for each in settings]
         assert marks.tolist() == [mixture.is_right(answer, small_bank.names) for answer in answers]
 
@@ -188,11 +201,12 @@ def test_a_sweep_matches_single_answers(corpus_folder, small_bank):
 def test_find_best_offers_only_what_also_wins_on_files_that_it_did_not_tune_on(held_out, is_offered):
     start, other = Setting(Parameters()), Setting(Parameters(gamma=0.5))
     mixtures = tuple(Mixture(Path(str(n)), ("a", "b"), 0, "DG") for n in range(4))
-    swept = Sweep((start, other), mixtures, np.array([[0, 1], held_out, [1, 1], [1, 1]], bool))
+    swept = Sweep(
+        (start, other), mixtures, np.array([[0, 1], held_out, [1, 1], [1, 1]], bool)[:, :, None].repeat(2, axis=2)
+    )
     best = find_best(swept, start)
     assert (best.setting, best.is_start) == (other if is_offered else start, not is_offered)
     assert (best.held_out_percent, best.held_out_start_percent) == (100, 50 if is_offered else 100)
-    assert swept.changes(start, other)[1] == ([mixtures[1]] if held_out == [1, 0] else [])
 
 
 def test_the_refined_method_is_swept_over_its_biases_as_shown_and_with_strangers(corpus_folder, demo_bank):
@@ -203,13 +217,15 @@ def test_the_refined_method_is_swept_over_its_biases_as_shown_and_with_strangers
     }
     known = list_mixtures(corpus_folder)[:3]
     mixtures = [*known, Mixture(known[0].path, ("Nobody", "Else"), 0, "DG")]
-    *_, swept = sweep(mixtures, demo_bank, [grid.start, grid.at(unknown_bias=10)])
-    for mixture, marks in zip(swept.mixtures, swept.right, strict=True):
+    *_, swept = sweep(mixtures, demo_bank, [grid.start, grid.start.at(unknown_bias=10)])
+    assert swept.counted.sum() == sum(mixture.condition != "ST" for mixture in known)
+    swept = replace(swept, preferred=HEADLINE)
+    for mixture, marks in zip(swept.mixtures, swept.right[:, :, 1], strict=True):
         results = [identify(mixture.path, demo_bank, each.parameters) for each in swept.settings]
         assert marks.tolist() == [mixture.is_right_as_shown(r.heard, r.verdict, demo_bank.names) for r in results]
     right = int(swept.marks(grid.start).sum())
-    assert (swept.counted().sum(), right > 0) == (4, True)
-    assert tuple(swept.intervals([grid.start])[0]) == Tally(right, mixtures).interval
+    assert (swept.counted.sum(), right > 0) == (4, True)
+    assert tuple(swept.curve("gamma", [grid.start]).intervals[0]) == Tally(right, mixtures).interval
 
 
 def test_a_mix_has_the_tmr_asked_for():

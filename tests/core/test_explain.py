@@ -14,7 +14,7 @@ from pyannote.database.util import load_rttm
 
 from benchmarks.separation import si_sdr
 from msid_core import FileError, Parameters, Recording, identify, open_bank, separate
-from msid_core.explain.inspection import fit_pair
+from msid_core.explain.inspection import duel_of, fit_pair
 from msid_core.explain.palette import NEUTRAL, Palette
 from msid_core.export.findings import Findings
 from msid_core.export.formats import FORMATS, export
@@ -56,8 +56,9 @@ def test_the_inspected_terms_are_the_ones_that_were_scored(demo_bank):
     result = identify(demo_mix().recording, demo_bank, method="paper", lambda_=3)
     best, second = result.pairs[:2]
     fit = fit_pair(result, second.members)
-    assert fit.rival == best.members
-    assert fit.lead.sum() == pytest.approx(second.log_likelihood - best.log_likelihood, abs=0.5)
+    duel = duel_of(result, result.pairs, chosen=second.members)
+    assert duel.rival is best
+    assert duel.lead.sum() == pytest.approx(second.log_likelihood - best.log_likelihood, abs=0.5)
     error = np.abs(fit.reconstruction - result.evidence.features)
     assert np.median(error[:, result.frames.band.channels]) < error[fit.capped].min()
     assert error[fit.capped].min() > math.sqrt(3 * VARIANCE_FLOOR_DB2)

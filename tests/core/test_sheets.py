@@ -5,14 +5,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from msid_core import FileError, Parameters
 from msid_core.corpus.evaluation import Outcome
+from msid_core.corpus.measures import HEADLINE, PAPER, SHOWN
 from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import Mixture
 from msid_core.corpus.tuning import Grid, Sweep
-from msid_core.export.charts import accuracy_chart, confusion_chart, save_chart, sweep_chart
-from msid_core.export.sheets import per_file_sheet, save_sheet, summary_sheet, sweep_sheet
+from msid_core.export.charts import accuracy_chart, confusion_chart, sweep_chart
+from msid_core.export.page import save_chart
+from msid_core.export.sheets import conditions_sheet, per_file_sheet, save_sheet, summary_sheet, sweep_sheet
 
 NAMES = ("=A|n*n", "B_o & 5%", "Cat")
 
@@ -32,8 +35,9 @@ SCORES = Scores.of(OUTCOMES, NAMES)
 GRID = Grid.around(Parameters())
 SWEPT = Sweep(
     tuple(GRID.settings),
-    tuple(each.mixture for each in OUTCOMES),
-    np.array([[setting.parameters.unknown_bias < bias for setting in GRID.settings] for bias in (-1, 1, 3, 5)]),
+    tuple(Mixture(Path(f"{number}.wav"), NAMES[:2], 0, "DG") for number in range(4)),
+    np.array([[(True, setting.parameters.unknown_bias < bias) for setting in GRID.settings] for bias in (-1, 1, 3, 5)]),
+    preferred=HEADLINE,
 )
 
 
@@ -47,9 +51,11 @@ def test_the_summary_as_numbers_for_a_spreadsheet_and_as_text_for_a_paper(tmp_pa
     rows = {row["Score or TMR"]: row for row in saved(summary_sheet(SCORES), tmp_path / "a.csv")}
     assert [rows[name]["All %"] for name in ("As shown", "Strict score", "0 dB")] == ["33.33", "66.67", "100.0"]
     assert (rows["−9 dB"]["DG right"], rows["−9 dB"]["DG files"], rows["As shown"]["DG %"]) == ("0", "1", "")
-    assert "| refined | As shown |  | 33.3% (1/3, 6–79) |" in saved(summary_sheet(SCORES), tmp_path / "a.md")
-    latex = saved(summary_sheet(SCORES), tmp_path / "a.tex")
-    assert (r"refined & $-$9 dB & 0.0\% (0/1, 0--79)" in latex, latex.isascii()) == (True, True)
+    table = saved(summary_sheet(SCORES), tmp_path / "a.md").splitlines()
+    assert table[2::2] == ["| System | −9 dB | 0 dB | All |", "| Refined | 0.0 | 100.0 | 66.7 |"]
+    latex = saved(summary_sheet(SCORES, measure=SHOWN), tmp_path / "a.tex")
+    assert (r"Refined & 0.0 & 50.0 & 33.3 \\" in latex, "$-$9 dB" in latex, latex.isascii()) == (True, True, True)
+    assert "| 0 dB | 100.0 | 100.0 |" in saved(conditions_sheet(SCORES, "refined", PAPER), tmp_path / "b.md")
     with pytest.raises(FileError, match="already exists"):
         save_sheet(summary_sheet(SCORES), tmp_path / "a.md")
 
@@ -65,7 +71,7 @@ def test_each_file_has_a_row_in_which_names_stay_text(tmp_path):
 
 def test_a_sweep_has_a_row_for_each_setting_and_a_curve_for_each_parameter(tmp_path):
     rows = saved(sweep_sheet(SWEPT), tmp_path / "a.csv")
-    assert (len(rows), {row["Right as shown %"] for row in rows if row["Unknown voice bias"] == "4.0"}) == (
+    assert (len(rows), {row["As shown, all files %"] for row in rows if row["Unknown voice bias"] == "4.0"}) == (
         len(GRID.settings),
         {"25.0"},
     )
@@ -74,11 +80,20 @@ def test_a_sweep_has_a_row_for_each_setting_and_a_curve_for_each_parameter(tmp_p
     assert curve.intervals[-1] == pytest.approx((4.56, 69.94), abs=0.01)
 
 
+def test_the_accuracy_chart_rises_in_tmr_and_names_only_the_score_that_it_draws():
+    axes = accuracy_chart(SCORES).plot(Figure().add_subplot())
+    (line,) = axes.get_lines()
+    assert (line.get_xydata().tolist(), axes.xaxis_inverted()) == ([[-9, 0], [0, 100]], False)
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == ["refined"]
+    (line,) = accuracy_chart(SCORES, measure=SHOWN).plot(Figure().add_subplot()).get_lines()
+    assert line.get_ydata().tolist() == [0, 50]
+
+
 @pytest.mark.parametrize(
     ("chart", "text"),
     [
-        (lambda: accuracy_chart(SCORES), "refined, as shown 33.3%"),
-        (lambda: confusion_chart(SCORES.confusions["refined"], NAMES), "=A|n*n"),
+        (lambda: accuracy_chart(SCORES), "Paper score (%)"),
+        (lambda: confusion_chart(SCORES.confusions("refined"), NAMES), "=A|n*n"),
         (lambda: sweep_chart(SWEPT, GRID), "Unknown voice bias"),
     ],
 )

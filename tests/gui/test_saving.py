@@ -68,7 +68,7 @@ def test_a_save_passes_an_enrolment_and_a_cancelled_removal_never_runs(
     app = launch(mixture_file, bank_path)
     app.models.banks.add_speech("Elm", [ELM])
     app.models.banks.remove("Alder")
-    with app.meet(choose_file(tmp_path / "a.json"), settle=False):
+    with app.meet(lambda preview: preview.other.click(), choose_file(tmp_path / "a.json"), settle=False):
         app.key(Qt.Key.Key_E, CTRL)
     app.until((tmp_path / "a.json").exists).until(app.window.status.slots[1].isVisible)
     assert "Removing Alder" in app.window.status.slots[1].text.text()
@@ -91,7 +91,7 @@ def test_quitting_finishes_what_is_queued(launch, bank_path, mixture_file, slow_
 def test_the_window_stays_when_its_last_save_fails(launch, mixture_file, tmp_path, monkeypatch):
     app, release, export = launch(mixture_file, DEMO_BANK), threading.Event(), files.export
     monkeypatch.setattr(files, "export", lambda *given, **options: release.wait(60) and export(*given, **options))
-    with app.meet(choose_file(tmp_path / "a.json"), settle=False):
+    with app.meet(lambda preview: preview.other.click(), choose_file(tmp_path / "a.json"), settle=False):
         app.key(Qt.Key.Key_E, CTRL)
     (tmp_path / "a.json").mkdir()
     with app.meet(lambda dialog: release.set()):

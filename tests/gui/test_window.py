@@ -16,6 +16,7 @@ from msid_core.methods.training import needs_training
 from msid_gui.model.mixer import DEMO
 from msid_gui.places import DEMO_BANK, DEMO_SENTENCES
 from msid_gui.tabs import TABS
+from tests.gui import people
 from tests.sounds import FOUR, RATE, TALKERS, conversation, demo_mix, write
 
 
@@ -223,9 +224,9 @@ def test_a_workspace_and_an_export_round_trip(launch, bank_path, mixture_file, t
     app.scoring.change(gamma=0.5)
     app.source.select((0.5, 1.9))
     app.command("Zoom in").command("Evidence").reply(destination=tmp_path / "a" / "w.msid", ask="Copy them")
-    app.command("Save the workspace…").reply(destination=tmp_path / "f.svg").command(
-        "Export a figure, scores or labels…"
-    )
+    app.command("Save the workspace…").reply(destination=tmp_path / "f.svg")
+    with app.meet(people.export()):
+        app.command("Export a figure, scores or labels…")
     assert "Stage two: pairs" in (tmp_path / "f.svg").read_text("utf-8")
     other = launch(shutil.move(tmp_path / "a", tmp_path / "b") / "w.msid")
     assert (other.models.focus.tab, other.models.focus.visible) == ("evidence", app.models.focus.visible)

@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QApplication
 
 from msid_core import Parameters, identify
 from msid_core.corpus import evaluation
-from msid_core.corpus.tuning import GAMMAS, LAMBDAS
+from msid_core.corpus.sweep_values import USUAL_VALUES
 from msid_gui.places import DEMO_BANK
 from tests.gui import people
 from tests.sounds import demo_mix, write
+
+LAMBDAS, GAMMAS = USUAL_VALUES["lambda_"], USUAL_VALUES["gamma"]
 
 
 @pytest.fixture
@@ -78,7 +80,7 @@ def test_the_browser_lists_filters_sorts_and_steps(app, small_bank):
     pick(browser.tmr, "−9 dB")
     assert "tAlder_wrong_mBirch_b.wav" in listed(app)
     pick(browser.state, "Right")
-    browser.view.header().setSortIndicator(5, Qt.SortOrder.DescendingOrder)
+    browser.view.header().setSortIndicator(6, Qt.SortOrder.DescendingOrder)
     margins = [identify(row.mixture.path, small_bank).margin for row in browser.table.rows]
     assert len(margins) > 1 and margins == sorted(margins, reverse=True)
     for row in browser.table.rows[:2]:
@@ -97,12 +99,16 @@ def test_a_folder_of_other_talkers_is_evaluated_only_on_request(launch, small_ba
 
 def test_the_table_scores_the_folder_and_a_cell_lists_its_files(app):
     view = app.command("Evaluation").pages.page("evaluation")
+    pick(view.score, "Paper score")
     right = sum(row.state in ("Right", "Best guess only") for row in app.panels.browser.table.rows)
-    assert f"({right}/9" in view.table.item(2, view.table.columnCount() - 1).text()
+    total = view.table.item(2, view.table.columnCount() - 1)
+    assert (f"{right} of 9 right; 95% interval" in total.toolTip(), "–" in total.text()) == (True, False)
     assert "Nobody" in view.problems.text()
     cell = view.table.visualItemRect(view.table.item(1, 2)).center()
     app.qtbot.mouseClick(view.table.viewport(), Qt.MouseButton.LeftButton, pos=cell)
     assert sorted(listed(app)) == ["tAlder_wrong_mBirch_b.wav", "tLarch_u1_mHazel_u3.wav"]
+    opened = [app.settle().source.recording.path.name, app.key(Qt.Key.Key_Down).source.recording.path.name]
+    assert opened == listed(app)
     pick(view.published, "SSC Table 2, Kristjansson")
     assert "[SSC 96%]" in view.table.item(1, 2).text()
     confused = Counter()
@@ -123,11 +129,11 @@ def test_a_slider_keeps_the_list_rescores_what_is_in_view_first_and_remembers(ap
     browser, view = app.panels.browser, app.command("Evaluation").pages.page("evaluation")
     pick(browser.state, "Wrong")
     app.qtbot.keyClick(browser.view, Qt.Key.Key_Down)
-    wrong, figure = listed(app), view.overall.figures[1].text()
+    wrong, figure = listed(app), view.overall.text()
     scored.may_run.clear()
     app.scoring.change(gains=(40,))
     app.until(lambda: scored.files and "Out of date" in view.status.text(), 10)
-    assert (listed(app), view.overall.figures[1].text(), view.overall.isEnabled()) == (wrong, figure, False)
+    assert (listed(app), view.overall.text(), view.overall.isEnabled()) == (wrong, figure, False)
     assert f"{len(wrong)} out of date" in browser.summary.text()
     assert scored.files[: len(wrong)] == wrong and len(scored.files) == 12
     scored.may_run.set()
@@ -135,37 +141,109 @@ def test_a_slider_keeps_the_list_rescores_what_is_in_view_first_and_remembers(ap
     assert len(listed(app)) > len(wrong) and "out of date" not in browser.summary.text()
 
     app.press("Reset")
-    assert (listed(app), view.overall.figures[1].text(), app.models.corpus.is_evaluating) == (wrong, figure, False)
+    assert (listed(app), view.overall.text(), app.models.corpus.is_evaluating) == (wrong, figure, False)
     app.command("Evaluate the folder").finish_jobs()
     assert len(scored.files) == 24
 
 
+def exported(app, path, *choices, **options):
+    with app.meet(people.export(*choices, **options), people.choose_file(str(path))):
+        app.key(Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
+    return path.read_text("utf-8-sig")
+
+
+def test_errors_are_counted_listed_and_explained(app, tmp_path):
+    browser, view = app.panels.browser, app.command("Evaluation").pages.inspect.view("evaluation")
+    counts = {fault: int(each.text().split()[-1]) for fault, each in view.faults.items()}
+    right, total = map(int, view.status.text().split()[0:3:2])
+    assert (total, sum(counts.values())) == (10, total - right) and counts["wrong leader"] > 0
+    for fault, count in counts.items():
+        pick(browser.fault, fault.capitalize())
+        assert len(listed(app)) == count
+    pick(view.score, "Strict score")
+    assert view.overlooked.isVisible() and "tNobody_a_mHazel_b.wav" in listed(app.press(view.overlooked.text()))
+
+    assert "tAlder_wrong_mBirch_b.wav" in listed(app.press(view.faults["wrong leader"].text()))
+    browser.search.setText("wrong_m")
+    browser.view.setCurrentIndex(browser.table.index(0, 0))
+    evidence = app.settle().command("Evidence").pages.inspect.view("evidence")
+    result, duel = app.scoring.result, evidence.duel
+    assert (set(result.names_of(duel.pair)), duel.rival.members) == ({"Alder", "Birch"}, result.pairs[0].members)
+    assert evidence.gains.yData.sum() + evidence.losses.yData.sum() == pytest.approx(
+        duel.pair.score - duel.rival.score, 1e-3
+    )
+    assert "Wrong leader" in evidence.fault_caption.toPlainText() and evidence.cochleogram.image is not None
+
+    figure = exported(app, tmp_path / "evidence.svg", width="Slide")
+    assert duel.summary in figure and "✗ Truth: Alder + Birch" in figure
+    assert all(f">{bar.values[0]}<" in figure for bar in app.rankings.pairs.bars[1:])
+    bare = exported(app, tmp_path / "bare.svg", width="One column", panels=["Pairs"], title=False)
+    drawn = bare[bare.index("</metadata>") :]
+    assert ('width="241.2pt"' in bare, "✓ " in drawn, "Truth" in drawn, "Frequency" in drawn) == (
+        True,
+        True,
+        False,
+        False,
+    )
+
+
+def test_a_lone_file_is_given_its_truth_which_is_remembered(launch, small_bank, mixture_file):
+    def choose(dialog):
+        for box, name in zip(dialog.boxes, ("Larch", "Birch"), strict=True):
+            box.setCurrentText(name)
+        dialog.accept()
+
+    app = launch(mixture_file, small_bank.path)
+    with app.meet(choose):
+        app.command("Give this recording’s truth…")
+    assert "✗ Truth: Larch + Birch" in app.marks
+    assert "(true) scores" in app.command("Evidence").pages.inspect.view("evidence").duel.summary
+    app.models.preferences.save()
+    assert launch(mixture_file, small_bank.path).scoring.truth == ("Larch", "Birch")
+
+
 def test_export_and_copy_take_what_the_tab_shows(app, tmp_path):
-    def export(name, part=None):
-        steps = [*([people.click(part)] if part else []), people.choose_file(str(tmp_path / name))]
-        with app.meet(*steps):
-            app.key(Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
-        return (tmp_path / name).read_text("utf-8-sig")
-
-    view = app.command("Evaluation").pages.page("evaluation")
-    cell = str(app.models.corpus.run.scores.tables["two stages"].paper)
-    assert cell in export("scores.md", "Score table")
-    assert r"\begin{tabular}" in export("scores.tex", "Score table")
-    files = list(csv.DictReader(export("files.csv", "Each file").splitlines()))
-    assert [row["headline"] for row in files if row["verdict"]] == [
-        outcome.headline for outcome in app.models.corpus.outcomes_of(app.models.corpus.run) if not outcome.error
+    view = app.command("Evaluation").pages.inspect.view("evaluation")
+    pick(view.score, "Paper score")
+    assert f"{view.overall.text().removesuffix('%')} |" in exported(app, tmp_path / "scores.md").splitlines()[-1]
+    files = list(csv.DictReader(exported(app, tmp_path / "files.csv", "Each file").splitlines()))
+    outcomes = [each for each in app.models.corpus.outcomes_of(app.models.corpus.run) if not each.error]
+    assert [(row["headline"], row["error_stage"]) for row in files if row["verdict"]] == [
+        (each.headline, each.fault or "") for each in outcomes
     ]
-    assert "TMR (dB)" in export("accuracy.svg", "Accuracy chart")
-    assert "Named instead" in export("confusions.svg", "Confusions")
+    view.parts.setCurrentIndex(2)
+    assert "Named instead" in exported(
+        app, tmp_path / "confusions.svg", None if view.parts.isVisible() else "Confusions"
+    )
 
+    view.parts.setCurrentIndex(0)
     view.table.setFocus()
     view.table.selectRow(2)
     app.key(Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QApplication.clipboard().text() == "\t".join(view.table.item(2, x).text() for x in range(4)) + "\n"
 
-    app.command("Tuning").press("Sweep").finish_jobs()
-    assert len(export("sweep.csv").splitlines()) == 1 + len(app.models.tuner.current[1].settings)
-    assert "Gain set" in export("sweep.svg")
+
+def test_a_sweep_tries_the_values_that_are_typed(app, tmp_path):
+    def type_values(dialog):
+        for box in dialog.boxes.values():
+            box.clear()
+        dialog.boxes["lambda_"].setText("0.1, 3")
+        dialog.accept()
+        assert dialog.isVisible() and "at least 0.5" in dialog.problem.text()
+        dialog.boxes["lambda_"].setText("1, 7.5, inf")
+        dialog.accept()
+
+    view = app.command("Tuning").pages.inspect.view("tuning")
+    with app.meet(type_values):
+        app.press("Values…")
+    app.finish_jobs()
+    assert [curve.labels for curve in view.plots.shown] == [("1", "7.5", "∞")]
+    header, *rows = csv.reader(exported(app, tmp_path / "sweep.csv", "Sweep table").splitlines())
+    assert (header[:2], len(header), sorted(row[0] for row in rows)) == (
+        ["λ", "As shown, all files %"],
+        6,
+        ["1.0", "7.5", "inf"],
+    )
 
 
 def test_copied_names_stay_text(launch, small_bank, tmp_path):
@@ -176,8 +254,9 @@ def test_copied_names_stay_text(launch, small_bank, tmp_path):
     assert QApplication.clipboard().text().endswith("\t'=1+1.wav\n")
 
 
-def test_tuning_sets_the_sliders_and_compares_with_a_pinned_setting(app):
+def test_tuning_sets_the_sliders(app):
     view = app.command("Tuning").pages.page("tuning")
+    pick(view.score, "Strict score")
     app.press("Find best").finish_jobs()
     assert "he other 3" in view.best_text.text()
     assert view.use_best.isVisible() == (
@@ -190,11 +269,24 @@ def test_tuning_sets_the_sliders_and_compares_with_a_pinned_setting(app):
     assert app.scoring.parameters == Parameters(lambda_=LAMBDAS[2], gamma=GAMMAS[1])
     assert not view.best_text.isVisible()
 
+
+def test_a_comparison_shows_both_sides_and_goes_stale_when_a_slider_moves(app, tmp_path):
+    view = app.command("Compare").pages.inspect.view("compare")
+    before = app.models.corpus.run.scores.table("two stages", app.models.corpus.measure).overall
     app.press("Pin as A").scoring.change(gains=(40,))
-    app.press("Compare with A").finish_jobs()
-    broken = int(view.broken.text().split()[0])
-    assert broken > 0
-    assert len(listed(app.press(view.broken.text()))) == broken
+    evaluated(app.press("Compare"))
+    after = app.models.corpus.run.scores.table("two stages", app.models.corpus.measure).overall
+    assert [each.text() for each in view.figures] == [f"A  {before.figure}", f"B  {after.figure}"]
+    broken = set(after.wrong) - set(before.wrong)
+    assert broken and sorted(listed(app.press(f"{len(broken)} broken"))) == sorted(each.path.name for each in broken)
+    assert "Exact McNemar test" in view.status.text() and "gains 40" in view.sides[1].text()
+    assert "McNemar p" in exported(app, tmp_path / "ab.tex")
+    app.command("Reset the sliders")
+    assert view.status.text().startswith("Stale") and not view.results.isEnabled()
+
+    app.reply(folder=DEMO_BANK).window.flows.corpora.choose_bank_to_compare()
+    app.until(lambda: app.models.comparer.is_whole and not app.models.comparer.is_stale)
+    assert [each.text().split(",")[0] for each in view.sides] == [DEMO_BANK.name, "four"]
 
 
 def test_tuning_shows_only_the_curves_of_the_toolbars_method(launch, corpus_folder):

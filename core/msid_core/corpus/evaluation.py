@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from msid_core.bank.bank import Bank
+from msid_core.corpus.faults import Fault, fault_of
 from msid_core.corpus.truth import Mixture
 from msid_core.errors import AudioError
 from msid_core.explain.words import headline
@@ -51,19 +53,43 @@ def mark_of(mixture: Mixture, best_guess: Sequence[str], verdict: Verdict, names
 
 @dataclass(frozen=True)
 class Outcome:
+    """What was made of one file.
+
+    Attributes:
+        mixture: The file and its truth.
+        answers: Each system's best guess.
+        answer: The best guess of the method that was asked for. The next four are by that method too.
+        margin: The best pair's lead over the next, per active frame.
+        verdict: None if the file couldn't be read.
+        headline: The answer in words.
+        confidence: The estimated chance that the headline is right.
+        error: Why the file couldn't be read.
+        verdicts: For the systems that give one.
+        warnings: What is odd about the file.
+        faults: Where the error arose, for each system whose verdict or names are wrong.
+    """
+
     mixture: Mixture
     answers: dict[System, tuple[str, ...]] = field(default_factory=dict)
     answer: tuple[str, ...] = ()
-    """By the method that was asked for, as is the margin."""
     margin: float = 0.0
     error: str | None = None
     verdict: Verdict | None = None
     headline: str = ""
     confidence: float = 0.0
-    """The verdict, headline and confidence are also by the method that was asked for."""
     verdicts: dict[System, Verdict] = field(default_factory=dict)
-    """For the systems that give one."""
     warnings: tuple[str, ...] = ()
+    faults: dict[System, Fault] = field(default_factory=dict)
+
+    @property
+    def system(self) -> System | None:
+        """That of the method that was asked for, which is answered last."""
+        return next(reversed(self.verdicts), None)
+
+    @property
+    def fault(self) -> Fault | None:
+        """Where the error of the method that was asked for arose, if it made one."""
+        return self.faults.get(self.system or "")
 
     def mark(self, names: tuple[str, ...]) -> Mark | None:
         """None when the file can't be scored."""
@@ -87,29 +113,42 @@ def each_mixture[Result](
         yield mixtures[done], result
 
 
+def outcome_of(
+    mixture: Mixture, recording: Recording, analysis: Analysis, parameters: Parameters, *, baselines: bool
+) -> Outcome:
+    asked = answering_method(analysis.bank, parameters.method)
+    methods = dict.fromkeys([BASELINE.name, asked] if baselines else [asked])
+    results = {METHODS[name].system: analysis.identify(replace(parameters, method=name)) for name in methods}
+    result = results[METHODS[asked].system]
+    simpler = BASELINE.simpler_systems if BASELINE.system in results else {}
+    answers = {system: best_guess(results[BASELINE.system]) for system, best_guess in simpler.items()}
+    return Outcome(
+        mixture,
+        answers=answers | {system: each.speakers for system, each in results.items()},
+        answer=result.speakers,
+        margin=result.margin,
+        verdict=result.verdict,
+        headline=headline(result),
+        confidence=result.confidence,
+        verdicts={system: each.verdict for system, each in results.items()},
+        warnings=recording.notes,
+        faults={system: fault for system, each in results.items() if (fault := fault_of(mixture, each))},
+    )
+
+
 def evaluate(
-    mixtures: Sequence[Mixture], bank: Bank, parameters: Parameters, progress: Progress = no_progress
+    mixtures: Sequence[Mixture],
+    bank: Bank,
+    parameters: Parameters,
+    progress: Progress = no_progress,
+    *,
+    baselines: bool = True,
 ) -> Iterator[Outcome]:
-    """The baseline's systems for each mixture, and the method that is asked for if it is trained."""
+    """Each mixture's answer by the method that is asked for, if it is trained.
 
-    def answer(mixture: Mixture, recording: Recording, analysis: Analysis) -> Outcome:
-        baseline = analysis.identify(replace(parameters, method=BASELINE.name))
-        is_baseline = answering_method(bank, parameters.method) == BASELINE.name
-        result = baseline if is_baseline else analysis.identify(parameters)
-        by_system = {METHODS[each.method].system: each for each in (baseline, result)}
-        simpler = {system: best_guess(baseline) for system, best_guess in BASELINE.simpler_systems.items()}
-        return Outcome(
-            mixture,
-            answers=simpler | {system: each.speakers for system, each in by_system.items()},
-            answer=result.speakers,
-            margin=result.margin,
-            verdict=result.verdict,
-            headline=headline(result),
-            confidence=result.confidence,
-            verdicts={system: each.verdict for system, each in by_system.items()},
-            warnings=recording.notes,
-        )
-
+    `baselines` adds the baseline's systems, for which every speaker's GMM must be scored.
+    """
+    answer = partial(outcome_of, parameters=parameters, baselines=baselines)
     for mixture, found in each_mixture(mixtures, bank, answer, progress):
         yield Outcome(mixture, error=str(found)) if isinstance(found, AudioError) else found
 

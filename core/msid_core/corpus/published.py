@@ -56,7 +56,7 @@ def figure(table: Published, row: str, column: str) -> float | None:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MeasuredTable:
     """One of the paper's tables as measured on another corpus, beside the published one."""
 
     title: str

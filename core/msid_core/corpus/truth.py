@@ -16,13 +16,21 @@ from msid_core.timelines.summary import Verdict
 
 MANIFEST = "manifest.csv"
 TALKERS = "talkers.csv"
-CONDITIONS = ("ST", "SG", "DG", "SG/DG", "solo")
-"""Same talker, same gender, different gender, two talkers of unstated sex, and no masker."""
+CONDITION_TITLES = {
+    "ST": "Same talker (ST)",
+    "SG": "Same gender (SG)",
+    "DG": "Different gender (DG)",
+    "SG/DG": "Two talkers (SG/DG)",
+    "solo": "No masker (solo)",
+}
+CONDITIONS = tuple(CONDITION_TITLES)
 
 # A talker is a number or a capitalised name, so that "talk_with_mum_today" has no truth.
 _TALKER = r"([sS]?\d+|[^\Wa-z_][^_]*)"
 _SSC_NAME = re.compile(rf"(?:^|_)[tT]{_TALKER}_([^_]+)_[mM]{_TALKER}_[^_]+|^[tT]([sS]?\d+)_([^_]+)$")
 _TMR = re.compile(r"(?:(?<![a-z])(m|minus)|([-−]))?(?<![\d.])(\d+(?:\.\d+)?)[_ ]?db(?![a-z])", re.IGNORECASE)
+_NOT_AVAILABLE = re.compile(r"#?n/?a|nan", re.IGNORECASE)
+"""How R, pandas and spreadsheets write an empty cell."""
 _GRID_SENTENCE = re.compile(r"[blps][bgrw][abiw][a-z][0-9z][anps]", re.IGNORECASE)
 _GRID_WOMEN = {4, 7, 11, 15, 16, 18, 20, 21, 22, 23, 24, 25, 29, 31, 33, 34}
 _GRID_SEXES = {str(talker): "F" if talker in _GRID_WOMEN else "M" for talker in range(1, 35)}
@@ -38,9 +46,17 @@ _TALKER_COLUMNS = {"talker": "(talker|speaker)(id|name)?|id|name", "sex": "sex|g
 
 @dataclass(frozen=True)
 class Mixture:
+    """A file, and who really speaks in it.
+
+    Attributes:
+        path: The file.
+        talkers: Target, then masker, as the corpus spells them; empty when the truth isn't known.
+        tmr_db: The target-to-masker ratio, if it is known.
+        condition: "ST" (same talker), "SG" (same gender), "DG" (different gender), "SG/DG" (unstated) or "solo".
+    """
+
     path: Path
     talkers: tuple[str, ...] = ()
-    """Target, then masker, as the corpus spells them; empty when the truth isn't known."""
     tmr_db: float | None = None
     condition: str | None = None
 
@@ -150,6 +166,9 @@ def read_manifest(path: Path, sexes: Mapping[str, str]) -> list[Mixture]:
     for line, row in read_table(path, _MANIFEST_COLUMNS, ("file", "target")):
         if not row["file"]:
             raise FileError(f"{path}, line {line}: the file is missing")
+        if _NOT_AVAILABLE.fullmatch(blank := row.get("tmr", "")):
+            # A talker may be called Nan, so only a masker that is spelled like its row's empty TMR is empty.
+            row |= {key: "" for key in ("tmr", "masker") if row.get(key) == blank}
         if row.get("masker") and not row["target"]:
             raise FileError(f"{path}, line {line}: there is a masker but no target")
         file = path.parent / row["file"].replace("\\", "/")

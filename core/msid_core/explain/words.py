@@ -60,6 +60,10 @@ def timeline_summary(timeline: Timeline, most: int = 6) -> str:
     return ", ".join([*(f"{name} {clock(seconds)}" for name, seconds in totals[:most]), *more]) or "No enrolled voice"
 
 
+def signed(number: float) -> str:
+    return f"{number:+,.1f}".replace("-", "−")
+
+
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"

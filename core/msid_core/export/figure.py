@@ -1,148 +1,291 @@
-"""The window's main view as a figure for print. It needs no display."""
+"""The window's views of a recording as figures for print. They need no display."""
 
-import textwrap
-import unicodedata
-from itertools import accumulate
+import math
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from pathlib import Path
 
-import numpy as np
-from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
+from msid_core.answers.judgement import Pair, PairScore
 from msid_core.answers.results import Identification
+from msid_core.corpus.evaluation import mark_of
+from msid_core.corpus.faults import explain_fault
+from msid_core.corpus.truth import Mixture
+from msid_core.errors import FileError
 from msid_core.explain import pictures, words
-from msid_core.explain.palette import DISPLAY_RANGE_DB, NEUTRAL, Palette
+from msid_core.explain.inspection import duel_of, fit_pair, leading_speakers, true_pair
+from msid_core.explain.palette import Palette
+from msid_core.explain.separation import ownership
+from msid_core.export import panels
 from msid_core.export.findings import Findings
-from msid_core.export.style import render
-from msid_core.sound.channels import CHANNELS, Band
+from msid_core.export.page import Chart, Panel
+from msid_core.export.panels import Image
+from msid_core.export.view import View
+from msid_core.methods.stages import listed_pairs
+from msid_core.sound.channels import FRAMES_PER_SECOND, Band
+from msid_core.sound.frames import FLOOR_DB
+from msid_core.sound.recording import Recording
+from msid_core.timelines.spans import Span
+from msid_core.timelines.timeline import Timeline
 
 _COLUMNS = 3000
-# Widths are in Latin letters.
-_NAME_WIDTH = 22
-_TITLE_WIDTH = 84
-_CAPTION_WIDTH = 170
+_MAPPED_SPEAKERS = 8
+_ROW_LINES = 1.0
+"""The height of a named row."""
+_LANE_LINES = 1.5
 
 
-def figure_bytes(findings: Findings, kind: str) -> bytes:
-    names = findings.bank.names if findings.result else findings.timeline.talk_seconds
-    return render(lambda: _draw(findings), kind, _caption(findings), "".join(names))
+def _timed(name: str, title: str, lines: float, span: Span, *layers: Callable[[Axes], object]) -> Panel:
+    def draw(axes: Axes) -> None:
+        for layer in layers:
+            layer(axes)
+        axes.set(xlim=span, xlabel="Time (s)")
+
+    return Panel(name, title, draw, lines, is_timed=True)
 
 
-def _caption(findings: Findings) -> str:
-    voices = " · synthetic voices" if findings.bank.synthetic else ""
-    result = findings.result
-    made_by = result.parameters.describe(result.method) if result else findings.whole_timeline().provenance
-    return f"{findings.recording.name} · {made_by}{voices}" + (f" · {result.note}" if result and result.note else "")
+def _optional(*chosen: Panel) -> list[Panel]:
+    return [replace(panel, is_default=False) for panel in chosen]
 
 
-def _widths(text: str) -> list[int]:
-    """The width up to each character, in Latin letters."""
-    return list(accumulate(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text))
+def _frames_in(span: Span) -> tuple[int, int]:
+    return math.floor(span[0] * FRAMES_PER_SECOND) - 1, math.ceil(span[1] * FRAMES_PER_SECOND)
 
 
-def _shortened(text: str, width: int = _NAME_WIDTH) -> str:
-    widths = _widths(text)
-    return text if widths[-1] <= width else f"{text[: sum(each < width for each in widths)].rstrip()}…"
-
-
-def _wrapped(text: str, width: int) -> str:
-    """matplotlib's own wrapping reads dollar signs as mathematics."""
-    return textwrap.fill(text, width * len(text) // _widths(text)[-1])
-
-
-def _draw(findings: Findings) -> Figure:
-    result, palette = findings.result, findings.palette or Palette(findings.bank.names)
-    figure = Figure((11, 5.8), layout="constrained")
-    if result:
-        palette.show([*result.speakers, *(candidate.speaker for candidate in result.candidates)])
-        title = f"{words.headline(result)}   ({', '.join(words.details(result))})"
-        left, right = figure.subfigures(1, 2, width_ratios=(1.9, 1), squeeze=False)[0]
-        upper, lower = right.subplots(2)
-        _draw_rankings(upper, lower, result, palette)
-    else:
-        palette.show(list(findings.timeline.talk_seconds))
-        title, left = words.timeline_summary(findings.timeline), figure.subfigures(1, 1, squeeze=False)[0, 0]
-    lanes = {} if result else findings.timeline.by_speaker
-    waveform, picture, lower = left.subplots(3, sharex=True, height_ratios=(1, 4, max(1.5, 0.4 * len(lanes))))
-    _draw_sound(waveform, picture, findings)
-    if result:
-        _draw_credible(picture, lower, result, palette)
-    else:
-        for row, (speaker, turns) in enumerate(lanes.items()):
-            lower.broken_barh([(turn.start, turn.seconds) for turn in turns], (row - 0.4, 0.8), color=palette[speaker])
-        lower.set_yticks(range(len(lanes)), [_shortened(turns[0].label) for turns in lanes.values()])
-        lower.invert_yaxis()
-    lower.set_xlabel("Time (s)")
-    # A fallback font may have no bold face.
-    weight = "bold" if len(rcParams["font.family"]) == 1 else "normal"
-    figure.suptitle(_wrapped(title, _TITLE_WIDTH), x=0.01, ha="left", size=13, weight=weight)
-    figure.supxlabel(_wrapped(_caption(findings), _CAPTION_WIDTH), x=0.01, ha="left", size=8, color="0.35")
-    return figure
-
-
-def _draw_sound(waveform: Axes, picture: Axes, findings: Findings) -> None:
-    recording, frames = findings.recording, findings.result.frames if findings.result else None
-    first, count = (frames.start, len(frames.active)) if frames else (0, len(recording.cochleogram))
-    image, outline, first, step = pictures.thinned(
-        recording.cochleogram, recording.outline, first, first + count, _COLUMNS
+def _sound_panels(recording: Recording, span: Span, level: float | None, band: Band, view: View) -> tuple[Panel, Image]:
+    """The waveform's panel, and the cochleogram in view."""
+    levels, outline, first, step = pictures.thinned(
+        recording.cochleogram, recording.outline, *_frames_in(span), _COLUMNS
     )
-    span = pictures.time_span(first, len(image) * step)
-    waveform.fill_between(np.linspace(*span, len(outline)), *outline.T, color="0.35", linewidth=0)
-    waveform.set(ylabel="Amplitude", xlim=span)
-    band = frames.band if frames else Band.of_rate(recording.rate)
-    level = frames.level if frames and frames.active.any() else pictures.display_level(image, band)
-    low, high = DISPLAY_RANGE_DB
-    shown = picture.imshow(
-        (image - level).T, "Greys", aspect="auto", origin="lower", extent=(*span, 0, CHANNELS), vmin=low, vmax=high
-    )
-    picture.set_yticks(*zip(*pictures.FREQUENCY_TICKS, strict=True))
-    picture.set(ylabel="Frequency (Hz, ERB scale)", ylim=(band.low, band.high))
-    picture.figure.colorbar(shown, ax=picture, label="dB re speech level", pad=0.01)
+    extent = pictures.time_span(first, len(levels) * step)
+    level = pictures.display_level(recording.cochleogram, band) if level is None else level
+    wave = _timed("waveform", "Waveform", 2.5, span, partial(panels.waveform, outline=outline, span=extent))
+    return wave, Image(levels - level, extent, band, view.range_db)
 
 
-def _draw_credible(picture: Axes, confidence: Axes, result: Identification, palette: Palette) -> None:
-    span, limits = pictures.time_span(result.frames.start, len(result.frames.active)), picture.get_ylim()
-    tint = pictures.credible_colours(result, palette, tint=True)
-    picture.imshow(tint[None], aspect="auto", extent=(*span, 0, CHANNELS), interpolation="nearest")
-    picture.set_ylim(limits)
-    heights, edges = pictures.frame_confidence(result), np.linspace(*span, len(tint) + 1)
-    confidence.stairs(heights, edges, fill=True, color=NEUTRAL, alpha=0.4)
-    credible = pictures.over_all_frames(result.frames, result.ranking.credible_for, -1)
-    for speaker in np.unique(credible[credible >= 0]).astype(int):
-        confidence.stairs(heights * (credible == speaker), edges, fill=True, color=palette[result.names[speaker]])
-    confidence.axhline(result.parameters.gamma, color="black", linestyle="--", linewidth=0.8)
-    confidence.text(1.005, result.parameters.gamma, "γ", transform=confidence.get_yaxis_transform(), va="center")
-    confidence.set(ylabel="Top posterior", ylim=(0, 1.02))
+@dataclass(frozen=True, eq=False)
+class _Scene:
+    """One answer as it is being looked at. Each view is a method that gives its panels."""
+
+    result: Identification
+    view: View
+    palette: Palette
+    pairs: Sequence[PairScore]
+    recording: Recording | None = None
+    timeline: Timeline | None = None
+
+    @cached_property
+    def truth(self) -> tuple[str, ...]:
+        return self.view.mixture.truth(self.result.names) if self.view.mixture else ()
+
+    @property
+    def span(self) -> Span:
+        return self.view.span or panels.frames_span(self.result)
+
+    @property
+    def pair(self) -> Pair:
+        if not self.result.pairs:
+            raise FileError("There is no speech here, so this view has nothing to draw")
+        return self.view.chosen_pair or self.result.pairs[0].members
+
+    @cached_property
+    def image(self) -> Image:
+        """Of the frames that the answer is about."""
+        frames = self.result.frames
+        return Image(
+            frames.cochleogram - frames.level, panels.frames_span(self.result), frames.band, self.view.range_db
+        )
+
+    def _sound(self) -> tuple[list[Panel], Panel]:
+        """The waveform, if there is one, and the cochleogram with its credible frames."""
+        frames, waves, image = self.result.frames, [], self.image
+        if self.recording:
+            level = frames.level if frames.active.any() else None
+            wave, image = _sound_panels(self.recording, self.span, level, frames.band, self.view)
+            waves.append(wave)
+        ribbon = partial(panels.credible_ribbon, result=self.result, palette=self.palette, lit=self.view.chosen_speaker)
+        return waves, _timed(
+            "cochleogram", "Cochleogram", 11, self.span, partial(panels.cochleogram, image=image), ribbon
+        )
+
+    def _rankings(self) -> list[Panel]:
+        common = {"result": self.result, "palette": self.palette, "truth": self.truth}
+        rows = len(panels.listed_candidates(self.result, self.truth)), len(self.pairs)
+        heights = [_ROW_LINES * max(count, 3) for count in rows]
+        return [
+            Panel("candidates", "Candidates", partial(panels.candidates, **common), heights[0]),
+            Panel("pairs", "Pairs", partial(panels.pairs, listed=self.pairs, **common), heights[1]),
+        ]
+
+    def mixture(self) -> list[Panel]:
+        waves, picture = self._sound()
+        top = partial(panels.top_posterior, result=self.result, palette=self.palette)
+        turns = []
+        if self.timeline:
+            lanes = partial(panels.lanes, timeline=self.timeline, palette=self.palette, truth=self.truth)
+            turns = [_timed("turns", "Who speaks when", _LANE_LINES * len(self.timeline.by_speaker), self.span, lanes)]
+        return [*waves, *turns, picture, _timed("posteriors", "Top posterior", 5, self.span, top), *self._rankings()]
+
+    def evidence(self) -> list[Panel]:
+        result, truth = self.result, self.truth
+        duel = duel_of(result, self.pairs, truth, self.view.chosen_pair)
+        if duel is None:
+            raise FileError("There is no speech here, so this view has nothing to draw")
+        waves, picture = self._sound()
+        rows = len(leading_speakers(result, truth, _MAPPED_SPEAKERS))
+        speakers = partial(
+            panels.posterior_map, result=result, palette=self.palette, truth=truth, most=_MAPPED_SPEAKERS
+        )
+        return [
+            *_optional(*waves),
+            replace(picture, lines=9),
+            _timed("speakers", "Each speaker’s posterior", _ROW_LINES * rows + 1, self.span, speakers),
+            _timed("lead", "One pair against another", 8, self.span, partial(panels.lead, result=result, duel=duel)),
+            *self._rankings(),
+        ]
+
+    def ownership(self) -> list[Panel]:
+        result, pair = self.result, self.pair
+        # Both are slow, and a preview draws them again at every change of width.
+        shares, fit = cache(partial(ownership, result, pair)), cache(partial(fit_pair, result, pair))
+
+        def draw_owners(axes: Axes) -> None:
+            if pair[0] == pair[1]:
+                panels.cochleogram(axes, self.image, f"{result.names[pair[0]]} alone")
+            else:
+                panels.owners(axes, self.image, shares(), [result.names[each] for each in pair], self.palette)
+
+        def draw_model(axes: Axes) -> None:
+            levels = pictures.over_all_frames(result.frames, fit().reconstruction, FLOOR_DB)
+            panels.cochleogram(axes, replace(self.image, levels=levels), "The model: the larger of the two components")
+
+        return [
+            _timed("owners", "Who owns each cell", 10, self.span, draw_owners),
+            _timed("model", "The model", 10, self.span, draw_model),
+            *self._rankings(),
+        ]
+
+    def sources(self) -> list[Panel]:
+        mix, mixture = self.view.mix, self.view.mixture
+        if mix is None or mixture is None:
+            raise FileError("Only a mixture from the Mixer has known sources")
+        mixed, band = mix.recording.cochleogram, Band.of_rate(mix.rate)
+        level, extent = pictures.display_level(mixed, band), pictures.time_span(0, len(mixed))
+        shown = {
+            "target": (f"{mixture.talkers[0]} alone", mix.source_cochleograms[0]),
+            "masker": (f"{mixture.talkers[1]} alone", mix.source_cochleograms[1]),
+            "maximum": ("The larger of the two in each cell", mix.maximum),
+            "mixture": (f"The mixture: {mix.percent_near_maximum:.0f}% of cells within 3 dB of that", mixed),
+        }
+        found = []
+        for name, (title, levels) in shown.items():
+            image = Image(levels - level, extent, band, self.view.range_db)
+            found.append(
+                _timed(name, name.capitalize(), 8, self.span, partial(panels.cochleogram, image=image, title=title))
+            )
+        return [*found, *_optional(*self._rankings())]
+
+    def frame(self) -> list[Panel]:
+        fit = fit_pair(self.result, self.pair)
+        if (index := fit.frame_at(self.result, self.view.pointer)) is None:
+            raise FileError("This frame isn’t scored: it is silent, or outside the selection")
+        common = {"result": self.result, "index": index, "palette": self.palette}
+        return [
+            Panel("spectrum", "Spectrum", partial(panels.frame_spectrum, fit=fit, **common)),
+            Panel("posteriors", "Posteriors", partial(panels.frame_posteriors, truth=self.truth, **common), 6),
+        ]
+
+    def chart(self, caption: str) -> Chart:
+        result, mixture = self.result, self.view.mixture
+        title, details = words.headline(result), ", ".join(words.details(result))
+        fault = None
+        if mixture and self.truth:
+            mark = mark_of(mixture, result.speakers, result.verdict, result.names)
+            sign = {"right": "✓ ", "best guess only": "≈ ", "wrong": "✗ ", None: ""}[mark]
+            title += "   ✓ Matches the truth" if mark == "right" else f"   {sign}Truth: {words.pair_label(self.truth)}"
+            details += "; ✓ marks the truth"
+            fault = explain_fault(mixture, result)
+        caption = " · ".join(filter(None, (details, fault, caption, result.note)))
+        chosen = getattr(self, self.view.name)()
+        return Chart(title, caption, chosen, "".join(result.names), has_key=self.view.name == "frame")
 
 
-def _draw_rankings(upper: Axes, lower: Axes, result: Identification, palette: Palette) -> None:
-    def bars(axes: Axes, labels: list[str], values: list[float], colours: list[str]) -> None:
-        axes.bar_label(axes.barh(range(len(labels)), values, color=colours), fmt="%.1f", padding=2, size=7)
-        axes.set_yticks(range(len(labels)), labels, size=8)
-        axes.invert_yaxis()
-        axes.margins(x=0.2)
+def _coloured(palette: Palette | None, result: Identification, truth: Sequence[str]) -> Palette:
+    if palette:
+        return palette
+    palette = Palette(result.names)
+    palette.show([*result.speakers, *truth, *(candidate.speaker for candidate in result.candidates)])
+    return palette
 
-    names = [candidate.speaker for candidate in result.candidates]
-    bars(
-        upper,
-        [_shortened(name) for name in names],
-        [candidate.score for candidate in result.candidates],
-        [palette[name] for name in names],
-    )
-    upper.set(title="Stage one: candidates", xlabel="Posterior summed\nover credible frames")
-    pairs = [result.names_of(pair) for pair in result.pairs]
-    # A member of every pair is named once, in the title, which leaves room for the partners' names.
-    leader = next((name for name in result.speakers if all(name in pair for pair in pairs)), None)
-    partners = [[name for name in pair if name != leader] for pair in pairs]
-    labels = [
-        "".join(f"+ {_shortened(name)}" for name in names) or "alone"
-        if leader
-        else words.pair_label([_shortened(name, _NAME_WIDTH * 2 // 3) for name in names])
-        for names in partners
-    ]
-    colours = [palette[pictures.distinguishing_name(result, pair)] for pair in result.pairs]
-    leads = [pair.score - result.pairs[-1].score for pair in result.pairs]
-    bars(lower, labels, leads, colours)
-    unit = "Score" if any(pair.classifier_part for pair in result.pairs) else "Log likelihood"
-    lower.set(xlabel=f"{unit}\nabove the last pair")
-    lower.set_title(f"Stage two: pairs with\n{_shortened(leader)}" if leader else "Stage two: pairs")
+
+def view_chart(findings: Findings, view: View | None = None) -> Chart:
+    """A recording without a single answer has only its timeline to show."""
+    view, result, bank = view or View(), findings.result, findings.bank
+    source = findings.recording.name + (" · synthetic voices" if bank.synthetic else "")
+    if result is None or view.name == "timeline":
+        return _timeline_chart(findings, view, source)
+    truth = view.mixture.truth(result.names) if view.mixture else ()
+    also = [pair for pair in (true_pair(result.names, truth), view.chosen_pair) if pair]
+    pairs = view.pairs or (result.scored_pairs if result.full else listed_pairs(bank, result, also))
+    palette = _coloured(findings.palette, result, truth)
+    scene = _Scene(result, view, palette, pairs, findings.recording, findings.timeline)
+    return scene.chart(f"{source} · {result.parameters.describe(result.method)}")
+
+
+def _timeline_chart(findings: Findings, view: View, source: str) -> Chart:
+    timeline, recording = findings.whole_timeline(), findings.recording
+    palette = deepcopy(findings.palette) or Palette(findings.bank.names)
+    palette.show(list(timeline.talk_seconds))
+    span = view.span or (0, recording.seconds)
+    wave, image = _sound_panels(recording, span, None, Band.of_rate(recording.rate), view)
+    picture = _timed("cochleogram", "Cochleogram", 9, span, partial(panels.cochleogram, image=image))
+    chosen = [wave, picture, _lanes_panel(timeline, palette, span, view.reference)]
+    names = "".join(turn.label for turn in (*timeline, *(view.reference or ())))
+    return Chart(words.timeline_summary(timeline), f"{source} · {timeline.provenance}", chosen, names)
+
+
+def _lanes_panel(timeline: Timeline, palette: Palette, span: Span, reference: Timeline | None = None) -> Panel:
+    lanes = partial(panels.lanes, timeline=timeline, palette=palette, reference=reference)
+    count = len({*timeline.by_speaker, *(reference.by_speaker if reference else ())})
+    times = partial(panels.talk_times, timeline=timeline)
+    return _timed("turns", "Who speaks when", _LANE_LINES * count + 1, span, lanes, times)
+
+
+def _answer_chart(result: Identification, view: str = "mixture", truth: Sequence[str] = ()) -> Chart:
+    """From the answer alone: it has no waveform, and lists only the pairs that the method scored."""
+    mixture = Mixture(Path(), tuple(truth)) if truth else None
+    scene = _Scene(result, View(name=view, mixture=mixture), _coloured(None, result, truth), result.scored_pairs)
+    return scene.chart(result.parameters.describe(result.method))
+
+
+def plot_answer(
+    result: Identification, ax: Axes | None = None, panel: str = "cochleogram", truth: Sequence[str] = ()
+) -> Axes:
+    """Draw "cochleogram", "posteriors", "candidates", "pairs", "speakers" or "lead"."""
+    chart = _answer_chart(result, truth=truth)
+    if result.pairs:
+        evidence = _answer_chart(result, "evidence", truth).chosen(["speakers", "lead"])
+        chart = replace(chart, panels=[*chart.panels, *evidence])
+    return chart.plot(ax, panel)
+
+
+def answer_png(result: Identification) -> bytes:
+    return _answer_chart(result).notebook_png()
+
+
+def _turns_chart(timeline: Timeline) -> Chart:
+    palette = Palette()
+    palette.show(list(timeline.talk_seconds))
+    panel = _lanes_panel(timeline, palette, (0, timeline.seconds or 1))
+    return Chart("", "", [panel], "".join(turn.label for turn in timeline))
+
+
+def plot_timeline(timeline: Timeline, ax: Axes | None = None) -> Axes:
+    return _turns_chart(timeline).plot(ax)
+
+
+def timeline_png(timeline: Timeline) -> bytes:
+    return _turns_chart(timeline).notebook_png()

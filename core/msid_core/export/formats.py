@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from msid_core.errors import FileError
 from msid_core.export import labels
 from msid_core.export.findings import Findings
+from msid_core.export.page import CHART_FORMATS, FigureOptions
+from msid_core.export.view import View
 from msid_core.files import write_file
 from msid_core.parameters import format_gains
 from msid_core.sound.channels import CENTRES_HZ
@@ -80,19 +83,16 @@ def _rttm(findings: Findings) -> bytes:
     return labels.rttm_bytes(findings.whole_timeline(), findings.recording.name, findings.bank.names)
 
 
-def _figure(kind: str) -> Callable[[Findings], bytes]:
-    def draw(findings: Findings) -> bytes:
-        from msid_core.export.figure import figure_bytes  # matplotlib is slow to import.
+def _figure(kind: str, findings: Findings, view: View | None = None, options: FigureOptions | None = None) -> bytes:
+    from msid_core.export.figure import view_chart  # matplotlib is slow to import.
 
-        return figure_bytes(findings, kind)
-
-    return draw
+    return view_chart(findings, view).to_bytes(kind, options)
 
 
 FORMATS: dict[str, tuple[str, Callable[[Findings], bytes]]] = {
-    ".png": ("Figure, PNG", _figure("png")),
-    ".svg": ("Figure, SVG", _figure("svg")),
-    ".pdf": ("Figure, PDF", _figure("pdf")),
+    ".png": ("Figure, PNG", partial(_figure, "png")),
+    ".svg": ("Figure, SVG", partial(_figure, "svg")),
+    ".pdf": ("Figure, PDF", partial(_figure, "pdf")),
     ".csv": ("Scores, CSV", _csv),
     ".json": ("Scores, JSON", _json),
     ".npz": ("Arrays, NumPy", _npz),
@@ -104,10 +104,19 @@ FORMATS: dict[str, tuple[str, Callable[[Findings], bytes]]] = {
 }
 
 
-def export(findings: Findings, path: str | Path, *, overwrite: bool = False) -> str | None:
+def export(
+    findings: Findings,
+    path: str | Path,
+    *,
+    overwrite: bool = False,
+    view: View | None = None,
+    options: FigureOptions | None = None,
+) -> str | None:
     """Write the format that the name's ending asks for. Returns a note to show, since not every format can hold one."""
     path = Path(path)
     if not (endings := [ending for ending in FORMATS if path.name.lower().endswith(ending.lower())]):
         raise FileError(f"{path}: the name must end in one of {', '.join(FORMATS)}")
-    write_file(path, FORMATS[max(endings, key=len)][1](findings), overwrite=overwrite)
+    ending = max(endings, key=len)
+    content = _figure(ending[1:], findings, view, options) if ending in CHART_FORMATS else FORMATS[ending][1](findings)
+    write_file(path, content, overwrite=overwrite)
     return findings.note

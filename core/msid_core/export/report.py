@@ -6,11 +6,12 @@ from pathlib import Path
 
 from msid_core.corpus import published
 from msid_core.corpus.evaluation import Outcome
-from msid_core.corpus.published import Comparison
+from msid_core.corpus.published import MeasuredTable
 from msid_core.corpus.scores import ALL, ScoreTable, Tally, problems
 from msid_core.corpus.truth import list_mixtures
-from msid_core.corpus.tuning import Grid, Setting, Sweep, sweep
-from msid_core.export.charts import published_chart, save_chart
+from msid_core.corpus.tuning import Setting, Sweep, sweep
+from msid_core.export.charts import published_chart
+from msid_core.export.page import save_chart
 from msid_core.export.sheets import Sheet, markdown, save_sheet
 from msid_core.files import refuse_existing, write_file
 from msid_core.methods.table import BASELINE
@@ -20,9 +21,9 @@ from msid_core.parameters import Parameters, format_number
 
 _TWO_STAGES = Setting(Parameters(method=BASELINE.name))
 _STAGE_ONE = Setting(_TWO_STAGES.parameters, stages=1)
-_NO_GAINS = Grid(_STAGE_ONE).at(gains=(0.0,))
-_BY_GAMMA = {format_number(gamma): Grid(_STAGE_ONE).at(gamma=gamma) for gamma in published.BY_GAMMA}
-_BY_LAMBDA = {format_number(cap): Grid(_NO_GAINS).at(lambda_=cap) for cap in published.BY_LAMBDA}
+_NO_GAINS = _STAGE_ONE.at(gains=(0.0,))
+_BY_GAMMA = {format_number(gamma): _STAGE_ONE.at(gamma=gamma) for gamma in published.BY_GAMMA}
+_BY_LAMBDA = {format_number(cap): _NO_GAINS.at(lambda_=cap) for cap in published.BY_LAMBDA}
 
 
 def reproduce_paper(
@@ -56,20 +57,22 @@ def reproduce_paper(
     return text
 
 
-def _tables(swept: Sweep) -> list[Comparison]:
+def _tables(swept: Sweep) -> list[MeasuredTable]:
     def cells(table: ScoreTable, row: str) -> dict[str, Tally]:
         return {column: table.cell(row, column) for column in table.columns}
 
-    def by_tmr(title: str, setting: Setting, figures: published.Published) -> Comparison:
+    def by_tmr(title: str, setting: Setting, figures: published.Published) -> MeasuredTable:
         table = swept.table(setting)
-        return Comparison(title, "TMR", {row: cells(table, row) for row in table.rows}, figures if table.tmrs else {})
+        return MeasuredTable(
+            title, "TMR", {row: cells(table, row) for row in table.rows}, figures if table.tmrs else {}
+        )
 
     def by_value(
         title: str, axis: str, settings: dict[str, Setting], figures: list[tuple[float, float, float, float]]
-    ) -> Comparison:
+    ) -> MeasuredTable:
         rows = {label: cells(swept.table(setting), ALL) for label, setting in settings.items()}
         has_tmrs = swept.table(_TWO_STAGES).tmrs
-        return Comparison(title, axis, rows, dict(zip(settings, figures, strict=True)) if has_tmrs else {})
+        return MeasuredTable(title, axis, rows, dict(zip(settings, figures, strict=True)) if has_tmrs else {})
 
     return [
         by_tmr("Table 1: two stages", _TWO_STAGES, published.TWO_STAGES),
@@ -80,7 +83,7 @@ def _tables(swept: Sweep) -> list[Comparison]:
     ]
 
 
-def _page(tables: list[Comparison], mixtures: int, speakers: int, notes: list[str]) -> str:
+def _page(tables: list[MeasuredTable], mixtures: int, speakers: int, notes: list[str]) -> str:
     lines = [
         "# The paper's tables, measured again",
         "",
@@ -97,10 +100,10 @@ def _page(tables: list[Comparison], mixtures: int, speakers: int, notes: list[st
     return "\n".join(lines)
 
 
-def _percentages(table: Comparison) -> Sheet:
+def _percentages(table: MeasuredTable) -> Sheet:
     def text(row: str, column: str) -> str:
         cell = table.rows[row][column]
-        measured = f"{cell.percent:.1f}" if cell.total else "–"
+        measured = cell.figure.removesuffix("%")
         figure = table.published_at(row, column)
         return measured if figure is None else f"{measured} ({figure:g})"
 
@@ -108,7 +111,7 @@ def _percentages(table: Comparison) -> Sheet:
     return Sheet("", (table.axis, *table.columns), rows)
 
 
-def _every_cell(tables: list[Comparison]) -> Sheet:
+def _every_cell(tables: list[MeasuredTable]) -> Sheet:
     header = ("table", "row", "condition", "right", "total", "percent", "low_95", "high_95", "published_ssc")
     rows = []
     for table in tables:
