@@ -9,10 +9,12 @@ from benchmarks.sets import Sets, run_msid
 
 def measure(sets: Sets, report: Report) -> None:
     bank, short, group = ("--bank", sets.bank().path), sets.joined(2), sets.voices(4).parent
+    studio = sets.mixtures / "studio"
     report.table("Command", "Seconds", "Peak MB")
     with tempfile.TemporaryDirectory() as out:
         quick: dict[str, tuple[object, ...]] = {
             "`--help`": ("--help",),
+            "`methods`": ("methods",),
             "`identify`": ("identify", short, *bank),
             "`identify`, paper's method": ("identify", short, *bank, "--method=paper"),
             "`identify`, 4 speakers": ("identify", short, "--bank", sets.bank(4).path),
@@ -30,7 +32,9 @@ def measure(sets: Sets, report: Report) -> None:
                 sets.bank(4).path,
             ),
             "`mix` of `classroom-enrol`": ("mix", sets.voices(12), "-o", Path(out, "set")),
-            "`evaluate`, 900 files, paper's method": ("evaluate", sets.mixtures / "studio", *bank, "--method=paper"),
+            "`evaluate`, 900 files, paper's method": ("evaluate", studio, *bank, "--method=paper"),
+            "`sweep`, 900 files, 3 values of λ": ("sweep", studio, *bank, "--method=paper", "--lambda=3.5,7.5,inf"),
+            "`compare`, 900 files, both methods": ("compare", studio, *bank, "--versus", "--method=paper"),
         }
         for name, arguments in (quick | slow).items():
             runs = sorted(run_msid(*arguments) for _ in range(3 if name in quick else 1))

@@ -12,8 +12,9 @@ PAGE = Path(__file__).parent.parent / "docs" / "api.md"
 
 _INTRODUCTION = """# API reference
 
-Everything here is imported from `msid_core`; other names may change. [Commands](commands.md#python) has a worked
-example. This page is written from the docstrings by `python -m scripts.make_api_reference`.
+Everything here is imported from `msid_core`; other names may change. [Commands](commands.md#python) and
+[Experiments](experiments.md) have worked examples.
+This page is written from the docstrings by `python -m scripts.make_api_reference`.
 
 Times are in seconds and levels in dB. Shapes name their axes: *frames* are 10 ms apart, *active* frames are those that
 were scored, and *speakers* follow the bank's order. Paths may be `str` or `Path`, and a bank's path does
@@ -23,6 +24,7 @@ A `progress` callback may block to pause its job, or raise to cancel it.
 # Each name goes under the first of these modules that it comes from.
 _SECTIONS = {
     "Identifying": ("api", "parameters", "methods.analysis", "answers", "explain.causes"),
+    "Experiments": ("experiments", "export.results", "export.page", "corpus"),
     "Your own method": ("methods.table", "methods.interface", "methods.paper"),
     "Banks": ("methods.training", "bank", "conversations.mistakes"),
     "Timelines": ("conversations.recorded", "conversations.discovery", "timelines", "networks"),
@@ -49,7 +51,9 @@ def reference() -> str:
 
 def _entry(name: str, value: Any) -> str:
     text = inspect.getdoc(value) or ""
-    is_called = not inspect.isclass(value) or "Args:" in text or name in ("Parameters", "Timeline", "Turn")
+    is_called = (
+        not inspect.isclass(value) or "Args:" in text or name in ("Parameters", "Timeline", "Turn", "FigureOptions")
+    )
     lines = [f"### {name}\n", *([f"`{name}{_arguments(value)}`\n"] if is_called else []), _markdown(text)]
     rows = []
     for key, member in _documented_members(value).items():

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import math
 import os
 import re
 import shutil
@@ -13,7 +14,11 @@ import pytest
 
 from msid_core import Parameters, Recording, identify, open_bank
 from msid_core.conversations.labelled import score_timeline
+from msid_core.corpus.measures import MEASURES
+from msid_core.export.page import WIDTHS
+from msid_core.export.view import VIEWS
 from msid_core.methods.training import needs_training
+from msid_gui.cli import arguments as grammar
 from msid_gui.cli import main
 from msid_gui.places import DEMO_BANK
 from tests.core.test_labels import save_textgrid
@@ -280,3 +285,69 @@ def test_reproduce_writes_the_papers_tables(msid, voices, corpus_folder, tmp_pat
 def test_bad_input_gets_a_message(msid, arguments, status, cause):
     found, _, errors = msid(*arguments)
     assert (found, cause in errors) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        (["--lambda", "3.5,7.5,inf"], {"lambda_": [3.5, 7.5, math.inf]}),
+        (["--lambda", "3.5, 7.5,inf"], {"lambda_": [3.5, 7.5, math.inf]}),
+        (["--lambda", "3.5,", "7.5", "inf"], {"lambda_": [3.5, 7.5, math.inf]}),
+        (["--lambda", "3.5", "--lambda=7.5", "--gamma", ".5"], {"lambda_": [3.5, 7.5]}),
+        (["--unknown-bias", "-2,", "-1", "0"], {"unknown_bias": [-2, -1, 0]}),
+        (["--gains", "-3,0,3", "/", "off", "--candidates", "3,5"], {"gains": [(3, 0, -3), (0,)], "candidates": [3, 5]}),
+        (["--method", "paper,", "refined"], {"method": ["paper", "refined"]}),
+    ],
+)
+def test_a_sweeps_values_as_people_type_them(typed, values):
+    arguments = grammar.parse(["sweep", "--bank", "b", *typed, "mixtures"])
+    assert (arguments.values, arguments.mixtures.name) == (values, "mixtures")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("sweep m --bank b", "give the values to try"),
+        ("sweep m --bank b --lambda 3,5", "one number or two"),
+        ("sweep m --bank b --lambda -inf,3", "at least 0.5"),
+        ("sweep m --bank b --candidates 2.5,4", "whole number"),
+        ("compare m --bank b --versus", "say what B has"),
+        ("compare m --bank b --versus --gamma 2", "below 1"),
+        ("identify f --bank b --candidates -5", "2 to 1000 candidates"),
+    ],
+)
+def test_a_mistyped_experiment_names_the_cause(msid, line, cause):
+    status, _, errors = msid(*line.split())
+    assert status == 2 and cause in errors
+
+
+def test_the_choices_in_the_help_are_the_cores():
+    assert (set(grammar._SCORES), set(grammar._WIDTHS)) == (set(MEASURES), set(WIDTHS))
+    assert set(grammar._VIEWS) == set(VIEWS) - {"sources"}
+
+
+def test_a_small_bank_is_enrolled_swept_and_compared(msid, voices, corpus_folder, small_bank, tmp_path):
+    bank, table = tmp_path / "k2.bank", tmp_path / "sweep.csv"
+    assert "2 components" in msid("enroll", voices, "--bank", bank, "--method", "paper", "--components", "2")[1]
+    common = corpus_folder, "--bank", bank, "--method", "paper", "--json"
+    status, out, _ = msid("sweep", *common, "--lambda", "7.5,inf", "-o", table)
+    printed = [json.loads(line) for line in out.splitlines()]
+    header, *rows = csv.reader(io.StringIO(table.read_text("utf-8-sig")))
+    assert (status, [row["lambda_"] for row in printed]) == (0, [7.5, "inf"])
+    assert (header[0], "γ" in header) == ("λ", False)
+    assert [int(row[header.index("Strict score right")]) for row in rows] == [row["right"] for row in printed]
+    assert "already exists" in msid("sweep", *common, "--lambda", "7.5,inf", "-o", table)[2]
+
+    found = json.loads(msid("compare", *common, "--versus", "--bank", small_bank.path, "--score", "strict")[1])
+    assert (found["a"]["bank"], found["b"]["bank"]) == (str(bank), str(small_bank.path))
+    assert (found["a"]["right"], found["b"]["parameters"]["method"]) == (printed[0]["right"], "paper")
+    assert found["b"]["right"] - found["a"]["right"] == len(found["fixed"]) - len(found["broken"]) > 0
+
+
+def test_plot_takes_a_view_its_panels_and_the_truth(msid, mixture_file, small_bank, tmp_path):
+    common = "plot", mixture_file, "--bank", small_bank.path, "--method", "paper", "-o", tmp_path / "a.svg"
+    assert "it has" in msid(*common, "--panels", "nothing")[2]
+    options = "--view", "evidence", "--panels", "lead, pairs", "--width", "column", "--no-title"
+    assert msid(*common, *options, "--truth", "Alder", "Birch")[0] == 0
+    drawn = (tmp_path / "a.svg").read_text("utf-8")
+    assert 'width="241.2pt"' in drawn and "✓" in drawn and "Frequency" not in drawn

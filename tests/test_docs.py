@@ -14,6 +14,7 @@ from benchmarks import PARTS
 from benchmarks import page as results_page
 from msid_core.corpus.truth import read_manifest, read_sexes
 from msid_core.methods.paper import equations
+from msid_core.methods.table import METHODS
 from msid_gui import app
 from msid_gui.cli import main
 from msid_gui.places import DEMO_SENTENCES
@@ -34,6 +35,8 @@ def test_every_msid_command_and_code_sample_runs(tmp_path, monkeypatch, mixture_
         shutil.move(tmp_path / "held-out" / name / f"{enrolled}.ogg", tmp_path / "speakers" / name)
         shutil.copy(DEMO_SENTENCES / name / ("3.ogg" if name == "Hazel" else "1.ogg"), tmp_path / "speakers" / name)
     shutil.copy(mixture_file, tmp_path)
+    shutil.copy(mixture_file, tmp_path / "mix.wav")
+    monkeypatch.setattr(METHODS, "data", METHODS.data.copy())
     samples, spans = conversation(1)
     write(tmp_path / "talk.wav", samples)
     (tmp_path / "talk.txt").write_text("".join(f"{start}\t{stop}\t{name}\n" for name, (start, stop) in spans.items()))

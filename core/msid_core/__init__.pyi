@@ -32,6 +32,12 @@ from .conversations.mistakes import Mistake as Mistake
 from .conversations.mistakes import check_enrolment as check_enrolment
 from .conversations.recorded import timeline as timeline
 from .conversations.textgrid import UnclearTiers as UnclearTiers
+from .corpus.evaluation import Outcome as Outcome
+from .corpus.mixing import Mix as Mix
+from .corpus.mixing import make_mixtures as make_mixtures
+from .corpus.mixing import mix as mix
+from .corpus.scores import Tally as Tally
+from .corpus.truth import Mixture as Mixture
 from .errors import AudioError as AudioError
 from .errors import BankError as BankError
 from .errors import FileError as FileError
@@ -39,8 +45,16 @@ from .errors import MethodError as MethodError
 from .errors import MsidError as MsidError
 from .errors import ParameterError as ParameterError
 from .errors import WrongTypeError as WrongTypeError
+from .experiments import compare as compare
+from .experiments import evaluate as evaluate
+from .experiments import read_truth as read_truth
+from .experiments import sweep as sweep
 from .explain.causes import likely_cause as likely_cause
 from .explain.separation import separate as separate
+from .export.page import FigureOptions as FigureOptions
+from .export.results import ComparisonResult as ComparisonResult
+from .export.results import Evaluation as Evaluation
+from .export.results import SweepResult as SweepResult
 from .export.tracks import Tracks as Tracks
 from .export.tracks import save_tracks as save_tracks
 from .methods.analysis import Analysis as Analysis
@@ -48,6 +62,7 @@ from .methods.interface import BankRecipe as BankRecipe
 from .methods.interface import Method as Method
 from .methods.interface import Scorer as Scorer
 from .methods.interface import SpeakerRecipe as SpeakerRecipe
+from .methods.paper.method import PaperScorer as PaperScorer
 from .methods.table import method_names as method_names
 from .methods.table import register as register
 from .methods.training import enrol as enrol

@@ -4,48 +4,46 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from msid_core.answers.answer import CONVERSATION_SECONDS
 from msid_core.bank.bank import Bank
-from msid_core.bank.enrolment import find_voices
 from msid_core.bank.store import open_bank, open_or_empty
 from msid_core.conversations.comparison import TimelineScore, describe_matches
 from msid_core.conversations.discovered import discover
 from msid_core.conversations.labelled import ScoredFile, enrol_from_labels, score_files
 from msid_core.conversations.mistakes import check_enrolment
 from msid_core.conversations.pairing import pair_with_labels
-from msid_core.corpus import evaluation, librispeech
-from msid_core.corpus.mixing import write_test_set
-from msid_core.corpus.scores import Scores
-from msid_core.corpus.truth import find_sexes, list_mixtures
+from msid_core.corpus import librispeech
+from msid_core.corpus.mixing import make_mixtures
+from msid_core.corpus.truth import Mixture, mixture_from_name
 from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.explain import words
 from msid_core.explain.causes import likely_cause
-from msid_core.export.charts import accuracy_chart
 from msid_core.export.findings import Findings
 from msid_core.export.formats import export
 from msid_core.export.page import CHART_FORMATS, save_chart
 from msid_core.export.report import reproduce_paper
-from msid_core.export.sheets import SHEET_FORMATS, per_file_sheet, save_sheet, summary_sheet
 from msid_core.export.talkers import save_talkers
-from msid_core.files import refuse_existing
+from msid_core.export.view import View
 from msid_core.methods.table import METHODS, answering_method, untrained_note
 from msid_core.methods.training import enrol, prepare
 from msid_core.networks.download import MISSING_NOTE, download_model, install_model, installed_model
 from msid_core.parallel import part_of
+from msid_core.parameters import GmmSettings
 from msid_core.sound.recording import Recording
+from msid_gui.cli import experiments
 from msid_gui.cli.progress import ProgressBar
 
 
 def _bank(arguments: Namespace) -> Bank:
     bank = open_bank(arguments.bank)
+    method = arguments.parameters.method
     with ProgressBar() as bar:
-        bank = prepare(bank, arguments.method, bar)
-        if answering_method(bank, arguments.method) != arguments.method:
-            bar.say(untrained_note(arguments.method))
+        bank = prepare(bank, method, bar)
+        if answering_method(bank, method) != method:
+            bar.say(untrained_note(method))
     return bank
 
 
@@ -61,7 +59,7 @@ def _load(path: str | Path, arguments: Namespace, bar: ProgressBar) -> Recording
 
 def _note_teller(arguments: Namespace) -> Callable[[ProgressBar, str | None], None]:
     """Says each note once in a batch. `_bank` has already said if the method is untrained."""
-    told = {untrained_note(arguments.method)}
+    told = {untrained_note(arguments.parameters.method)}
 
     def tell(bar: ProgressBar, note: str | None) -> None:
         if note and note not in told:
@@ -71,10 +69,15 @@ def _note_teller(arguments: Namespace) -> Callable[[ProgressBar, str | None], No
     return tell
 
 
+def _enrolment_options(arguments: Namespace, bar: ProgressBar) -> dict[str, Any]:
+    given = {name: getattr(arguments, name) for name in ("method", "components", "variance_floor")}
+    return given | {"progress": bar, "skipped": bar.skipped}
+
+
 def _enroll(arguments: Namespace) -> int:
     before = {speaker.name: speaker.audio_files for speaker in open_or_empty(arguments.bank).speakers}
     with ProgressBar() as bar:
-        options = {"method": arguments.method, "progress": bar, "skipped": bar.skipped}
+        options = _enrolment_options(arguments, bar)
         if arguments.labels:
             recording = _load(arguments.voices, arguments, bar)
             bank = enrol_from_labels(recording, arguments.labels, arguments.bank, tier=arguments.tier, **options)
@@ -90,12 +93,16 @@ def _enroll(arguments: Namespace) -> int:
             for mistake in check_enrolment(bank, changed, bar):
                 bar.say(f"Warning: {mistake.message}")
     print(f"{bank.path} holds {len(bank.speakers)} speaker(s), scored from {bank.models.band}.")
+    if bank.gmm_settings != GmmSettings() or arguments.components:
+        fewer = sum(len(speaker.gmm.weights) < bank.components for speaker in bank.speakers)
+        shortfall = f" {fewer} speaker(s) have too little speech for so many, and got fewer." if fewer else ""
+        print(f"Its GMMs have {bank.gmm_settings}.{shortfall}")
     return 0
 
 
 def _discover(arguments: Namespace) -> int:
     with ProgressBar() as bar:
-        options = {"method": arguments.method, "progress": bar, "skipped": bar.skipped}
+        options = _enrolment_options(arguments, bar)
         voices = discover(_load(arguments.file, arguments, bar), arguments.bank, arguments.speakers, **options)
         # Asked here, since there may be no voice to carry the note.
         if note := None if installed_model() else MISSING_NOTE:
@@ -146,53 +153,6 @@ def _in_words(file: str, findings: Findings) -> str:
     return "\n".join(lines)
 
 
-def _evaluate(arguments: Namespace) -> int:
-    if output := arguments.output:
-        kinds = [*SHEET_FORMATS, *([] if arguments.per_file else CHART_FORMATS)]
-        if output.suffix.lower() not in kinds:
-            raise FileError(f"{output}: the name must end in one of {', '.join(kinds)}")
-        if not arguments.overwrite:
-            refuse_existing(output)
-    bank, parameters = _bank(arguments), arguments.parameters
-    with ProgressBar() as bar:
-        mixtures = list_mixtures(arguments.mixtures, arguments.talkers, bar.skipped)
-        outcomes = list(evaluation.evaluate(mixtures, bank, parameters, bar))
-    if arguments.full > 0:
-        seconds = evaluation.full_seconds_estimate(outcomes, arguments.full, bank, parameters)
-        with ProgressBar() as bar:
-            bar.say(f"The full composition will take about {words.clock(seconds)}.")
-            outcomes = evaluation.evaluate_fully(outcomes, arguments.full, bank, parameters, bar)
-
-    scores = Scores.of(outcomes, bank.names)
-    for problem in scores.problems:
-        print(problem, file=sys.stderr)
-    if not (scores.tables or arguments.per_file):
-        raise FileError(f"No file in {arguments.mixtures} could be scored")
-    method = answering_method(bank, parameters.method)
-    title = f"{arguments.mixtures.absolute().name}: {len(mixtures)} files, {replace(parameters, method=method)}"
-    sheet = per_file_sheet(outcomes, bank.names, title) if arguments.per_file else summary_sheet(scores, title)
-    if output and output.suffix.lower() in CHART_FORMATS:
-        save_chart(accuracy_chart(scores, title), output, overwrite=arguments.overwrite)
-    elif output:
-        save_sheet(sheet, output, overwrite=arguments.overwrite)
-
-    if arguments.json:
-        systems: dict[str, Any] = {system: table.to_json() for system, table in scores.tables.items()}
-        found = {"method": method, "parameters": parameters.to_json(), "files": len(mixtures)}
-        found |= systems.get(METHODS[method].system, {}) | {
-            "systems": systems,
-            "problems": scores.problems,
-        }
-        rows = {"per_file": [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]}
-        print(json.dumps(found | rows if arguments.per_file else found))
-    elif arguments.per_file and not output:
-        print(*map("\t".join, sheet.texts()), sep="\n")
-    else:
-        print("Each cell: percent of best guesses right (right/files, 95% interval)")
-        print(*(f"\n{system.capitalize()}\n{table}" for system, table in scores.tables.items()), sep="\n")
-    return int(any(outcome.error for outcome in outcomes))
-
-
 def _score(arguments: Namespace) -> int:
     bank, parameters, files = _bank(arguments), arguments.parameters, []
     tell = _note_teller(arguments)
@@ -233,12 +193,25 @@ def _remarks_on(file: ScoredFile) -> list[str]:
 
 def _plot(arguments: Namespace) -> int:
     bank = _bank(arguments)
+    view = View(name=arguments.view, mixture=_truth(arguments, bank), pointer=arguments.at)
     with ProgressBar() as bar:
         findings = Findings.of(_load(arguments.file, arguments, bar), bank, arguments.parameters, progress=bar)
-    note = export(findings, arguments.output, overwrite=arguments.overwrite)
-    if note and note != untrained_note(arguments.method):
+    options = experiments.figure_options(arguments)
+    note = export(findings, arguments.output, overwrite=arguments.overwrite, view=view, options=options)
+    if note and note != untrained_note(arguments.parameters.method):
         print(note, file=sys.stderr)
     return 0
+
+
+def _truth(arguments: Namespace, bank: Bank) -> Mixture:
+    if not arguments.truth:
+        return mixture_from_name(arguments.file)
+    if len(arguments.truth) > 2:
+        raise ParameterError("--truth takes one name or two; put it after the file")
+    mixture = Mixture(arguments.file, tuple(arguments.truth))
+    if missing := mixture.missing(bank.names):
+        print(f"Not in the bank, so taken for an unknown voice: {', '.join(missing)}", file=sys.stderr)
+    return mixture
 
 
 def _separate(arguments: Namespace) -> int:
@@ -251,12 +224,10 @@ def _separate(arguments: Namespace) -> int:
 
 
 def _mix(arguments: Namespace) -> int:
-    sexes = find_sexes(arguments.voices, arguments.talkers)
-    options = {name: getattr(arguments, name) for name in ("per_cell", "seconds", "seed")}
+    options = {name: getattr(arguments, name) for name in ("per_cell", "seconds", "seed", "talkers")}
     with ProgressBar() as bar:
-        voices = find_voices(arguments.voices, skipped=bar.skipped)
-        count = write_test_set(voices, sexes, arguments.output, progress=bar, skipped=bar.skipped, **options)
-    print(f"Wrote {count} mixtures to {arguments.output}.")
+        mixtures = make_mixtures(arguments.voices, arguments.output, progress=bar, skipped=bar.skipped, **options)
+    print(f"Wrote {len(mixtures)} mixtures to {arguments.output}.")
     return 0
 
 
@@ -281,6 +252,15 @@ def _librispeech(arguments: Namespace) -> int:
     return 0
 
 
+def _methods(arguments: Namespace) -> int:
+    with ProgressBar():
+        problems = METHODS.load_plugins()
+    width = max(map(len, METHODS))
+    for name, method in METHODS.items():
+        print(f"{name:<{width}}  {method.title}: {method.summary}")
+    return int(bool(problems))
+
+
 def _download(arguments: Namespace) -> int:
     with ProgressBar() as bar:
         path = install_model(arguments.copy) if arguments.copy else download_model(bar)
@@ -292,12 +272,15 @@ COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "enroll": _enroll,
     "discover": _discover,
     "identify": _identify,
-    "evaluate": _evaluate,
+    "evaluate": experiments.evaluate,
+    "sweep": experiments.sweep,
+    "compare": experiments.compare,
     "score": _score,
     "plot": _plot,
     "separate": _separate,
     "mix": _mix,
     "reproduce": _reproduce,
     "librispeech": _librispeech,
+    "methods": _methods,
     "download": _download,
 }

@@ -1,5 +1,6 @@
 """Progress on standard error."""
 
+import logging
 import sys
 import time
 from typing import Any
@@ -8,10 +9,11 @@ _QUIET_SECONDS = 0.7
 _LOG_INTERVAL_SECONDS = 5
 
 
-class ProgressBar:
-    """A `Progress` that stays silent, and imports nothing, for a job that ends quickly."""
+class ProgressBar(logging.Handler):
+    """A `Progress` that stays silent, and imports nothing, for a job that ends quickly. It prints the log too."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._started = time.monotonic()
         self._bar: Any = None
 
@@ -39,9 +41,14 @@ class ProgressBar:
     def skipped(self, message: str) -> None:
         self.say(f"Skipped {message}")
 
+    def emit(self, record: logging.LogRecord) -> None:
+        self.say(record.getMessage())
+
     def __enter__(self) -> ProgressBar:
+        logging.getLogger("msid").addHandler(self)
         return self
 
     def __exit__(self, *_: object) -> None:
+        logging.getLogger("msid").removeHandler(self)
         if self._bar is not None:
             self._bar.close()

@@ -1,7 +1,8 @@
 """What each stage found, by name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msid_core.answers.answer import Answer
 from msid_core.answers.credible import Ranking, rank_conventionally
@@ -12,6 +13,9 @@ from msid_core.arrays import Floats
 from msid_core.parameters import MethodName, Parameters
 from msid_core.sound.frames import Frames
 from msid_core.timelines.summary import Summary
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
@@ -155,6 +159,19 @@ class Identification(StageOne, Answer):
             first, second = scores.pop("speakers")
             rows.append({"rank": rank, "first": first, "second": second, **scores})
         return rows
+
+    def plot(self, ax: Axes | None = None, panel: str = "cochleogram", truth: Sequence[str] = ()) -> Axes:
+        """Draw "cochleogram", "posteriors", "candidates", "pairs", "speakers" or "lead" into `ax`, or into a new
+        pyplot figure. The names in `truth` are marked.
+        """
+        from msid_core.export.figure import plot_answer  # Figures are built on this module, and import matplotlib.
+
+        return plot_answer(self, ax, panel, [truth] if isinstance(truth, str) else truth)
+
+    def _repr_png_(self) -> bytes:
+        from msid_core.export.figure import answer_png
+
+        return answer_png(self)
 
     def to_json(self) -> dict[str, Any]:
         """What `msid identify --json` prints."""

@@ -13,29 +13,42 @@ import numpy as np
 
 from msid_core import limits
 from msid_core.arrays import Floats
+from msid_core.bank.enrolment import Source, find_voices
+from msid_core.checks import as_count, as_number, as_path, check_callable
 from msid_core.corpus.published import TMRS_DB
-from msid_core.corpus.truth import MANIFEST, TALKERS, condition_of, talker_key
+from msid_core.corpus.truth import MANIFEST, TALKERS, Mixture, condition_of, find_sexes, list_mixtures, talker_key
 from msid_core.errors import AudioError, FileError, ParameterError
 from msid_core.parallel import Progress, no_progress
 from msid_core.sound.audio import write_audio
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import cochleogram
-from msid_core.sound.recording import Recording
+from msid_core.sound.recording import Recording, as_recording
 from msid_core.tables import write_table
 
 _PEAK = 0.7
 _MAX_FILES_PER_CELL = 10_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Mix:
+    """Two talkers added together. Get one from `mix`.
+
+    Attributes:
+        target: (samples,) at its level in the mixture.
+        masker: Likewise.
+        rate: Samples a second.
+    """
+
     target: Floats
     masker: Floats
-    """(samples,) each, at their levels in the mixture."""
     rate: int
+
+    def __repr__(self) -> str:
+        return f"<Mix of {len(self.target) / self.rate:.2f} s at {self.rate} Hz>"
 
     @cached_property
     def recording(self) -> Recording:
+        """The sum, to `identify` or to `save`."""
         return Recording.from_samples(self.target + self.masker, self.rate)
 
     @cached_property
@@ -56,10 +69,26 @@ class Mix:
         return 100 * float((np.abs(error) <= 3).mean())
 
 
-def mix(target: Recording, masker: Recording, tmr_db: float, seconds: float = limits.LONG_SECONDS) -> Mix:
-    """Add the loudest stretches of two recordings, as long as the shorter one and at the lower of their rates."""
+def mix(target: Source, masker: Source, tmr_db: float = 0, seconds: float = limits.LONG_SECONDS) -> Mix:
+    """Add the loudest stretches of two recordings, as long as the shorter one and at the lower of their rates.
+
+    Args:
+        target: A file, or a `Recording`.
+        masker: Likewise.
+        tmr_db: The target's power over the masker's, within ±40 dB.
+        seconds: The longest that it may be.
+
+    Example:
+        >>> identify(mix("ann.wav", "bob.wav", tmr_db=-6).recording, bank).heard
+        ('Bob', 'Ann')
+    """
+    tmr_db = as_number("tmr_db", tmr_db)
+    if not as_number("seconds", seconds) >= limits.MIN_SECONDS:
+        raise ParameterError(f"A mixture must last at least {limits.MIN_SECONDS} s, not {seconds:g}")
     if not abs(tmr_db) <= limits.MAX_GAIN_DB:
         raise ParameterError(f"The TMR must lie within ±{limits.MAX_GAIN_DB:g} dB, not {tmr_db:g}")
+    target = as_recording(target)
+    masker = as_recording(masker)
     rate, seconds = min(target.rate, masker.rate), min(seconds, target.seconds, masker.seconds)
     first, second = (_excerpt(recording, seconds, rate) for recording in (target, masker))
     size = min(len(first), len(second))
@@ -84,6 +113,55 @@ def _excerpt(recording: Recording, seconds: float, rate: int) -> Floats:
     return centred
 
 
+def make_mixtures(
+    speakers: str | Path,
+    folder: str | Path,
+    *,
+    per_cell: int = 10,
+    seconds: float = 2.0,
+    seed: int = 0,
+    talkers: str | Path | None = None,
+    progress: Progress = no_progress,
+    skipped: Callable[[str], None] | None = None,
+) -> list[Mixture]:
+    """Write a test set like the SSC's: mixtures at each TMR from 6 to −9 dB, with a manifest.
+
+    Args:
+        speakers: Holds a subfolder of clean speech for each speaker. Use speech that wasn't enrolled.
+        folder: A new or empty folder for the mixtures.
+        per_cell: The most mixtures for each TMR and condition.
+        seconds: The longest that each may be.
+        seed: The same seed and speech give the same set.
+        talkers: A table of the talkers' sexes; by default a `talkers.csv` in `speakers` or its parent.
+        progress: Called with the fraction done and the current step.
+        skipped: Called with the message for each unusable file.
+
+    Returns:
+        The files with their truth, as from `read_truth`.
+    """
+    speakers = as_path("speakers", speakers)
+    folder = as_path("folder", folder)
+    check_callable("progress", progress)
+    check_callable("skipped", skipped)
+    skipped = skipped or _ignore
+    sexes = find_sexes(speakers, None if talkers is None else as_path("talkers", talkers))
+    write_test_set(
+        find_voices(speakers, skipped=skipped),
+        sexes,
+        folder,
+        per_cell=as_count("per_cell", per_cell),
+        seconds=as_number("seconds", seconds),
+        seed=as_count("seed", seed),
+        progress=progress,
+        skipped=skipped,
+    )
+    return list_mixtures(folder)
+
+
+def _ignore(message: str) -> None:
+    """For a caller who doesn't ask which files were skipped."""
+
+
 def write_test_set(
     voices: Mapping[str, Sequence[Path]],
     sexes: Mapping[str, str],
@@ -93,7 +171,7 @@ def write_test_set(
     seconds: float = 2.0,
     seed: int = 0,
     progress: Progress = no_progress,
-    skipped: Callable[[str], None] = lambda message: None,
+    skipped: Callable[[str], None] = _ignore,
 ) -> int:
     """Write up to `per_cell` different mixtures for each TMR and condition, with a manifest. Returns how many."""
     if not (
