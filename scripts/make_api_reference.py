@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from annotationlib import Format
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -79,7 +80,7 @@ def _is_member(value: Any) -> bool:
 
 def _arguments(function: Any) -> str:
     """The signature without types or `self`."""
-    signature = inspect.signature(function)
+    signature = inspect.signature(function, annotation_format=Format.STRING)
     plain = [each.replace(annotation=each.empty) for each in signature.parameters.values() if each.name != "self"]
     text = str(signature.replace(parameters=plain, return_annotation=signature.empty))
     return re.sub(r"<function (\w+) at \w+>", r"\1", text)

@@ -128,7 +128,7 @@ def test_evaluate_saves_tables_charts_and_rows_and_survives_any_file(msid, corpu
         rows = list(csv.DictReader(file))
     assert (status, "Skipped" in errors and "notes.pdf" in errors) == (1, True)
     assert [bool(row["first"]) for row in rows] == [True] * 8 + [False]
-    for name, content in (("a.tex", b"As shown"), ("a.PDF", b"%PDF")):
+    for name, content in (("a.tex", b"Two stages & "), ("a.PDF", b"%PDF")):
         msid(*evaluate, "-o", tmp_path / name)
         assert content in (tmp_path / name).read_bytes()
     assert "already exists" in msid(*evaluate, "-o", tmp_path / "a.tex")[2]

@@ -61,6 +61,8 @@ class Workspace:
     """The window's record of the folder's scores, and of its sweep."""
     copied_bank: tuple[str, ...] = field(default=(), compare=False)
     """If `bank` was copied by this save, digests of the original's path and of what was copied."""
+    notice: str | None = field(default=None, compare=False)
+    """What to tell whoever opens it, if its method isn't installed."""
 
     def is_of(self, recording: Recording) -> bool:
         """Whether it was saved with this recording. Before format 3, only the length can tell."""
@@ -246,11 +248,13 @@ def open_workspace(path: Path) -> Workspace:
 
     with read_document(path, "workspace", FORMAT_VERSION) as document:
         saved = dict.fromkeys([*_NEW_IN_FORMAT_2, *_NEW_IN_FORMAT_3]) | document
+        parameters, notice = Parameters.from_json_or_stand_in(document["parameters"])
         return Workspace(
             recording=place(saved["recording"]),
             fingerprints=tuple(map(str, saved["fingerprints"] or ())),
             bank=place(saved["bank"]),
-            parameters=Parameters.from_json(document["parameters"]),
+            parameters=parameters,
+            notice=notice,
             speaker_ids={name: str(each) for name, each in (saved["speaker_ids"] or {}).items()},
             channel=None if saved["channel"] is None else int(saved["channel"]),
             track=None if saved["track"] is None else int(saved["track"]),

@@ -23,7 +23,6 @@ from msid_core.explain import words
 from msid_core.explain.causes import likely_cause
 from msid_core.export.findings import Findings
 from msid_core.export.formats import export
-from msid_core.export.page import CHART_FORMATS, save_chart
 from msid_core.export.report import reproduce_paper
 from msid_core.export.talkers import save_talkers
 from msid_core.export.view import View

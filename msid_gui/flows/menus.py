@@ -5,12 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from msid_core.presets import BUILT_IN, change_preset, read_presets
+from msid_core.parameters import Parameters
+from msid_core.presets import BUILT_IN, change_preset, preset_notice, read_presets
 from msid_gui.devices import portaudio, takes
 from msid_gui.flows.corrections import CorrectionFlows
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.notices import Notice
 from msid_gui.model.wording import counted
 from msid_gui.places import DEMO_BANK, user_file
 from msid_gui.theme import CHOICES, Theme
@@ -110,13 +112,17 @@ class Menus:
             )
         own = read_presets(path)
         for name, parameters in own.items():
-            _entry(
-                menu, name, partial(self._scoring.set_parameters, parameters), parameters == self._scoring.parameters
-            )
+            use = partial(self._use_preset, parameters, preset_notice(path, name))
+            _entry(menu, name, use, parameters == self._scoring.parameters)
         menu.addSeparator()
         _entry(menu, "Save as a preset…", self.save_preset)
         for name in (name for name, parameters in own.items() if parameters == self._scoring.parameters):
             _entry(menu, f"Delete {name}", partial(change_preset, path, name, None))
+
+    def _use_preset(self, parameters: Parameters, notice: str | None) -> None:
+        self._scoring.set_parameters(parameters)
+        if notice:
+            self._models.notices.post("missing method", Notice(notice, is_error=True))
 
     def save_preset(self) -> None:
         name, path = self._dialogs.text("Save a preset", "Name"), user_file(_PRESETS)

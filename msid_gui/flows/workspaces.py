@@ -169,6 +169,8 @@ class WorkspaceFlows:
 
         models.capture.stop()
         models.notices.dismiss("missing bank")
+        if saved.notice:
+            models.notices.post("missing method", Notice(saved.notice, is_error=True))
         if saved.bank and not is_bank(saved.bank):
             self._offer_to_locate_bank(saved.bank, name, lambda found: self._restore(replace(saved, bank=found), path))
             models.banks.open(self._scoring.bank.path if self._scoring.bank else DEMO_BANK, then=open_the_rest)

@@ -116,8 +116,8 @@ class CompareView(QWidget):
         for letter, figure, text, side, tally in zip("AB", self.figures, self.sides, sides, tallies, strict=True):
             self._show_side(figure, letter, tally)
             text.setText(str(side or "Not chosen yet"))
-        for each in (*self.figures, *self.sides, self.results):
-            each.setEnabled(not comparer.is_stale)
+        for widget in (*self.figures, *self.sides, self.results):
+            widget.setEnabled(not comparer.is_stale)
         self.status.setText(self._status())
         self.status.setStyleSheet(f"color: {colours.caution}" if comparer.is_stale else "")
         self.status.setToolTip(tooltip("\n".join(result.problems[:20])) if result and result.problems else "")

@@ -97,7 +97,7 @@ def test_long_names_leave_room_for_the_plots(small_bank):
     findings = Findings.of(demo_mix().recording, replace(small_bank, speakers=speakers), Parameters())
     with laid_out(view_chart(findings), FigureOptions()) as drawn, warnings.catch_warnings(action="error"):
         drawn.draw_without_rendering()
-        assert all(axes.bbox.width > 0.08 * drawn.bbox.width for axes in drawn.axes)
+        assert min(axes.bbox.width for axes in drawn.axes) > 0.08 * drawn.bbox.width
         extent = drawn.get_tightbbox()
     assert extent.x0 >= 0 and extent.x1 <= drawn.get_figwidth()
 

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from msid_core.bank.index import BankOrPath
 from msid_core.bank.store import open_or_empty
+from msid_core.checks import as_path
 from msid_core.conversations.discovery import FoundVoice, discover_voices, labels_of
 from msid_core.conversations.labelled import solo_speech
 from msid_core.conversations.recorded import timeline
@@ -16,10 +18,12 @@ from msid_core.sound.recording import Recording, as_recording
 
 def discover(
     audio: str | Path | Recording,
-    bank: str | Path,
+    bank: BankOrPath,
     speakers: int | None = None,
     *,
     method: MethodName = Parameters.method,
+    components: int | None = None,
+    variance_floor: float | None = None,
     progress: Progress = no_progress,
     skipped: Callable[[str], None] | None = None,
 ) -> list[FoundVoice]:
@@ -30,6 +34,8 @@ def discover(
         bank: The bank's folder, which is made if it is new. Names that it already has are not used again.
         speakers: How many people there are who aren't in the bank, if known.
         method: "paper" leaves the refined method untrained.
+        components: As for `enrol`.
+        variance_floor: As for `enrol`.
         progress: Called with the fraction done and the current step.
         skipped: Told of each voice that speaks alone too little to be enrolled.
 
@@ -45,7 +51,7 @@ def discover(
         ['Voice 1', 'Voice 2']
     """
     recording = as_recording(audio)
-    before, within = open_or_empty(Path(bank)), None
+    before, within = open_or_empty(as_path("bank", bank)), None
     if before.speakers:
         known = timeline(recording, before, Parameters(method=method), part_of(progress, 0, 0.2))
         within = known.solo(None)
@@ -55,7 +61,14 @@ def discover(
     labels = labels_of({voice: voice.name for voice in voices}, recording.seconds)
     speech = solo_speech(recording, labels, skipped)
     if speech:
-        enrol_voices(speech, bank, method=method, progress=part_of(progress, 0.4, 1))
+        enrol_voices(
+            speech,
+            bank,
+            method=method,
+            components=components,
+            variance_floor=variance_floor,
+            progress=part_of(progress, 0.4, 1),
+        )
     elif not before.speakers:
         raise AudioError(
             f"{recording.path or recording.name}: nobody speaks alone in it for long enough to be enrolled"

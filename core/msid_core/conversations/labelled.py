@@ -7,7 +7,9 @@ from typing import Any
 
 from msid_core.bank.bank import Bank
 from msid_core.bank.excerpts import MIN_SPEECH_SECONDS, speech_excerpt
+from msid_core.bank.index import BankOrPath, as_bank
 from msid_core.bank.store import open_or_empty
+from msid_core.checks import as_path
 from msid_core.conversations.comparison import TimelineScore, compare_timelines, match_voices
 from msid_core.conversations.labels import TierChoice, read_labels
 from msid_core.conversations.pairing import pair_with_labels
@@ -16,7 +18,7 @@ from msid_core.conversations.spelling import in_bank_spelling
 from msid_core.errors import AudioError, BankError, FileError, MsidError
 from msid_core.methods.training import enrol_voices
 from msid_core.parallel import Progress, no_progress, part_of
-from msid_core.parameters import MethodName, Parameters
+from msid_core.parameters import MethodName, Parameters, as_parameters
 from msid_core.sound.recording import Recording, as_recording
 from msid_core.timelines.spans import intersection, total
 from msid_core.timelines.timeline import Timeline
@@ -61,28 +63,35 @@ def solo_speech(
 ) -> dict[str, list[Recording]]:
     """What each named talker says while nobody else talks, ready for `add_speech`: their longest ten minutes of it.
 
+    Only the labels' `scored_spans` are used, since elsewhere another talker may have gone unlabelled.
     Those with too little to enrol are left out, and `skipped` is told.
     """
     voices: dict[str, list[Recording]] = {}
+    trusted = [(0.0, recording.seconds)] if labels.scored_spans is None else labels.scored_spans
+    where = "" if labels.scored_spans is None else " of what the UEM file or NOSCORE lines allow"
     for name in filter(None, labels.crop(0, recording.seconds).by_speaker):
-        if excerpt := speech_excerpt(recording, labels.solo(name)):
+        if excerpt := speech_excerpt(recording, intersection(labels.solo(name), trusted)):
             voices[name] = [excerpt]
         elif skipped:
-            skipped(f"“{name}”: they speak alone for less than {MIN_SPEECH_SECONDS:g} s")
+            skipped(f"“{name}”: they speak alone for less than {MIN_SPEECH_SECONDS:g} s{where}")
     return voices
 
 
 def enrol_from_labels(
     audio: str | Path | Recording,
     labels: str | Path | Timeline,
-    bank: str | Path,
+    bank: BankOrPath,
     *,
     tier: TierChoice = None,
     method: MethodName = Parameters.method,
+    components: int | None = None,
+    variance_floor: float | None = None,
     progress: Progress = no_progress,
     skipped: Callable[[str], None] | None = None,
 ) -> Bank:
     """Enrol each labelled talker of a recording from the stretches in which they speak alone.
+
+    As in scoring, only the regions of a UEM file beside the labels are used, and none that NOSCORE lines mark.
 
     Args:
         audio: A file, or a `Recording`.
@@ -90,6 +99,8 @@ def enrol_from_labels(
         bank: The bank's folder, which is made if it is new. Someone who is already in it gains the speech.
         tier: The tier or tiers of a TextGrid to use, as in `read_labels`.
         method: "paper" leaves the refined method untrained.
+        components: As for `enrol`.
+        variance_floor: As for `enrol`.
         progress: Called with the fraction done and the current step.
         skipped: Told of each talker who speaks alone too little to be enrolled.
 
@@ -99,11 +110,13 @@ def enrol_from_labels(
     """
     method = Parameters(method=method).method
     recording = as_recording(audio)
-    reference = labels_for(recording, labels, open_or_empty(Path(bank)).names, tier=tier)
+    reference = labels_for(recording, labels, open_or_empty(as_path("bank", bank)).names, tier=tier)
     voices = solo_speech(recording, reference, skipped)
     if not voices:
         raise BankError(f"Nobody who is named in the labels speaks alone for {MIN_SPEECH_SECONDS:g} s or more")
-    return enrol_voices(voices, bank, method=method, progress=progress)
+    return enrol_voices(
+        voices, bank, method=method, components=components, variance_floor=variance_floor, progress=progress
+    )
 
 
 @dataclass(frozen=True)
@@ -138,12 +151,13 @@ class ScoredFile:
 def score_timeline(
     audio: str | Path | Recording,
     reference: str | Path | Timeline,
-    bank: Bank,
+    bank: BankOrPath,
     parameters: Parameters | None = None,
     progress: Progress = no_progress,
     *,
     tier: TierChoice = None,
     match: bool = False,
+    **changes: Any,
 ) -> TimelineScore:
     """Find who spoke when, and score it against reference labels.
 
@@ -155,6 +169,7 @@ def score_timeline(
         progress: Called with the fraction done and the current step.
         tier: The tier or tiers of a TextGrid to use, as in `read_labels`.
         match: Match the labels that aren't in the bank to the voices found, which gives the diarisation error.
+        **changes: Fields of `Parameters` to override.
 
     Raises:
         AudioError, FileError: A recording or its labels can't be read, or the labels run past its end.
@@ -163,14 +178,15 @@ def score_timeline(
         >>> score = score_timeline("meeting.wav", "meeting.rttm", bank)
         >>> score.error, score.missed, score.false, score.misnamed, score.overlap_f1
     """
-    parameters = parameters or Parameters()
+    parameters = as_parameters(parameters, **changes)
+    bank = as_bank(bank)
     if isinstance(audio, Recording) or isinstance(reference, Timeline):
         recording = as_recording(audio)
         labels = labels_for(recording, reference, bank.names, tier=tier)
         found = timeline(recording, bank, parameters, progress)
         return compare_timelines(found, labels, parameters.only or bank.names, match=match)
     scores = []
-    pairs = pair_with_labels(Path(audio), Path(reference))
+    pairs = pair_with_labels(as_path("audio", audio), as_path("reference", reference))
     for file in score_files(pairs, bank, parameters, progress, tier=tier, match=match):
         if file.error:
             raise file.error if isinstance(file.error, FileError) else FileError(str(file.error))

@@ -1,6 +1,7 @@
 """Who owns each time-frequency cell, and each talker's sound on its own."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 
@@ -8,13 +9,14 @@ from msid_core.answers.evidence import Evidence
 from msid_core.answers.judgement import Pair
 from msid_core.answers.results import Identification, StageOne
 from msid_core.arrays import Floats, softmax
+from msid_core.checks import as_kind
 from msid_core.errors import AudioError
 from msid_core.explain.inspection import term_moments
 from msid_core.gmm.composite import compose_beside
 from msid_core.gmm.terms import Terms
 from msid_core.parallel import Progress, no_progress
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, channel_at
-from msid_core.sound.recording import Recording
+from msid_core.sound.recording import Recording, as_recording
 from msid_core.timelines.timeline import UNKNOWN_VOICE
 
 _GAINS_DB = (0.0, -3.0, -6.0)
@@ -78,7 +80,10 @@ def _terms_beneath(features: Floats, evidence: Evidence, speaker: int) -> Terms:
 
 
 def separate(
-    recording: Recording, result: Identification, pair: tuple[int, int] | None = None, progress: Progress = no_progress
+    recording: str | Path | Recording,
+    result: Identification,
+    pair: tuple[int, int] | None = None,
+    progress: Progress = no_progress,
 ) -> dict[str, Floats]:
     """Separate the two talkers of one answer. For a whole conversation, see `save_tracks`.
 
@@ -95,8 +100,9 @@ def separate(
     Raises:
         AudioError: There is no speech, only one talker, or no enrolled voice.
     """
+    recording = as_recording(recording)
     source = recording.path or recording.name
-    if not result.pairs:
+    if not as_kind("result", result, Identification).pairs:
         raise AudioError(f"{source}: there is no speech to separate")
     if pair is None and not result.heard:
         raise AudioError(f"{source}: no enrolled voice is heard; choose two talkers to separate")

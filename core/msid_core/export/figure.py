@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -112,7 +113,7 @@ class _Scene:
         )
 
     def _rankings(self) -> list[Panel]:
-        common = {"result": self.result, "palette": self.palette, "truth": self.truth}
+        common: dict[str, Any] = {"result": self.result, "palette": self.palette, "truth": self.truth}
         rows = len(panels.listed_candidates(self.result, self.truth)), len(self.pairs)
         heights = [_ROW_LINES * max(count, 3) for count in rows]
         return [
@@ -192,7 +193,7 @@ class _Scene:
         fit = fit_pair(self.result, self.pair)
         if (index := fit.frame_at(self.result, self.view.pointer)) is None:
             raise FileError("This frame isn’t scored: it is silent, or outside the selection")
-        common = {"result": self.result, "index": index, "palette": self.palette}
+        common: dict[str, Any] = {"result": self.result, "index": index, "palette": self.palette}
         return [
             Panel("spectrum", "Spectrum", partial(panels.frame_spectrum, fit=fit, **common)),
             Panel("posteriors", "Posteriors", partial(panels.frame_posteriors, truth=self.truth, **common), 6),

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -128,7 +128,7 @@ class SweepResult(Sweep, _Publishable):
             raise FileError(f"No file could be read. {swept.errors[0]}")
         if score is not None and not swept.has(preferred):
             raise FileError(f"No file counts towards the score “{score}”. {preferred.explanation}")
-        return cls(**_fields_of(swept) | {"preferred": preferred})
+        return cls(**_fields_of(replace(swept, preferred=preferred)))
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each setting: the parameters that vary, its `score` with the counts, and all four percentages."""

@@ -15,7 +15,8 @@ import numpy as np
 
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats
-from msid_core.bank.bank import Bank
+from msid_core.bank.index import BankOrPath, as_bank
+from msid_core.checks import as_kind, as_path
 from msid_core.errors import AudioError
 from msid_core.explain.separation import apply_shares, ownership
 from msid_core.files import refuse_existing, writing_temporary_files
@@ -27,7 +28,7 @@ from msid_core.parallel import Progress, map_in_background, no_progress, part_of
 from msid_core.parameters import Parameters
 from msid_core.sound.audio import write_audio
 from msid_core.sound.channels import FRAMES_PER_SECOND
-from msid_core.sound.recording import Recording
+from msid_core.sound.recording import Recording, as_recording
 from msid_core.timelines.spans import Span, gaps, intersection, union
 from msid_core.timelines.timeline import UNKNOWN_VOICE, Timeline
 
@@ -65,7 +66,7 @@ class Tracks:
     bank, or a third talker's part of one, is shared equally instead.
 
     Args:
-        recording: The sound.
+        recording: A file, or a `Recording`.
         bank: The enrolled speakers.
         timeline: Who talks when, with any corrections.
         progress: Called with the fraction done and the current step.
@@ -74,14 +75,17 @@ class Tracks:
         >>> Tracks(recording, bank, timeline(recording, bank)).save("talkers")
     """
 
-    def __init__(self, recording: Recording, bank: Bank, timeline: Timeline, progress: Progress = no_progress) -> None:
-        if not timeline.complete:
+    def __init__(
+        self, recording: str | Path | Recording, bank: BankOrPath, timeline: Timeline, progress: Progress = no_progress
+    ) -> None:
+        recording = as_recording(recording)
+        if not as_kind("timeline", timeline, Timeline).complete:
             raise AudioError("Who spoke when isn't finished; let it run to the end before separating")
         if not timeline:
             raise AudioError(f"{recording.path or recording.name}: there is no speech to separate")
         timeline = timeline.with_one_unknown_voice()
         self._recording = recording
-        self._bank = bank
+        self._bank = as_bank(bank)
         self._parameters = replace(timeline.parameters or Parameters(), method=BASELINE.name, only=())
         silence = gaps(timeline.speech())
         self._spans = {
@@ -170,8 +174,8 @@ class Tracks:
 
 
 def save_tracks(
-    recording: Recording,
-    bank: Bank,
+    recording: str | Path | Recording,
+    bank: BankOrPath,
     timeline: Timeline,
     folder: str | Path,
     *,
@@ -179,8 +183,9 @@ def save_tracks(
     progress: Progress = no_progress,
 ) -> list[Path]:
     """Separate a recording of any length into a folder of `<name>.wav`, in bounded memory. See `Tracks`."""
+    paths = track_paths(as_path("folder", folder), list(as_kind("timeline", timeline, Timeline).by_speaker))
     if not overwrite:
-        refuse_existing(*track_paths(Path(folder), list(timeline.by_speaker)))
+        refuse_existing(*paths)
     tracks = Tracks(recording, bank, timeline, part_of(progress, 0, _SEPARATION_SHARE_OF_TIME))
     return tracks.save(folder, overwrite=overwrite, progress=part_of(progress, _SEPARATION_SHARE_OF_TIME, 1))
 

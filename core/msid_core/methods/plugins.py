@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -73,7 +74,7 @@ class GuardedScorer:
             found: object = self._scorer.answer(first)
         match found:
             case [*pairs], Judgement() as judgement if all(isinstance(pair, PairScore) for pair in pairs):
-                return pairs, judgement
+                return cast("list[PairScore]", pairs), judgement
         raise self._returned("answer", "a list of PairScores and a Judgement")
 
     def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:

@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from msid_core.errors import ParameterError
 from msid_core.parameters import Parameters
 from msid_core.timelines.spans import Span, gaps, intersection, overlaps, total, union
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 UNKNOWN_VOICE = "unknown voice"
 SHORTEST_EDIT_SECONDS = 0.01
@@ -297,6 +300,24 @@ class Timeline(Sequence[Turn]):
         computed = joined([*self._within(gaps(spans)), *(turn for turn in kept if not turn.edited)], 0)
         turns = [*computed, *(turn for turn in kept if turn.edited)]
         return replace(self, turns=turns, edited_spans=tuple(union([*self.edited_spans, *spans])))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each turn, with its fields, its `label` and its `seconds`."""
+        return [{"label": turn.talker.label, **vars(turn), "seconds": turn.seconds} for turn in self.turns]
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw a lane for each talker into `ax`, or into a new pyplot figure."""
+        from msid_core.export.figure import plot_timeline  # Figures are built on this module, and import matplotlib.
+
+        return plot_timeline(self, ax)
+
+    def _repr_png_(self) -> bytes:
+        from msid_core.export.figure import timeline_png
+
+        return timeline_png(self)
+
+    def __repr__(self) -> str:
+        return f"<Timeline of {self.seconds:.1f} s: {len(self)} turn(s) by {len(self.by_talker)} talker(s)>"
 
     def to_json(self) -> dict[str, Any]:
         """Everything in it, as plain values."""
