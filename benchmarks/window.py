@@ -57,14 +57,14 @@ def _slider_ms(screen: Screen, slider: QSlider, positions: range, moves: int) ->
             screen.wait(lambda: len(done) == 2, seconds=10)
             delays.append((done["candidates"] - started, done["pairs"] - started))
             screen.pause(0.016)
-    screen.window.pages.controls.reset_values()
+    screen.models.sliders.reset()
     screen.wait(lambda: screen.models.is_settled)
     return "{:.0f}, {:.0f}".format(*1000 * np.quantile(delays, 0.95, axis=0))
 
 
 def time_sliders(screen: Screen, report: Report, label: str, moves: int = 40) -> None:
     controls = screen.window.pages.controls
-    sliders = (controls.gamma, range(40, 100)), (controls.lowest, range(21, 8, -3)), (controls.lambda_, range(8, 68))
+    sliders = (controls.gamma, range(8, 60)), (controls.gains, range(7, 2, -1)), (controls.lambda_, range(8, 68))
     report.row(label, *(_slider_ms(screen, each.slider, positions, moves) for each, positions in sliders))
 
 

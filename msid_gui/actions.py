@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from msid_gui.views.parts import filled_on_show, menu_text
+from msid_gui.views.pills import Pill
 
 _MENUS = ("&File", "&Edit", "&Sound", "&Timeline", "&Bank", "&Method", "&Corpus", "&View", "&Help")
 
@@ -26,6 +27,10 @@ class Command:
     """Also offered by the toolbar's Bank button."""
     timeline_tool: str = ""
     """Its label among the timeline's tools."""
+    layout: str = ""
+    """Its label in the toolbar's switch between layouts."""
+    fold: str = ""
+    """Its label in the status bar, which offers what can be unfolded."""
     in_menu: bool = True
     detail: Callable[[], str] | None = None
     """Words that follow its text and change, such as what Undo would undo."""
@@ -87,6 +92,11 @@ class Actions:
                 action.setText(menu_text(command.text + command.detail()))
             if command.checked:
                 action.setChecked(command.checked())
+
+    def pills(self, label_of: Callable[[Command], str], *, is_bold: bool = False) -> list[Pill]:
+        """A button for each command that has such a label."""
+        labelled = ((label_of(command), action) for command, action in self.by_command.items())
+        return [Pill.of_action(label, action, is_bold=is_bold) for label, action in labelled if label]
 
     @property
     def shortcuts(self) -> list[tuple[str, str]]:

@@ -7,6 +7,7 @@ from msid_core.networks.download import MISSING_NOTE, is_turned_off
 from msid_gui.actions import Command, CommandTable, Submenu
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.layouts import Layout
 from msid_gui.pages import Pages
 from msid_gui.panels import Panels
 from msid_gui.tabs import TABS
@@ -35,6 +36,15 @@ def main_commands(
 
     def export() -> None:
         (pages.inspect.scores_export.click if pages.inspect.scores_export else files.export)()
+
+    def is_in(layout: Layout) -> bool:
+        return layouts.current == layout
+
+    def go_live() -> None:
+        if layouts.home == "live":
+            layouts.show("live")
+        else:
+            capture.start("live")
 
     def show_tab(name: str) -> None:
         layouts.show("inspect")
@@ -69,9 +79,10 @@ def main_commands(
             Command("Record or stop", partial(capture.toggle, "record"), "R",
                     checked=lambda: capture.mode == "record", tool=("record", "Record")),
             Command("Identify live", partial(capture.toggle, "live"), "Ctrl+L",
-                    checked=lambda: capture.mode == "live", tool=("live", "Live")),
+                    checked=lambda: capture.mode == "live"),
             Command("Freeze the live sound", capture.freeze, "F",
                     when=lambda: capture.mode == "live", tool=("freeze", "Freeze")),
+            Command("Stop the microphone", capture.stop, when=lambda: layouts.home == "live", tool=("stop", "Stop")),
             Submenu("Microphone", menus.microphones),
             None,
             Command("Play or stop", playback.toggle, "Space",
@@ -85,16 +96,23 @@ def main_commands(
             Command("Open a bank…", voices.open_bank, "Ctrl+B", chooses_bank=True),
             Submenu("Switch to", menus.banks),
             None,
-            Command("Add a speaker by microphone…", voices.add_by_microphone, "Ctrl+Shift+M"),
+            Command("Add a speaker by microphone…", voices.add_by_microphone, "Ctrl+Shift+M", chooses_bank=True),
             Command("Add a speaker from files…", voices.add_from_files),
             Command("Add a speaker from the selection…", voices.add_from_selection, when=lambda: source.selection),
             Command("Find the voices…", voices.find_voices, "Ctrl+Shift+F",
                     when=lambda: voices.can_find_voices, timeline_tool="Find voices…"),
             Command("Enrol a folder of speakers…", voices.enrol_folder, chooses_bank=True),
             None,
-            Command("Train the refined method", banks.train, when=lambda: banks.can_train),
+            Command("Finish training the bank", banks.train, when=lambda: banks.can_train),
         ],
         "&View": [
+            Command("Inspect layout", partial(layouts.show, "inspect"), layout="Inspect",
+                    checked=partial(is_in, "inspect")),
+            Command("Conversation layout", partial(layouts.show, "conversation"), layout="Conversation",
+                    when=lambda: timeline.is_conversation, checked=partial(is_in, "conversation")),
+            Command("Live layout", go_live, checked=partial(is_in, "live"), layout="Live"),
+            Command("Presentation mode", lambda: layouts.set_full_screen(not layouts.is_full_screen), "F11",
+                    checked=lambda: layouts.is_full_screen, layout="Present"),
             Command("Inspect, or go back", layouts.toggle_inspect, "I", timeline_tool="Inspect",
                     when=lambda: (layouts.current, layouts.home) != ("inspect", "inspect")),
             None,
@@ -103,18 +121,18 @@ def main_commands(
             Command("Frame inspector", lambda: pages.inspect.show_inspector(not pages.inspect.shows_inspector),
                     "Shift+I", checked=lambda: pages.inspect.shows_inspector),
             None,
-            Command("Rankings", partial(layouts.toggle, "rankings"), "W", checked=partial(layouts.is_open, "rankings")),
-            Command("Sliders", partial(layouts.toggle, "sliders"), "P", checked=partial(layouts.is_open, "sliders")),
-            *(Command(f"{name} panel", partial(panels.toggle, name), f"Alt+{number}")
-              for number, name in enumerate(("Speakers", "Mixtures", "Mixer"), start=1)),
+            *(Command(f"{name} panel", partial(panels.toggle, name), f"Alt+{number}", fold=name,
+                      when=partial(panels.offers, name), checked=partial(panels.shows, name))
+              for number, name in enumerate(panels.docks, start=1) if name != "Lessons"),
+            *(Command(part.capitalize(), partial(layouts.toggle, part), key, fold=part.capitalize(),
+                      when=lambda: not is_in("present"), checked=partial(layouts.is_open, part))
+              for part, key in (("rankings", "W"), ("sliders", "P"))),
             None,
             Command("Zoom in", partial(focus.zoom, 2), "Ctrl+="),
             Command("Zoom out", partial(focus.zoom, 0.5), "Ctrl+-"),
             Command("Fit the recording", focus.fit, "Ctrl+F"),
             None,
             Submenu("Theme", menus.themes),
-            Command("Presentation mode", lambda: layouts.set_full_screen(not layouts.is_full_screen), "F11",
-                    checked=lambda: layouts.is_full_screen),
         ],
         "&Help": [
             Command("User guide", partial(show_guide, pages)),

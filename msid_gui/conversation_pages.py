@@ -29,5 +29,5 @@ def conversation_page(models: AppModels, theme: Theme, flows: AppFlows, actions:
 
 def live_page(models: AppModels, theme: Theme, flows: AppFlows, actions: Actions) -> LivePage:
     axis = TimeAxis(models.source, models.focus, models.playback)
-    plots = MixtureView(axis, models.scoring, models.timeline, theme)
+    plots = MixtureView(axis, models.scoring, models.timeline, models.parameter_history, theme)
     return LivePage(CaptureBar(models.source, models.capture, theme), _timeline(models, theme), plots)

@@ -1,13 +1,15 @@
 """The Inspect layout's page: its tabs, and the frame inspector under them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.tabs import TABS, frame_inspector
 from msid_gui.theme import Theme
-from msid_gui.views.parts import column, described
+from msid_gui.views.parts import column, described, holder
+from msid_gui.views.picture_bar import PictureBar
+from msid_gui.views.pills import Tabs
 from msid_gui.views.time_plots import TimePlots
 
 
@@ -19,12 +21,13 @@ class InspectPage(QWidget):
         self._models, self._theme, self._flows = models, theme, flows
         self._built: dict[str, QWidget] = {}
         self.shows_inspector = False
-        self.tabs = described(QTabBar(expanding=False, drawBase=False), "Views")
+        self.tabs = described(Tabs(), "Views")
         for tab in TABS.values():
             self.tabs.addTab(tab.title)
         self._stack = QStackedWidget()
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self._splitter.addWidget(self._stack)
+        self.bar = PictureBar(models.scoring, models.focus)
+        self._splitter.addWidget(holder(column(self._stack, self.bar, grow=self._stack, spacing=0)))
         self.setLayout(column(self.tabs, self._splitter, grow=self._splitter, spacing=0))
         self.tabs.currentChanged.connect(lambda index: models.focus.show_tab(list(TABS)[index]))
         for signal in (models.focus.tab_changed, models.corpus.listed, models.source.changed):
@@ -69,6 +72,8 @@ class InspectPage(QWidget):
         self.tabs.setCurrentIndex(list(TABS).index(self.tab))
         self.tabs.blockSignals(False)
         self._stack.setCurrentWidget(self.view(self.tab))
+        self.bar.setHidden(TABS[self.tab].is_about_folder)
+        self.bar.show_key(self.tab == "mixture")
         self.setFocusProxy(self.view(self.tab))
         if self.shows_inspector or "inspector" in self._built:
             self.view("inspector").setVisible(self.shows_inspector and not TABS[self.tab].is_about_folder)

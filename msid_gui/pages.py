@@ -30,7 +30,7 @@ class Pages(QWidget):
         self.answer = AnswerView(source, scoring, models.timeline, explanations, models.capture, theme)
         self.rankings = Rankings(source, scoring, models.focus, theme)
         presets = filled_on_show(QMenu(self), flows.menus.presets)
-        self.controls = Controls(scoring, explanations, models.effects, theme, presets)
+        self.controls = Controls(models.sliders, models.layouts, theme, presets)
         self._slot = column()
         self._shown: QWidget | None = None
         self.inspect = self._added(InspectPage(models, theme, flows))
@@ -38,8 +38,8 @@ class Pages(QWidget):
         self.splitter.addWidget(holder(self._slot))
         self.splitter.addWidget(self.rankings)
         self.splitter.setSizes([700, 300])
-        self.notices = NoticeBar(models.notices, theme)
-        self.setLayout(column(self.answer, self.notices, self.splitter, margin=6, grow=self.splitter, spacing=4))
+        self.setLayout(column(self.answer, self.splitter, margin=6, grow=self.splitter, spacing=2))
+        self.notices = NoticeBar(self, models.notices, theme)
         for signal in (models.layouts.changed, models.focus.tab_changed):
             signal.connect(self._draw)
         self._draw()

@@ -21,6 +21,7 @@ class Panels:
         self, window: QMainWindow, models: AppModels, theme: Theme, flows: AppFlows, controls: QWidget
     ) -> None:
         self._window, self._layouts, self._corpus = window, models.layouts, models.corpus
+        self._scoring = models.scoring
         self.speakers = SpeakersPanel(models.scoring, models.timeline, models.banks, flows.voices)
         self.browser = Browser(models.source, models.corpus, theme)
         self.mixer = MixerPanel(models.mixer, theme, flows.corpora.add_mixer_files, flows.corpora.add_mixer_folder)
@@ -36,7 +37,8 @@ class Panels:
         for signal in (models.corpus.listed, models.corpus.subset_changed):
             signal.connect(lambda: self.show("Mixtures"))
         models.corpus.listed.connect(self.browser.view.setFocus)
-        models.layouts.changed.connect(self.draw)
+        for signal in (models.layouts.changed, models.scoring.bank_changed):
+            signal.connect(self.draw)
 
     def _dock(self, name: str, widget: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(name, self._window)
@@ -57,7 +59,14 @@ class Panels:
         if chosen is not None and (chosen != "Mixtures" or self._corpus.mixtures):
             return chosen
         has_room = self._window.width() >= _WIDE_WINDOW and not layouts.is_full_screen
-        return "Speakers" if has_room and layouts.current != "live" else ""
+        needs_speakers = layouts.current == "inspect" and self._scoring.bank is not None and not self._scoring.names
+        return "Speakers" if needs_speakers or (has_room and layouts.current != "live") else ""
+
+    def shows(self, name: str) -> bool:
+        return name == self.side
+
+    def offers(self, name: str) -> bool:
+        return self._layouts.current != "present" and (name != "Mixtures" or bool(self._corpus.mixtures))
 
     def show(self, name: str) -> None:
         self._layouts.remember("side", name)
@@ -72,7 +81,7 @@ class Panels:
         for name, dock in self.docks.items():
             if name != side:
                 dock.hide()
-        if (dock := self.docks.get(side)) and dock.isHidden():
-            dock.show()
+        if side in self.docks and self.docks[side].isHidden():
+            self.docks[side].show()
             width = min(_WIDTHS_IN_LINES[side] * self._window.fontMetrics().height(), self._window.width() * 3 // 10)
-            self._window.resizeDocks([dock], [max(width, 200)], Qt.Orientation.Horizontal)
+            self._window.resizeDocks([self.docks[side]], [max(width, 200)], Qt.Orientation.Horizontal)

@@ -32,7 +32,7 @@ def _axis(models: AppModels) -> TimeAxis:
 
 
 def _mixture(models: AppModels, theme: Theme, flows: AppFlows) -> QWidget:
-    return MixtureView(_axis(models), models.scoring, models.timeline, theme)
+    return MixtureView(_axis(models), models.scoring, models.timeline, models.parameter_history, theme)
 
 
 def _ownership(models: AppModels, theme: Theme, flows: AppFlows) -> QWidget:

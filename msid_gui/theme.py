@@ -21,7 +21,7 @@ _ICON_PIXELS = 48
 _ICONS = {
     "open": '<path d="M3 6h6l2 2h10v11H3z"/>',
     "record": '<circle cx="12" cy="12" r="6" fill="#E5484D" stroke="#E5484D"/>',
-    "live": '<path d="M4 10v4M8 6v12M12 9v6M16 4v16M20 10v4"/>',
+    "stop": '<rect x="6" y="6" width="12" height="12" rx="1"/>',
     "freeze": '<path d="M9 6v12M15 6v12"/>',
     "play": '<path d="M8 5l11 7-11 7z"/>',
     "loop": '<path d="M5 12V8h14l-3-3M19 12v4H5l3 3"/>',
@@ -91,7 +91,7 @@ class Theme(QObject):
             (colours.panel, (role.Base, role.ToolTipBase, role.HighlightedText)),
             (colours.window, (role.AlternateBase,)),
             (colours.muted, (role.PlaceholderText,)),
-            (colours.line, (role.Mid,)),
+            (colours.line, (role.Mid, role.Light)),
             (colours.accent, (role.Highlight, role.Accent, role.Link)),
         ):
             for each in roles:

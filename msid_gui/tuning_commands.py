@@ -24,7 +24,12 @@ def tuning_commands(models: AppModels, flows: AppFlows, pages: Pages) -> Command
         "&Method": [
             Command(f"Switch between {', '.join(names[:-1])} and {names[-1]}", switch_method, "M"),
             Submenu("Presets", menus.presets),
-            Command("Reset the sliders", pages.controls.reset_values, "Ctrl+0"),
+            Command("Reset the sliders", models.sliders.reset, "Ctrl+0"),
+            Command("Undo a change of parameters", models.parameter_history.undo, "Ctrl+Alt+Z",
+                    when=lambda: models.parameter_history.done),
+            Command("Redo a change of parameters", models.parameter_history.redo, "Ctrl+Alt+Shift+Z",
+                    when=lambda: models.parameter_history.undone),
+            None,
             Command("Score any pair…", pages.rankings.ask_for_pair, when=lambda: scoring.inputs and scoring.pairs),
             Command("Run the full composition", scoring.compose_fully, when=lambda: scoring.inputs and scoring.result),
         ],

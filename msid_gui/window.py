@@ -2,17 +2,19 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
 
 from msid_core.conversations.labels import LABEL_SUFFIXES
+from msid_core.methods.table import METHODS
 from msid_core.workspace import SUFFIX
 from msid_gui.actions import Actions
 from msid_gui.commands import main_commands
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.flows.quitting import may_quit
 from msid_gui.model.app_models import AppModels
+from msid_gui.model.notices import Notice
 from msid_gui.model.tasks import debounce
 from msid_gui.pages import Pages
 from msid_gui.panels import Panels
@@ -22,9 +24,13 @@ from msid_gui.timeline_commands import timeline_commands
 from msid_gui.toolbar import Toolbar
 from msid_gui.tuning_commands import tuning_commands
 from msid_gui.views.help import show_shortcuts
+from msid_gui.views.parts import holder, row
 from msid_gui.views.status import StatusBar
 
 _REFRESH_MS = 60
+_USUAL_SIZE = QSize(1440, 900)
+_FRAME = QSize(16, 48)
+"""Room for the title bar and borders, whose size is unknown until the window shows."""
 
 
 class Window(QMainWindow):
@@ -40,7 +46,7 @@ class Window(QMainWindow):
         self.commands = Actions(self)
         self.pages = Pages(models, theme, flows, self.commands)
         self.setCentralWidget(self.pages)
-        self.status = StatusBar(models.scoring, models.jobs, theme)
+        self.status = StatusBar(models.scoring, models.jobs, models.layouts)
         self.setStatusBar(self.status)
         self.panels = Panels(self, models, theme, flows, self.pages.controls)
         self.commands.add(
@@ -50,12 +56,19 @@ class Window(QMainWindow):
         )
         self.toolbar = Toolbar(models.source, models.scoring, theme, self.commands, flows.menus)
         self.addToolBar(self.toolbar)
+        self._folds = holder(row(*self.commands.pills(lambda command: command.fold), spacing=2))
+        self.status.addPermanentWidget(self._folds)
         self._follow_models()
-        self.resize(1280, 720)
+        self._fit_screen()
         self.restoreGeometry(models.preferences["geometry"] or QByteArray())
         self.pages.splitter.restoreState(models.preferences["splitter"] or QByteArray())
+        if floor_db := models.preferences["contrast"]:
+            models.focus.set_floor(float(floor_db))
         self.panels.draw()
         self.pages.inspect.setFocus()
+
+    def _fit_screen(self) -> None:
+        self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
 
     def _follow_models(self) -> None:
         models, source, scoring = self.models, self.models.source, self.models.scoring
@@ -69,7 +82,12 @@ class Window(QMainWindow):
             signal.connect(self.commands.refresh)
         # These come with every step of a slider, whose repaint goes first.
         pause = debounce(self, _REFRESH_MS, self.commands.refresh)
-        for signal in (scoring.result_changed, scoring.parameters_changed, models.tuner.changed):
+        for signal in (
+            scoring.result_changed,
+            scoring.parameters_changed,
+            models.tuner.changed,
+            models.parameter_history.changed,
+        ):
             signal.connect(lambda: None if pause.isActive() else pause.start())
         for signal in (source.changed, source.grew):
             signal.connect(self._show_title)
@@ -98,6 +116,8 @@ class Window(QMainWindow):
             self.flows.workspaces.offer_to_continue()
         elif bank or (path and path.suffix.lower() != SUFFIX):
             self.models.banks.open(bank or next(iter(self.models.preferences.recent("banks")), DEMO_BANK))
+        for index, problem in enumerate(METHODS.load_plugins()):
+            self.models.notices.post(f"plug-in {index}", Notice(problem, is_error=True))
         self.flows.files.offer_takes()
         self.flows.corrections.offer_recovered()
         if path:
@@ -144,6 +164,7 @@ class Window(QMainWindow):
         self.models.layouts.set_full_screen(False)
         preferences = self.models.preferences
         preferences["geometry"] = self.saveGeometry()
+        preferences["contrast"] = self.models.focus.range_db[0]
         preferences["splitter"] = self.pages.splitter.saveState()
         self.hide()
         self.models.close()

@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from msid_core.presets import BUILT_IN, change_preset, read_presets
+from msid_core.parameters import Parameters
+from msid_core.presets import BUILT_IN, change_preset, preset_notice, read_presets
 from msid_gui.devices import portaudio, takes
 from msid_gui.flows.corrections import CorrectionFlows
 from msid_gui.flows.dialogs import Dialogs
@@ -110,13 +111,16 @@ class Menus:
             )
         own = read_presets(path)
         for name, parameters in own.items():
-            _entry(
-                menu, name, partial(self._scoring.set_parameters, parameters), parameters == self._scoring.parameters
-            )
+            _entry(menu, name, partial(self._use_own_preset, name, parameters), parameters == self._scoring.parameters)
         menu.addSeparator()
         _entry(menu, "Save as a preset…", self.save_preset)
         for name in (name for name, parameters in own.items() if parameters == self._scoring.parameters):
             _entry(menu, f"Delete {name}", partial(change_preset, path, name, None))
+
+    def _use_own_preset(self, name: str, parameters: Parameters) -> None:
+        self._scoring.set_parameters(parameters)
+        if notice := preset_notice(user_file(_PRESETS), name):
+            self._models.notices.tell(notice)
 
     def save_preset(self) -> None:
         name, path = self._dialogs.text("Save a preset", "Name"), user_file(_PRESETS)

@@ -12,11 +12,13 @@ from msid_gui.model.learning import Learning
 from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.mixer import MixerModel
 from msid_gui.model.notices import Notices
+from msid_gui.model.parameter_history import ParameterHistory
 from msid_gui.model.playback import Playback
 from msid_gui.model.preferences import Preferences
 from msid_gui.model.reference import ReferenceModel
 from msid_gui.model.saves import Saves
 from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.sliders import Sliders
 from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Jobs
 from msid_gui.model.timeline import TimelineModel
@@ -36,7 +38,9 @@ class AppModels:
         self.timeline = TimelineModel(source, scoring, self.history, jobs, notices)
         self.focus = Focus(source, scoring)
         self.explanations = Explanations(source, scoring, self.focus, notices)
-        self.effects = SliderEffects(source, scoring, self.explanations)
+        self.parameter_history = ParameterHistory(scoring)
+        effects = SliderEffects(source, scoring, self.explanations)
+        self.sliders = Sliders(source, scoring, effects, self.parameter_history, notices)
         self.banks = Banks(scoring, self.history, jobs, notices, self.preferences)
         self.banks.enrolled.connect(self.timeline.follow_enrolment)
         self.learning = Learning(source, scoring, self.timeline, self.banks, notices)
@@ -74,6 +78,7 @@ class AppModels:
             model.worker.close()
         for derived in self.explanations.all:
             derived.close()
+        self.sliders.close()
         self.scoring.after_preview.close()
         self.jobs.close()
         self.timeline.store.close()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
@@ -13,20 +12,15 @@ from msid_core.explain.causes import likely_cause
 from msid_core.explain.inspection import PairFit, fit_pair
 from msid_core.explain.separation import ownership
 from msid_core.methods.table import BASELINE
-from msid_core.parameters import MethodName, Parameters
 from msid_core.timelines.timeline import UNKNOWN_VOICE
 from msid_gui.model.focus import Focus
 from msid_gui.model.notices import Notices
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
-from msid_gui.model.strips import Lanes, Said, along
 from msid_gui.model.tasks import Task, Worker, debounce
 
 _PAPER_DELAY_MS = 1
 """Any delay puts the work at low priority."""
-_STRIP_DELAY_MS = 350
-"""The sliders’ tracks wait for a pause in dragging."""
-_STRIP_MAX_FRAMES = 2000
 
 
 class OnDemand[Value](QObject):
@@ -111,27 +105,14 @@ class Explained[Value]:
     @property
     def talkers(self) -> list[str]:
         """As `names`, but a member who only stands in for an unknown voice in the answer isn't given its sound."""
-        if not self.result.summary.stranger or self.pair != self.result.pairs[0].members:
+        if not self.result.summary.stranger:
             return self.names
         return [name if name in self.result.heard else f"{UNKNOWN_VOICE} like {name}" for name in self.names]
-
-
-class SliderPath(NamedTuple):
-    settings: list[Parameters]
-    """One for each position."""
-    position: int
-    methods: list[MethodName]
-
-
-Strips = dict[str, Lanes]
-"""For each slider, each method's answer at every position."""
 
 
 class Explanations:
     def __init__(self, source: SourceModel, scoring: ScoringModel, focus: Focus, notices: Notices) -> None:
         self._source, self._scoring, self._focus = source, scoring, focus
-        self.slider_paths: Callable[[], dict[str, SliderPath]] = dict
-        """Set by the sliders, which know their own scales."""
         common = notices, (source.changed, scoring.bank_changed)
         follows = scoring.result_changed, focus.choice_changed
         self.fit: OnDemand[Explained[PairFit]] = OnDemand(
@@ -140,12 +121,10 @@ class Explanations:
         self.shares: OnDemand[Explained[Floats]] = OnDemand(
             *common, lambda: self._explain(lambda result, pair, task: ownership(result, pair, task.progress)), follows
         )
-        moves = scoring.parameters_changed, scoring.result_changed
-        self.strips: OnDemand[Strips] = OnDemand(*common, self._plan_strips, moves, _STRIP_DELAY_MS)
         answered = [scoring.result_changed]
         self.paper: OnDemand[Identification] = OnDemand(*common, self._plan_paper, answered, _PAPER_DELAY_MS)
         self.cause: OnDemand[str | None] = OnDemand(*common, self._plan_cause, answered, _PAPER_DELAY_MS)
-        self.all = self.fit, self.shares, self.strips, self.paper, self.cause
+        self.all = self.fit, self.shares, self.paper, self.cause
 
     @property
     def paper_result(self) -> Identification | None:
@@ -173,25 +152,3 @@ class Explanations:
             return None
         listed = replace(result, pairs=self._scoring.pairs, better_fits=[])
         return lambda task: Explained(listed, pair, compute(listed, pair, task))
-
-    def _plan_strips(self) -> Callable[[Task], Strips] | None:
-        result, fork, mixture = self._scoring.result, self._scoring.fork(), self._source.mixture
-        if not (result and fork and 0 < len(result.evidence) <= _STRIP_MAX_FRAMES):
-            return None
-        if self._scoring.settled_turns is not None:
-            # A slider moves such an answer through the whole conversation, which is too slow to try everywhere.
-            return None
-        paths = self.slider_paths()
-
-        def lanes(task: Task, path: SliderPath) -> Lanes:
-            analysis = fork()
-
-            def answers(position: int) -> list[Said]:
-                task.progress(0, "")
-                settings = (replace(path.settings[position], method=method) for method in path.methods)
-                return [Said.of(analysis.identify(each), mixture) for each in settings]
-
-            found = along(len(path.settings), answers, [path.position])
-            return {method: [each[index] for each in found] for index, method in enumerate(path.methods)}
-
-        return lambda task: {name: lanes(task, path) for name, path in paths.items()}

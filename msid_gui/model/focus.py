@@ -1,7 +1,10 @@
 """What the user is looking at: the tab, the visible time, the frame pointed at, and the candidate or pair chosen."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QObject, Signal
 
+from msid_core.explain.palette import DISPLAY_RANGE_DB
 from msid_core.sound.channels import FRAMES_PER_SECOND
 from msid_core.timelines.spans import Span
 from msid_gui.model.scoring import ScoringModel
@@ -15,7 +18,17 @@ _FIRST_VIEW_SECONDS = 60
 _MARGIN = 0.1
 
 
+class Cell(NamedTuple):
+    """A place in a plot. Only a cochleogram has a frequency and a level."""
+
+    seconds: float
+    hertz: float | None = None
+    level_db: float | None = None
+
+
 class Focus(QObject):
+    cell_changed = Signal()
+    contrast_changed = Signal()
     visible_changed = Signal()
     pointer_moved = Signal()
     choice_changed = Signal()
@@ -26,9 +39,13 @@ class Focus(QObject):
         self._source, self._scoring = source, scoring
         self.visible: Span = (0.0, 1.0)
         self.magnified: Span | None = None
-        """A turn that the plots show closely while the timeline stays as it is."""
+        """The stretch of a conversation that Inspect shows, while the conversation's own view stays as it was."""
         self.pointer: float | None = None
         """Seconds."""
+        self.cell: Cell | None = None
+        """Under the pointer."""
+        self.range_db = DISPLAY_RANGE_DB
+        """The colour scale of every cochleogram, relative to the speech level."""
         self.speaker: str | None = None
         self.chosen_pair: tuple[int, int] | None = None
         self._fitted = True
@@ -52,6 +69,7 @@ class Focus(QObject):
 
     def _reset(self) -> None:
         self.point_at(None)
+        self.read_out(None)
         self.clear_choice()
         self.magnified = None
         self.look_at(0, self.seconds if self.seconds <= _LONGEST_FITTED_SECONDS else _FIRST_VIEW_SECONDS)
@@ -61,10 +79,14 @@ class Focus(QObject):
             self.fit()
 
     def look_at(self, start: float, stop: float) -> None:
+        self.visible = self._within_recording(start, stop)
+        self._fitted = self.visible == (0.0, self.seconds)
+        self.visible_changed.emit()
+
+    def _within_recording(self, start: float, stop: float) -> Span:
         width = min(max(stop - start, _SHORTEST_VISIBLE_SECONDS), self.seconds)
         start = min(max(start, 0.0), self.seconds - width)
-        self.visible, self._fitted = (start, start + width), width == self.seconds
-        self.visible_changed.emit()
+        return start, start + width
 
     @property
     def plotted(self) -> Span:
@@ -96,17 +118,35 @@ class Focus(QObject):
         self.look_at(0, self.seconds)
 
     def zoom(self, factor: float, around: float | None = None) -> None:
-        (start, stop), self.magnified = self.visible, None
-        centre = sum(self._source.selection or self.visible) / 2 if around is None else around
-        self.look_at(centre - (centre - start) / factor, centre + (stop - centre) / factor)
+        start, stop = self.plotted
+        centre = sum(self._source.selection or self.plotted) / 2 if around is None else around
+        self._move_to(centre - (centre - start) / factor, centre + (stop - centre) / factor)
 
     def pan(self, widths: float) -> None:
-        start, stop = self.visible
-        self.look_at(start + widths * (stop - start), stop + widths * (stop - start))
+        start, stop = self.plotted
+        self._move_to(start + widths * (stop - start), stop + widths * (stop - start))
+
+    def _move_to(self, start: float, stop: float) -> None:
+        """A magnified view moves by itself, and leaves the conversation's as it was."""
+        if self.magnified:
+            self.magnified = self._within_recording(start, stop)
+            self.visible_changed.emit()
+        else:
+            self.look_at(start, stop)
 
     def point_at(self, seconds: float | None) -> None:
         self.pointer = None if seconds is None else min(max(seconds, 0.0), self.seconds)
         self.pointer_moved.emit()
+
+    def read_out(self, cell: Cell | None) -> None:
+        if cell != self.cell:
+            self.cell = cell
+            self.cell_changed.emit()
+
+    def set_floor(self, floor_db: float) -> None:
+        """The level that draws as silence. A higher one gives more contrast."""
+        self.range_db = floor_db, self.range_db[1]
+        self.contrast_changed.emit()
 
     def step_pointer(self, frames: int, select: bool) -> None:
         """Move by whole frames, or by more where a frame is under a pixel wide; `select` drags the selection along."""
@@ -127,11 +167,16 @@ class Focus(QObject):
 
     def choose_speaker(self, name: str | None) -> None:
         self.speaker = name
-        self.choice_changed.emit()
+        self._announce_choice()
 
     def choose_pair(self, pair: tuple[int, int] | None) -> None:
         self.chosen_pair = pair
         self._scoring.keep_pair(pair)
+        self._announce_choice()
+
+    def _announce_choice(self) -> None:
+        pair = [self._scoring.names[member] for member in self.chosen_pair or ()]
+        self._scoring.colour_choice([self.speaker, *pair] if self.speaker else pair)
         self.choice_changed.emit()
 
     def clear_choice(self) -> None:

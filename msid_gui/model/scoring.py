@@ -54,6 +54,7 @@ class ScoringModel(QObject):
         """From a quick estimate of stage one until the exact answer has replaced the last one."""
         self._kept_pair: Pair | None = None
         self._coloured: Sequence[str] = ()
+        self._chosen: Sequence[str] = ()
         self._conversation: Timeline | None = None
         self._analysis: Callable[[], Analysis] | None = None
         source.changed.connect(self._start_over)
@@ -124,9 +125,24 @@ class ScoringModel(QObject):
         return replace(parameters, only=() if present == self.bank.names else present)
 
     def keep_colours(self, names: Sequence[str]) -> None:
-        """These speakers keep their colours, whoever else becomes a candidate."""
+        """These speakers are on show, whatever the answer."""
         self._coloured = names
-        self.palette.show(names)
+        self._recolour()
+
+    def colour_choice(self, names: Sequence[str]) -> None:
+        """The candidate or pair that the user chose."""
+        self._chosen = names
+        self._recolour()
+
+    def _recolour(self) -> None:
+        if self._assign_colours():
+            self.stage_one_changed.emit()
+
+    def _assign_colours(self) -> bool:
+        """Only those who matter get one, so that the rest don't turn the frames into confetti."""
+        heard = self.result.heard if self.result else ()
+        true = (name for name in self.truth if name in self.names)
+        return self.palette.show([*heard, *self._chosen, *self._coloured, *true])
 
     def follow_conversation(self, turns: Timeline | None) -> None:
         """Take the turns on show in the lanes, or None when the sound isn't a conversation."""
@@ -157,7 +173,9 @@ class ScoringModel(QObject):
         self.stage_one = self.result = self._kept_pair = None
         self.pairs = []
         self._mark_preview(False)
-        self.palette = Palette(self.bank.names if self.bank else ())
+        self.palette = Palette(self.names)
+        self._coloured = self._chosen = ()
+        self._assign_colours()
         self._prepare()
         announce()
         self.stage_one_changed.emit()
@@ -227,10 +245,10 @@ class ScoringModel(QObject):
         self._composing.start("Full composition", compose, self._show_result)
 
     def show_live(self, live: LiveAnswer) -> None:
-        candidates = (candidate.speaker for candidate in live.result.candidates)
-        self.palette.show([*live.result.heard, *live.timeline.talk_seconds, *candidates])
         self.stage_one = self.result = live.result
         self.pairs = live.result.scored_pairs
+        self._coloured = list(dict.fromkeys([*live.timeline.talk_seconds, *self._coloured]))
+        self._assign_colours()
         self.stage_one_changed.emit()
         self.result_changed.emit()
 
@@ -247,10 +265,10 @@ class ScoringModel(QObject):
 
     def _show_stage_one(self, first: StageOne | None) -> None:
         self.stage_one = first
-        self.palette.show([*self._coloured, *(candidate.speaker for candidate in (first.candidates if first else ()))])
         self.stage_one_changed.emit()
 
     def _show_result(self, scored: tuple[Identification | None, list[PairScore]]) -> None:
         self.result, self.pairs = scored
+        self._recolour()
         self._mark_preview(False)
         self.result_changed.emit()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msid_core.answers.results import Identification
 from msid_core.corpus.evaluation import Mark, mark_of
 from msid_core.corpus.truth import Mixture
-from msid_core.explain.words import headline
+from msid_core.explain.words import headline, pair_label
 from msid_core.parameters import MethodName
 
 MARK_SIGNS: dict[Mark | None, str] = {"right": "✓ ", "best guess only": "≈ ", "wrong": "✗ ", None: ""}
@@ -26,6 +26,14 @@ class Said(NamedTuple):
         mark = mark_of(mixture, result.speakers, result.verdict, result.names) if mixture else None
         # The order of two names follows their levels, and is no change of answer.
         return cls(" + ".join(sorted(result.heard)) if result.verdict == "two" else headline(result), mark)
+
+    @classmethod
+    def of_guess(cls, ranked: Sequence[str], result: Identification, mixture: Mixture | None) -> Said:
+        """The first two of a ranking, which has no verdict."""
+        is_right = mixture.is_right(ranked[:2], result.names) if mixture else None
+        return cls(
+            pair_label(ranked[:2]) if ranked else "", None if is_right is None else "right" if is_right else "wrong"
+        )
 
 
 Lanes = dict[MethodName, list[Said]]

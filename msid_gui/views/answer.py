@@ -1,5 +1,7 @@
 """The answer in words."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from msid_core import limits
@@ -15,7 +17,7 @@ from msid_gui.model.timeline import TimelineModel
 from msid_gui.theme import Theme
 from msid_gui.views.headline import Headline
 from msid_gui.views.other_answers import OtherAnswers
-from msid_gui.views.parts import Line, Redraw, column, described, row, tooltip
+from msid_gui.views.parts import Facts, Redraw, column, described, row
 
 _UNSURE_BELOW = 0.5
 
@@ -33,7 +35,8 @@ class AnswerView(QWidget):
         super().__init__()
         self._source, self._scoring, self._timeline = source, scoring, timeline
         self._capture, self._theme, self._cause = capture, theme, explanations.cause
-        self.headline, self.details = described(Headline(), "Answer"), Line(muted=True)
+        self.headline, self.details = described(Headline(), "Answer"), Facts(lines=2)
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.others = OtherAnswers(source, scoring, explanations, theme)
         self.setLayout(row(column(self.headline, self.details, spacing=0), self.others))
         Redraw(
@@ -48,6 +51,10 @@ class AnswerView(QWidget):
             theme.changed,
         )
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._draw()
+
     def _draw(self) -> None:
         answer = self._scoring.result
         self.headline.dots = {name: self._scoring.palette[name] for name in answer.heard} if answer else {}
@@ -55,8 +62,7 @@ class AnswerView(QWidget):
         self.headline.text, details = (
             (words.headline(answer), self._details(answer)) if answer else self._without_answer()
         )
-        self.details.setText("  ·  ".join(details))
-        self.details.setToolTip(tooltip("\n".join(details)))
+        self.details.show_facts([*self.headline.marks_left_out(), *details])
         self.headline.setAccessibleDescription(
             ", ".join([self.headline.text, *(text for text, _ in self.headline.marks)])
         )
@@ -94,7 +100,8 @@ class AnswerView(QWidget):
             marks.append(("Stage two overruled stage one", colours.accent))
         if answer.full:
             marks.append(("Full composition", colours.accent))
-        if self._scoring.bank and self._scoring.bank.synthetic:
+        talkers, bank = set(self._scoring.truth), self._scoring.bank
+        if bank and bank.synthetic and talkers and talkers <= set(bank.names):
             marks.append(("Synthetic voices", colours.muted))
         return marks
 
@@ -111,7 +118,7 @@ class AnswerView(QWidget):
         if self._source.recording.is_long and not self._source.selection:
             return "Who spoke when", [
                 words.timeline_summary(self._timeline.value, 4),
-                "click a turn to hear and inspect it",
+                "drag over a stretch to inspect it",
             ]
         if self._source.selection and self._source.selection[1] - self._source.selection[0] > limits.LONG_SECONDS:
             return "Select a shorter stretch", ["One answer covers at most a minute."]

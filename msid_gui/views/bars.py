@@ -62,7 +62,7 @@ class Bars(QWidget):
         self.current, self._scrolled = -1, 0
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(200, 90)
+        self.setMinimumHeight(90)
 
     def show_bars(self, bars: list[Bar], current: int) -> None:
         if [bar.label for bar in bars] != [bar.label for bar in self.bars]:
@@ -74,7 +74,7 @@ class Bars(QWidget):
     def rows(self) -> dict[int, QRectF]:
         """The bars that fit, by their places in the list."""
         line = self.fontMetrics().height()
-        top = _PAD / 2 + (1 + _HEADING_SCALE) * line
+        top = _PAD + (1 + _HEADING_SCALE) * line
         space = self.height() - top - _PAD / 2
         height = min(max(space / max(CANDIDATES, len(self.bars)), _TIGHTEST_LINES * line), 2 * line)
         places = range(len(self.bars))
@@ -119,7 +119,7 @@ class Bars(QWidget):
                 painter.drawText(box, _RIGHT if right else _LEFT, text)
 
             painter.fillRect(self.rect(), QColor(colours.panel))
-            painter.setPen(QColor(colours.accent if self.hasFocus() else colours.line))
+            painter.setPen(QColor(colours.accent if self.hasFocus() else colours.panel))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             heading = QRectF(_PAD, _PAD / 2, self.width() - 2 * _PAD, line)
             write(heading, (_PAD, heading.width()), self.title, colours.text, bold)
@@ -129,11 +129,15 @@ class Bars(QWidget):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(20, line, -20, 0), flags, self.empty_text)
                 return
-            heading.translate(0, _HEADING_SCALE * line)
+            heading.translate(0, _HEADING_SCALE * line + _PAD / 2)
             hidden = f"{len(rows)} of {len(self.bars)} fit: scroll" if len(rows) < len(self.bars) else ""
             remark = self.remark or hidden
-            named = f"{self.headings[0]} ({remark})" if remark else self.headings[0]
-            write(heading, (label[0], label[1] + track[1]), named, colours.muted, small)
+            names = [f"{self.headings[0]} ({remark})", remark] if remark else []
+            room = label[1] + track[1]
+            named = next(
+                (name for name in names if QFontMetrics(small).horizontalAdvance(name) < room), self.headings[0]
+            )
+            write(heading, (label[0], room), named, colours.muted, small)
             for column, text in zip(values, self.headings[1:], strict=True):
                 write(heading, column, text, colours.muted, small, right=True)
             for index, box in rows.items():

@@ -1,5 +1,7 @@
 """Large text with a dot in each named speaker's colour, followed by small marks."""
 
+from itertools import accumulate, product
+
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -34,14 +36,24 @@ class Headline(QWidget):
                 before, _, rest = rest.partition(name)
                 pieces += [(before, ""), (name, colour)]
         pieces.append((rest, ""))
-        room = self.width() - self._dot * (1.5 * len(self.dots) + 1) - sum(map(self._mark_width, self.marks[:1]))
-        for scale in _SCALES:
+        whole = self.width() - self._dot * (1.5 * len(self.dots) + 1)
+        rooms = (
+            whole - sum(self._mark_width(mark) + _MARK_GAP for mark in kept) for kept in (self.marks, self.marks[:1])
+        )
+        for room, scale in product(rooms, _SCALES):
             metrics = QFontMetrics(scaled_font(scale, bold=True))
             if sum(metrics.horizontalAdvance(text) for text, _ in pieces) <= room:
                 return scale, pieces
         room -= sum(metrics.horizontalAdvance(text) for text, colour in pieces if not colour)
         each = int(room / max(len(self.dots), 1))
         return scale, [(metrics.elidedText(t, Qt.TextElideMode.ElideRight, each) if c else t, c) for t, c in pieces]
+
+    def marks_left_out(self) -> list[str]:
+        scale, pieces = self.lay_out()
+        metrics = QFontMetrics(scaled_font(scale, bold=True))
+        x = self._dot + sum(metrics.horizontalAdvance(text) + 1.5 * self._dot * bool(colour) for text, colour in pieces)
+        ends = accumulate(self._mark_width(mark) + _MARK_GAP for mark in self.marks)
+        return [text for (text, _), end in zip(self.marks, ends, strict=True) if x + end - _MARK_GAP > self.width()]
 
     @property
     def _dot(self) -> int:
@@ -64,9 +76,8 @@ class Headline(QWidget):
                 x += painter.fontMetrics().horizontalAdvance(text)
             painter.setFont(self.font())
             x += dot
-            for mark in self.marks:
-                if x + (width := self._mark_width(mark)) > self.width():
-                    break
+            for mark in self.marks[: len(self.marks) - len(self.marks_left_out())]:
+                width = self._mark_width(mark)
                 box = self._pill(painter, x, width, self.fontMetrics().height() + 6, faded(mark[1], 36))
                 painter.setPen(QColor(mark[1]))
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, mark[0])

@@ -28,7 +28,6 @@ _SLIDERS = {
 def mixer_slider(mixer: MixerModel, theme: Theme, field: str) -> ValueSlider:
     """For one field of the recipe."""
     slider = ValueSlider(theme, *_SLIDERS[field])
-    slider.effect.hide()
     slider.moved.connect(lambda value: mixer.change(**{field: value}))
     Redraw(slider, lambda: slider.show_value(getattr(mixer.recipe, field)), mixer.changed)
     return slider

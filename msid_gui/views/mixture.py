@@ -1,95 +1,133 @@
 """The waveform, who spoke when, the cochleogram with its credible frames, and confidence against γ."""
 
 import math
+from collections.abc import Collection
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 
 from msid_core.explain import pictures
-from msid_core.explain.palette import DISPLAY_RANGE_DB
+from msid_core.parameters import format_number
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import outline as outline_of
+from msid_gui.model.parameter_history import ParameterHistory
+from msid_gui.model.scales import GAMMAS
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.timeline import TimelineModel
 from msid_gui.theme import Theme, faded
 from msid_gui.views import pixels
-from msid_gui.views.parts import Redraw, described
+from msid_gui.views.parts import Redraw, described, scaled_font
 from msid_gui.views.plots import Picture, set_ticks
-from msid_gui.views.time_plots import STREAM_SECONDS, TimeAxis, TimePlots
+from msid_gui.views.time_plots import STREAM_SECONDS, TimeAxis, TimePlots, TimeRow
 from msid_gui.views.turn_strip import TurnStrip
 
 _COLUMNS = 1500
-_RIBBON_CHANNELS = 8
 _QUIETEST_STREAM_DB = -65.0
-_HIGHEST_GAMMA = 0.99
+_SCALE_TICKS_DB = range(-60, 11, 10)
+_GAMMA_HEIGHTS = pictures.log_odds_height(GAMMAS)
 
 
 class MixtureView(TimePlots):
-    def __init__(self, axis: TimeAxis, scoring: ScoringModel, timeline: TimelineModel, theme: Theme) -> None:
+    def __init__(
+        self, axis: TimeAxis, scoring: ScoringModel, timeline: TimelineModel, history: ParameterHistory, theme: Theme
+    ) -> None:
         super().__init__(axis, theme)
-        self._scoring, self._timeline = scoring, timeline
+        self._scoring, self._timeline, self._history = scoring, timeline, history
         described(self, "Mixture plots")
         self.setToolTip("")
-        self.waveform = self.add_row("Wave", 14, (-1, 1), []).add(self.shaded())
-        self.turn_strip = self.add_row("Who", 0, (0, 1), []).add(TurnStrip())
-        self._frequency, self.cochleogram = self.add_frequency_row(60, "Frequency (Hz)")
-        self.tint, self.ribbon = self._frequency.add(Picture()), self._frequency.add(Picture())
-        confidence = self.add_row("Posterior", 20, (0, 1.04), [(0, "0"), (0.5, "0.5"), (1, "1")], is_last=True)
-        self.confidence = confidence.add(Picture())
-        self.gamma_line = pg.InfiniteLine(angle=0, movable=True, bounds=(0, _HIGHEST_GAMMA), label="γ")
-        self.gamma_line.label.setPosition(0.02)
+        self.parts = {
+            "waveform": self._add_strip("Wave", 2.2, (-1, 1)),
+            "turns": self._add_strip("Who", 2, (0, 1)),
+            "credible frames": self._add_strip("Credible", 1, (0, 1)),
+        }
+        """The rows around the cochleogram, by the names that lessons use."""
+        self.waveform = self.parts["waveform"].add(self.shaded())
+        self.turn_strip = self.parts["turns"].add(TurnStrip())
+        self.ribbon = self.parts["credible frames"].add(Picture())
+        self.frequency, self.cochleogram = self.add_frequency_row(76, "Frequency (Hz)")
+        self.tint = self.frequency.add(Picture())
+        self.parts["posteriors"] = posteriors = self.add_row("Posterior", 24, (0, 1), pictures.POSTERIOR_TICKS)
+        self.confidence = posteriors.add(Picture())
+        self.gamma_line = pg.InfiniteLine(angle=0, movable=True, bounds=(0, _GAMMA_HEIGHTS[-1]), label="γ")
+        self.gamma_line.label.setPosition(0.985)
         self.gamma_line.setCursor(Qt.CursorShape.SizeVerCursor)
         self.gamma_line.setZValue(10)
-        self.gamma_line.sigDragged.connect(lambda line: scoring.change(gamma=round(line.value(), 2)))
-        confidence.plot.addItem(self.gamma_line)
+        self.gamma_line.sigDragged.connect(self._drag_gamma)
+        self.gamma_line.sigPositionChangeFinished.connect(self._drop_gamma)
+        posteriors.plot.addItem(self.gamma_line)
 
-        self._scale = self.add_plot(2, 1)
+        self._scale = self.add_plot(self.rows.index(self.frequency), 1)
         self._scale.showAxes((False, False, True, False), showValues=(False, False, True, False))
-        self._scale.setRange(xRange=(0, 1), yRange=DISPLAY_RANGE_DB, padding=0)
-        self._scale.addItem(ramp := self.shaded())
-        ramp.put(pixels.RAMP, y=DISPLAY_RANGE_DB)
-        set_ticks(self._scale, "right", [(-30, "−30"), (-20, "−20"), (-10, "−10"), (0, "0"), (10, "10")])
+        self._ramp = self.shaded()
+        self._scale.addItem(self._ramp)
+        set_ticks(self._scale, "right", [(level, format_number(level)) for level in _SCALE_TICKS_DB])
         self._scale.getAxis("right").setStyle(tickLength=3)
+        self.frequency.plot.vb.sigResized.connect(lambda box: self._scale.setFixedHeight(box.height()))
+        Redraw(self, self._draw_scale, axis.focus.contrast_changed)
 
-        self._frequency.plot.heightChanged.connect(
-            lambda: self._scale.setFixedHeight(self._frequency.plot.maximumHeight())
-        )
         self._level: float | None = None
         axis.source.changed.connect(self._forget_level)
         sound = axis.source.changed, axis.source.grew, axis.focus.visible_changed
         Redraw(self, self._draw_sound, *sound)
         Redraw(self, self._draw_frames, scoring.stage_one_changed, axis.focus.choice_changed)
-        Redraw(self, self._draw_turns, timeline.changed, scoring.stage_one_changed)
+        Redraw(self, self._draw_turns, timeline.changed, scoring.stage_one_changed, scoring.result_changed)
         # With frames on show, the line moves when they do, which saves a repaint.
         Redraw(self, self._draw_gamma, scoring.stage_one_changed)
         Redraw(self, lambda: None if scoring.stage_one else self._draw_gamma(), scoring.parameters_changed)
 
+    def _add_strip(self, name: str, lines: float, y_range: tuple[float, float]) -> TimeRow:
+        strip = self.add_row("", 0, y_range, [(sum(y_range) / 2, name)])
+        strip.lines = lines
+        strip.plot.getAxis("left").setStyle(tickLength=0, hideOverlappingLabels=False)
+        return strip
+
+    def show_parts(self, names: Collection[str]) -> None:
+        for name, row in self.parts.items():
+            self.show_row(row, name in names)
+
     def restyle(self) -> None:
         super().restyle()
-        colours, line = self.theme.colours, self.fontMetrics().height()
+        colours, line = self.theme.colours, QFontMetrics(scaled_font(1)).height()
 
-        self._scale.setFixedWidth(4 * line)
-        self._scale.getAxis("right").setWidth(3.2 * line)
+        self._scale.setFixedWidth(3.6 * line)
+        self._scale.getAxis("right").setWidth(3 * line)
         self.style_axis(self._scale.getAxis("right"), "dB re speech")
         self.gamma_line.setPen(colours.text, style=Qt.PenStyle.DashLine)
         self.gamma_line.setHoverPen(colours.accent, width=3)
         self.gamma_line.label.setColor(colours.text)
-        self.gamma_line.label.setFont(self.font())
-        self.gamma_line.label.anchors = [(0.5, 0), (0.5, 0)]
+        self.gamma_line.label.setFont(scaled_font(1))
+        self.gamma_line.label.textItem.document().setDocumentMargin(1)
         self.gamma_line.label.fill = pg.mkBrush(faded(colours.panel, 220))
 
     def _forget_level(self) -> None:
         self._level = None
 
+    def _draw_scale(self) -> None:
+        self._scale.setRange(xRange=(0, 1), yRange=self._focus.range_db, padding=0)
+        self._ramp.put(pixels.RAMP, y=self._focus.range_db)
+
     def _draw_turns(self) -> None:
-        """A conversation and live sound have a timeline of their own, above the plots."""
-        is_clip = not (self._timeline.is_conversation or self._source.stream)
-        if is_clip != self.rows[1].plot.isVisible():
-            self.show_row(self.rows[1], is_clip)
-        self.turn_strip.show_turns(self._timeline.value.turns if is_clip else (), self._scoring.palette)
+        """Of a conversation, only the turns that the answer is about."""
+        turns, result = self._timeline.value, self._scoring.result
+        if self._timeline.is_conversation and (selection := self._source.selection):
+            turns = turns.crop(*selection)
+        is_explained = not self._source.stream and (result or not self._timeline.is_conversation)
+        self.turn_strip.show_turns(turns.turns if is_explained else (), self._scoring.palette)
+
+    def _drag_gamma(self) -> None:
+        self._history.begin_drag()
+        self._scoring.change(gamma=GAMMAS[int(np.abs(_GAMMA_HEIGHTS - self.gamma_line.value()).argmin())])
+
+    def _drop_gamma(self) -> None:
+        self._history.end_drag()
+        self._draw_gamma()
 
     def _draw_gamma(self) -> None:
-        self.gamma_line.setValue(self._scoring.parameters.gamma)
+        height = float(pictures.log_odds_height(self._scoring.parameters.gamma))
+        self.gamma_line.label.anchors = [(1, height < 0.5)] * 2
+        self.gamma_line.setValue(height)
 
     def _draw_sound(self) -> None:
         recording, stream = self._source.recording, self._source.stream
@@ -121,10 +159,10 @@ class MixtureView(TimePlots):
         else:
             return
         span = pictures.time_span(first, len(image) * step)
-        self.cochleogram.put(pixels.brightness(image, level), span, (0, CHANNELS))
+        self.cochleogram.show_levels(image - np.float32(level), span)
         self.waveform.put(pixels.waveform(outline), span, (-1, 1))
         if not self._scoring.stage_one:
-            self.show_band(Band.of_rate(rate), self._frequency)
+            self.show_band(Band.of_rate(rate), self.frequency)
 
     def _draw_frames(self) -> None:
         first, palette, lit = self._scoring.stage_one, self._scoring.palette, self._focus.speaker
@@ -134,13 +172,11 @@ class MixtureView(TimePlots):
             return
         frames, band = first.frames, first.frames.band
         span = pictures.time_span(frames.start, len(frames.active))
-        self.show_band(band, self._frequency)
+        self.show_band(band, self.frequency)
         # Everyone's colours at once would hide the cochleogram, so they keep to the ribbon.
         tint = pictures.credible_colours(first, palette, lit, tint=True)[:, None] if lit else None
         self.tint.put(tint, span, (0, CHANNELS))
-        self.ribbon.put(
-            pictures.credible_colours(first, palette, lit)[:, None], span, (band.high - _RIBBON_CHANNELS, band.high)
-        )
+        self.ribbon.put(pixels.ribbon(first, palette, lit), span)
         self.confidence.put(pixels.confidence_bars(first, palette, lit), span)
         if not self._source.stream and len(first.evidence) and frames.level != self._level:
             self._level = frames.level

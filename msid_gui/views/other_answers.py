@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from msid_core.explain.words import headline
 from msid_core.methods.table import BASELINE
@@ -11,9 +11,9 @@ from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 from msid_gui.model.strips import MARK_SIGNS, Said
 from msid_gui.theme import Theme
-from msid_gui.views.parts import Line, Redraw, column, described, scaled_font, tooltip
+from msid_gui.views.parts import Line, described, label, tooltip
 
-_WIDTH_IN_LINES = 12
+_WIDTH_IN_LINES = 17
 
 
 class OtherAnswers(QWidget):
@@ -23,11 +23,20 @@ class OtherAnswers(QWidget):
         super().__init__()
         self._source, self._scoring, self._explanations, self._theme = source, scoring, explanations, theme
         self._is_allowed = True
-        self._caption, self.simpler, self.conventional = Line(muted=True), Line(), Line(muted=True)
-        described(self.simpler, "The simpler system’s answer")
+        self.simpler = described(Line(), "The answer of the paper’s method")
+        self.conventional = described(Line(), "Conventional scoring’s answer")
+        self._captions = (
+            label(BASELINE.title.removeprefix("The ").capitalize(), muted=True),
+            label("Conventional", muted=True),
+        )
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        grid.setColumnStretch(1, 1)
+        for index, (caption, line) in enumerate(zip(self._captions, (self.simpler, self.conventional), strict=True)):
+            grid.addWidget(caption, index, 0)
+            grid.addWidget(line, index, 1)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.setLayout(column(self._caption, self.simpler, self.conventional, spacing=0))
-        Redraw(self, self._restyle, theme.changed)
         for signal in (scoring.result_changed, explanations.paper.changed, theme.changed):
             signal.connect(self._draw)
 
@@ -38,30 +47,24 @@ class OtherAnswers(QWidget):
         self._is_allowed = is_allowed
         self._draw()
 
-    def _restyle(self) -> None:
-        self.simpler.setFont(scaled_font(1.2, bold=True))
-        for line in (self._caption, self.simpler, self.conventional):
-            line.setFixedHeight(round(0.92 * line.fontMetrics().height()))
-
     def _draw(self) -> None:
-        result, paper, colours = self._scoring.result, self._explanations.paper_result, self._theme.colours
+        result, mixture = self._scoring.result, self._source.mixture
         is_clip = not self._source.stream and (self._scoring.awaits_answer or bool(result and result.pairs))
         self.setVisible(is_clip and self._is_allowed)
-        mixture, two = self._source.mixture, result.conventional[:2] if result else ()
-        conventional = " + ".join(two)
-        if self._scoring.effective_parameters.method == BASELINE.name:
-            is_right = mixture.is_right(two, result.names) if mixture and result else None
-            caption, below = "Conventional scoring says", ""
-            said = Said(conventional, None if is_right is None else "right" if is_right else "wrong")
-        else:
-            caption, below = f"{BASELINE.title} says", conventional and f"Conventional: {conventional}"
-            said = Said.of(paper, mixture) if paper else Said("", None)
-            if result and said.text == Said.of(result, None).text:
-                said = said._replace(text=headline(result))
-        self._caption.setText(caption)
-        self.simpler.setText(MARK_SIGNS[said.mark] + said.text)
-        self.conventional.setText(below)
+        if self.isHidden():
+            return
+        for part in (self._captions[0], self.simpler):
+            part.setVisible(self._scoring.effective_parameters.method != BASELINE.name)
+        paper = self._explanations.paper_result
+        said = Said.of(paper, mixture) if paper else Said("", None)
+        if result and said.text == Said.of(result, None).text:
+            said = said._replace(text=headline(result))
+        self._say(self.simpler, said)
+        self._say(self.conventional, Said.of_guess(result.conventional, result, mixture) if result else Said("", None))
+
+    def _say(self, line: Line, said: Said) -> None:
+        line.setText(MARK_SIGNS[said.mark] + said.text)
+        line.setToolTip(tooltip(said.text))
         palette = QPalette()
-        palette.setColor(QPalette.ColorRole.WindowText, QColor(colours.of_mark(said.mark)))
-        self.simpler.setPalette(palette)
-        self.setToolTip(tooltip(f"{caption} {said.text}\n{below}".strip()))
+        palette.setColor(QPalette.ColorRole.WindowText, QColor(self._theme.colours.of_mark(said.mark)))
+        line.setPalette(palette)

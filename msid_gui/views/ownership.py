@@ -30,7 +30,7 @@ class OwnershipView(QWidget):
     ) -> None:
         super().__init__()
         self._source, self._scoring, self._explanations = axis.source, scoring, explanations
-        self._theme = theme
+        self._theme, self._focus = theme, axis.focus
         self.plots = plots = described(
             TimePlots(axis, theme), "Who owns what", "Choose a pair to see how it shares the cells."
         )
@@ -42,7 +42,7 @@ class OwnershipView(QWidget):
         self.save_buttons = [button("Save…", partial(save, side), "Save this talker alone") for side in (0, 1)]
         buttons = (each for pair in zip(self.hear_buttons, self.save_buttons, strict=True) for each in pair)
         self.setLayout(column(plots, row(*buttons, STRETCH), grow=plots))
-        Redraw(self, self._draw_owners, explanations.shares.changed, theme.changed)
+        Redraw(self, self._draw_owners, explanations.shares.changed, axis.focus.contrast_changed, theme.changed)
         Redraw(self, self._draw_reconstruction, explanations.fit.changed, theme.changed)
 
     def _draw_owners(self) -> None:
@@ -57,8 +57,8 @@ class OwnershipView(QWidget):
                 self._captions[0], "One talker: choose a pair of two on the right" if explained else waiting
             )
             return
-        frames, colours = explained.result.frames, [self._scoring.palette[name] for name in explained.names]
-        light = pixels.brightness(frames.cochleogram, frames.level)
+        frames, colours = explained.result.frames, self._scoring.palette.telling_apart(explained.names)
+        light = pixels.brightness(frames.cochleogram, frames.level, self._focus.range_db)
         tinted = pixels.ownership_colours(explained.value, light, colours, self._theme.colours.panel)
         self.owners.put(tinted, pictures.time_span(frames.start, len(light)), (0, CHANNELS))
         self.plots.write(self._captions[0], "The mixture, tinted by owner: {} or {}".format(*explained.talkers))
@@ -73,7 +73,7 @@ class OwnershipView(QWidget):
             frames = explained.result.frames
             span = pictures.time_span(frames.start, len(frames.active))
             model = pictures.over_all_frames(frames, explained.value.reconstruction, FLOOR_DB)
-            self._plain.put(pixels.brightness(frames.cochleogram, frames.level), span, (0, CHANNELS))
-            self.reconstruction.put(pixels.brightness(model, 0), span, (0, CHANNELS))
+            self._plain.show_levels(frames.cochleogram - frames.level, span)
+            self.reconstruction.show_levels(model, span)
             self.plots.show_band(frames.band, self._real, self._model)
             self.plots.write(self._captions[1], "The model: the larger of the two winning components")

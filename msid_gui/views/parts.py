@@ -3,8 +3,8 @@
 import html
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, SignalInstance
-from PySide6.QtGui import QColor, QFont, QIcon, QKeyEvent, QPainter, QPaintEvent, QPalette, QPixmap
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, SignalInstance
+from PySide6.QtGui import QColor, QFont, QIcon, QKeyEvent, QPainter, QPaintEvent, QPalette, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -68,6 +68,43 @@ class Line(QLabel):
         with QPainter(self) as painter:
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class Facts(QLabel):
+    """Short statements, most important first. Those that don't fit whole are left to the tooltip."""
+
+    def __init__(self, lines: int = 1) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=lines > 1)
+        self._lines = lines
+        self._facts: Sequence[str] = ()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._lines * self.fontMetrics().lineSpacing())
+
+    minimumSizeHint = sizeHint
+
+    def show_facts(self, facts: Sequence[str]) -> None:
+        self._facts = facts
+        self.setToolTip(tooltip("\n".join(facts)) if facts else "")
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        metrics, room, text = self.fontMetrics(), self.contentsRect(), ""
+        for fact in self._facts:
+            longer = f"{text}  ·  {fact}" if text else fact
+            needed = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, longer)
+            if needed.height() <= self.sizeHint().height() + 1 and needed.width() <= room.width():
+                text = longer
+        self.setText(text)
 
 
 def label(text: str = "", *, muted: bool = False, bold: bool = False, wrap: bool = False) -> QLabel:

@@ -8,10 +8,20 @@ from msid_core.answers.judgement import PairScore
 from msid_core.answers.results import StageOne
 from msid_core.arrays import Floats
 from msid_core.explain.palette import DISPLAY_RANGE_DB, NEUTRAL, Palette
-from msid_core.explain.pictures import TINT_ALPHA, Pixels, credible_colours, frame_confidence, over_all_frames, rgba
+from msid_core.explain.pictures import (
+    Pixels,
+    credible_colours,
+    frame_confidence,
+    log_odds_height,
+    over_all_frames,
+    rgba,
+)
 
 RAMP = np.linspace(0, 1, 64, dtype=np.float32)[None]
 """A colour bar."""
+
+NOT_CREDIBLE_ALPHA = 45
+"""Out of 255."""
 
 _BAR_PIXELS = 101
 _WAVE_SHADE = 165
@@ -25,18 +35,25 @@ def ownership_colours(shares: Floats, brightness: Floats, colours: Sequence[str]
     return pixels
 
 
-def brightness(cochleogram: Floats, level: float) -> Floats:
+def brightness(cochleogram: Floats, level: float, range_db: tuple[float, float] = DISPLAY_RANGE_DB) -> Floats:
     """Each cell's place on the colour scale, from 0 to 1."""
-    low, high = DISPLAY_RANGE_DB
+    low, high = range_db
     scaled: Floats = np.clip((cochleogram - (level + low)) / (high - low), 0, 1)
     return scaled
 
 
-def confidence_bars(stage: StageOne, palette: Palette, lit: str | None) -> Pixels:
-    """(frames, 101, 4) RGBA: a bar as high as each frame's top posterior, in colour where the frame is credible."""
+def ribbon(stage: StageOne, palette: Palette, lit: str | None) -> Pixels:
+    """(frames, 2, 4) RGBA: credible frames. The neutral mark is half as high, so that it differs by more than hue."""
     colours = credible_colours(stage, palette, lit)
-    colours[colours[:, 3] == 0] = rgba(NEUTRAL, TINT_ALPHA)
-    filled = frame_confidence(stage)[:, None] > (np.arange(_BAR_PIXELS) + 0.5) / _BAR_PIXELS
+    is_neutral = (colours == rgba(NEUTRAL)).all(axis=1, keepdims=True)
+    return np.stack([colours, colours * ~is_neutral], axis=1)
+
+
+def confidence_bars(stage: StageOne, palette: Palette, lit: str | None) -> Pixels:
+    """(frames, 101, 4) RGBA: a bar as high as each frame's top posterior in log odds, faint unless it is credible."""
+    colours = credible_colours(stage, palette, lit)
+    colours[colours[:, 3] == 0] = rgba(NEUTRAL, NOT_CREDIBLE_ALPHA)
+    filled = log_odds_height(frame_confidence(stage))[:, None] > (np.arange(_BAR_PIXELS) + 0.5) / _BAR_PIXELS
     return (colours.view(np.uint32) * filled).view(np.uint8).reshape(len(colours), _BAR_PIXELS, 4)
 
 

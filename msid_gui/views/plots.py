@@ -34,7 +34,7 @@ class Picture(pg.ImageItem):
 
 
 class _Axis(pg.AxisItem):
-    """Leaves out any label that would touch the one before it, and a title that is longer than the axis."""
+    """Leaves out any label that would be cut or touch the one before it, and a title that is longer than the axis."""
 
     def resizeEvent(self, ev: Any = None) -> None:
         super().resizeEvent(ev)
@@ -44,9 +44,12 @@ class _Axis(pg.AxisItem):
     def generateDrawSpecs(self, painter: QPainter) -> Any:
         if (specs := super().generateDrawSpecs(painter)) is None:
             return None
+        view = self.getViewWidget()
         gap_x, gap_y = (3, 0) if self.orientation == "bottom" else (0, -0.2 * painter.fontMetrics().height())
         kept: list[Any] = []
         for text in specs[2]:
+            if view and not view.sceneRect().adjusted(-2, -4, 2, 4).contains(self.mapRectToScene(text[0])):
+                continue
             if not (kept and text[0].adjusted(-gap_x, -gap_y, gap_x, gap_y).intersects(kept[-1][0])):
                 kept.append(text)
         return specs[0], specs[1], kept
@@ -62,7 +65,7 @@ class Plots(pg.GraphicsLayoutWidget):
         self.plots: list[Any] = []
         self._shaded: list[Picture] = []
         self._texts: dict[Any, dict[str, str]] = {}
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumSize(260, 110)
         self.ci.setContentsMargins(4, 8, 8, 2)
         self.ci.setSpacing(5)
@@ -92,9 +95,9 @@ class Plots(pg.GraphicsLayoutWidget):
             self._texts[plot][side] = text
             self.style_axis(plot.getAxis(side), text)
 
-    def shaded(self) -> Picture:
+    def shaded(self, picture: Picture | None = None) -> Picture:
         """A picture in shades from the background colour to the text colour."""
-        self._shaded.append(Picture())
+        self._shaded.append(picture or Picture())
         return self._shaded[-1]
 
     @property

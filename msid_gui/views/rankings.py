@@ -1,6 +1,7 @@
 """Stage one's candidates and stage two's pairs."""
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSizePolicy, QWidget
 
 from msid_core.answers.judgement import Pair, PairScore
 from msid_core.answers.results import Identification, StageOne
@@ -12,7 +13,10 @@ from msid_gui.model.wording import counted, signed
 from msid_gui.theme import Theme
 from msid_gui.views import pixels
 from msid_gui.views.bars import Bar, Bars
-from msid_gui.views.parts import STRETCH, Redraw, by_keyboard, choice, column, described, label, row
+from msid_gui.views.parts import STRETCH, Redraw, choice, column, described, label, row
+from msid_gui.views.pills import Pill
+
+_LEAST_WIDTH_IN_LINES = 13
 
 
 class PairDialog(QDialog):
@@ -44,10 +48,7 @@ class Rankings(QWidget):
             "Each pair’s score less that of the answer’s, which comes first. A bar’s solid part is the composite’s, "
             "and its pale part the classifier’s. Choose a pair to explain it.",
         )
-        self.any_pair = by_keyboard(described(QToolButton(), "Any pair", "Score any two of the bank’s speakers"))
-        self.any_pair.setText("Any pair…")
-        self.any_pair.setAutoRaise(True)
-        self.any_pair.clicked.connect(self.ask_for_pair)
+        self.any_pair = Pill("Any pair…", self.ask_for_pair, "Score any two of the bank’s speakers")
         self.pairs.setLayout(column(row(STRETCH, self.any_pair), STRETCH, margin=1))
         layout = column(self.candidates, self.pairs, spacing=4)
         self.setLayout(layout)
@@ -60,6 +61,9 @@ class Rankings(QWidget):
         Redraw(self, self._draw_candidates, scoring.stage_one_changed, *follows)
         Redraw(self, self._draw_pairs, scoring.result_changed, *follows)
         Redraw(self, self._mark_preview, scoring.preview_changed)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(_LEAST_WIDTH_IN_LINES * self.fontMetrics().height(), super().minimumSizeHint().height())
 
     def ask_for_pair(self) -> None:
         bank, pair = self._scoring.bank, self._focus.pair

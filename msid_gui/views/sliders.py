@@ -1,17 +1,16 @@
-"""A slider with a number box, and beside it what it is and what it last changed."""
+"""A slider under its title and a number box."""
 
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPalette
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from msid_core.parameters import format_number, parse_number
+from msid_gui.model.scales import nearest
 from msid_gui.theme import Theme
-from msid_gui.views.parts import Line, Redraw, column, described, row, scaled_font, tooltip
+from msid_gui.views.parts import Line, column, described, row
 from msid_gui.views.track import Track
-
-_CAPTION_SCALE = 0.92
 
 
 class TextBox(QLineEdit):
@@ -20,7 +19,8 @@ class TextBox(QLineEdit):
     Enter and Esc give the keyboard back, so that Space plays again.
     """
 
-    def __init__(self, characters: int, entered: Callable[[str], object], *, takes_spaces: bool = False) -> None:
+    def __init__(self, characters: int | None, entered: Callable[[str], object], *, takes_spaces: bool = False) -> None:
+        """With no number of `characters`, it takes the room that there is."""
         super().__init__()
         self._characters, self._entered, self._shown, self._takes_spaces = characters, entered, "", takes_spaces
         self.after: QWidget | None = None
@@ -40,7 +40,8 @@ class TextBox(QLineEdit):
             self._entered(typed)
 
     def _fit(self) -> None:
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * self._characters + 14)
+        if self._characters:
+            self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * self._characters + 10)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -84,25 +85,13 @@ class ValueSlider(QWidget):
         self.slider = described(Track(theme), name, explanation)
         self.slider.setMaximum(len(values) - 1)
         self.slider.setPageStep(max(1, len(values) // 10))
-        self.box = described(TextBox(4, lambda text: self.moved.emit(parse_number(text))), f"{name} value", explanation)
-        self.box.after = self.slider
-        self.title, self.effect = described(Line(), name, explanation), Line()
+        characters = max(4, *(len(format_number(value)) for value in values))
+        self.box = TextBox(characters, lambda text: self.moved.emit(parse_number(text)))
+        described(self.box, f"{name} value", explanation).after = self.slider
+        self.title = described(Line(), name, explanation)
         self.title.setText(meaning)
-        self.effect.setForegroundRole(QPalette.ColorRole.Link)
         self.slider.valueChanged.connect(lambda position: self.moved.emit(values[position]))
-        caption = column(self.title, self.effect, spacing=0)
-        self.setLayout(column(row(self.box, caption), self.slider, spacing=1))
-        Redraw(self, self._restyle, theme.changed)
-
-    def _restyle(self) -> None:
-        for line in (self.title, self.effect):
-            line.setFont(scaled_font(_CAPTION_SCALE))
-            line.setFixedHeight(round(0.9 * line.fontMetrics().height()))
-
-    def show_effect(self, text: str) -> None:
-        if text != self.effect.text():
-            self.effect.setText(text)
-            self.effect.setToolTip(tooltip(text) if text else "")
+        self.setLayout(column(row(self.title, self.box, grow=self.title), self.slider, spacing=2))
 
     def show_value(self, value: float) -> None:
         if value == self._value:
@@ -110,7 +99,5 @@ class ValueSlider(QWidget):
         self._value = value
         self.box.show_value(format_number(value))
         self.slider.blockSignals(True)
-        self.slider.setValue(
-            min(range(len(self.values)), key=lambda at: (self.values[at] != value, abs(self.values[at] - value)))
-        )
+        self.slider.setValue(nearest(self.values, value))
         self.slider.blockSignals(False)

@@ -1,11 +1,9 @@
 """A made mixture beside its sources and their maximum."""
 
 from msid_core.explain import pictures
-from msid_core.sound.channels import CHANNELS, Band
+from msid_core.sound.channels import Band
 from msid_gui.theme import Theme
-from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
-from msid_gui.views.plots import set_ticks
 from msid_gui.views.time_plots import TimeAxis, TimePlots
 
 
@@ -15,8 +13,6 @@ class SourcesView(TimePlots):
         described(self, "Sources", "The Mixer’s two recordings, their cell-by-cell maximum, and their mixture.")
         self.pictures = [self.add_frequency_row(1, is_last=index == 3)[1] for index in range(4)]
         self.captions = [self.caption(row.plot) for row in self.rows]
-        for row in self.rows:
-            set_ticks(row.plot, "left", pictures.FREQUENCY_TICKS[1::2])
         Redraw(self, self._draw, axis.source.changed, axis.source.grew, theme.changed)
 
     def _draw(self) -> None:
@@ -34,6 +30,6 @@ class SourcesView(TimePlots):
         )
         images = *mix.source_cochleograms, mix.maximum, mixed
         for picture, caption, image, text in zip(self.pictures, self.captions, images, texts, strict=True):
-            picture.put(pixels.brightness(image, level), span, (0, CHANNELS))
+            picture.show_levels(image - level, span)
             self.write(caption, text)
         self.show_band(band, *self.rows)

@@ -6,10 +6,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from msid_core.explain.words import clock
+from msid_gui.model.layouts import Layouts
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tasks import Jobs, Task
-from msid_gui.theme import Theme
-from msid_gui.views.parts import Line, Redraw, button, described, label, row, tooltip
+from msid_gui.views.parts import Facts, Line, Redraw, described, row, tooltip
+from msid_gui.views.pills import Pill
 
 _POLL_MS = 200
 _SHOWN_AFTER_SECONDS = 0.3
@@ -22,7 +23,7 @@ class _JobSlot(QWidget):
         self.task: Task | None = None
         self.text, self._bar = Line(), described(QProgressBar(maximum=1000, textVisible=False), "Progress")
         self._bar.setFixedSize(50, 10)
-        self.cancel = button("Cancel", lambda: self.task.cancel() if self.task else None, "Stop this job")
+        self.cancel = Pill("Cancel", lambda: self.task.cancel() if self.task else None, "Stop this job")
         self.setLayout(row(self.cancel, self._bar, self.text, grow=self.text))
 
     def follow(self, task: Task | None) -> None:
@@ -36,35 +37,31 @@ class _JobSlot(QWidget):
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, scoring: ScoringModel, jobs: Jobs, theme: Theme) -> None:
+    def __init__(self, scoring: ScoringModel, jobs: Jobs, layouts: Layouts) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._scoring, self._jobs = scoring, jobs
-        self.facts = Line(muted=True)
-        self.facts.setContentsMargins(6, 0, 0, 0)
+        self._scoring, self._jobs, self._layouts = scoring, jobs, layouts
+        self.facts = Facts()
+        self.facts.setContentsMargins(8, 0, 0, 0)
         self.addWidget(self.facts, 3)
-        way_out = label("F11 leaves full screen", muted=True)
-        self.addPermanentWidget(way_out)
-        Redraw(self, lambda: way_out.setVisible(theme.is_large), theme.changed)
         self.slots = [_JobSlot() for _ in range(_SLOTS)]
         for slot in self.slots:
-            self.addPermanentWidget(slot, 2)
+            self.addPermanentWidget(slot, 4)
             slot.hide()
         self.setMinimumHeight(self.slots[0].sizeHint().height() + 5)
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._draw_jobs)
         jobs.changed.connect(self._draw_jobs)
-        Redraw(self, self._draw_facts, scoring.stage_one_changed)
+        Redraw(self, self._draw_facts, scoring.stage_one_changed, layouts.changed)
 
     def _draw_facts(self) -> None:
-        first = self._scoring.stage_one
-        if first is None:
-            self.facts.clear()
-            return
-        credible = int((first.ranking.credible_for >= 0).sum())
-        self.facts.setText(
-            f"Scored from {first.frames.band} ({len(first.frames.band)} channels)  ·  "
-            f"{len(first.evidence)} of {len(first.frames.active)} frames active, {credible} credible"
-        )
+        first, facts = self._scoring.stage_one, []
+        if first and self._layouts.current == "inspect":
+            credible = int((first.ranking.credible_for >= 0).sum())
+            facts = [
+                f"{len(first.evidence)} of {len(first.frames.active)} frames active, {credible} credible",
+                f"scored from {first.frames.band} ({len(first.frames.band)} channels)",
+            ]
+        self.facts.show_facts(["F11 leaves full screen"] * self._layouts.is_full_screen + facts)
 
     def _draw_jobs(self) -> None:
         tasks = [task for task in self._jobs.tasks if not task.is_cancelled]

@@ -4,28 +4,30 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QFontMetrics, QKeyEvent
 
+from msid_core.arrays import Floats
 from msid_core.explain import pictures
 from msid_core.explain.words import clock
 from msid_core.parameters import format_number
-from msid_core.sound.channels import CHANNELS, Band
-from msid_gui.model.focus import Focus
+from msid_core.sound.channels import CENTRES_HZ, CHANNELS, Band
+from msid_gui.model.focus import Cell, Focus
 from msid_gui.model.playback import Playback
 from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme, faded
-from msid_gui.views.parts import Redraw
+from msid_gui.views import pixels
+from msid_gui.views.parts import Redraw, scaled_font
 from msid_gui.views.plots import Picture, Plots, Ticks, set_ticks
 
 STREAM_SECONDS = 10
 NOTCH = 120
 
-_AXIS_CHARACTERS = 9
-_TIME_AXIS_LINES = 2
-"""Its ticks and its title."""
-_GAP_PIXELS = 5
+_WIDEST_TICK = "0.9999"
+_TIME_AXIS_LINES = 1.3
+_GAP_PIXELS = 4
 """Between stacked plots."""
 _ZOOM_PER_NOTCH = 1.25
 """A factor, for each notch of the wheel."""
@@ -79,12 +81,40 @@ class _TimeBox(pg.ViewBox):
         turn_wheel(self._focus, event.delta() / NOTCH, event.modifiers(), is_sideways, around)
 
 
+class Cochleogram(Picture):
+    """It keeps its levels, for the contrast control and the readout."""
+
+    def __init__(self, focus: Focus) -> None:
+        super().__init__()
+        self._focus = focus
+        self._levels_db: Floats = np.zeros((0, CHANNELS), np.float32)
+        self._span = 0.0, 0.0
+        focus.contrast_changed.connect(self._draw)
+
+    def show_levels(self, levels_db: Floats, span: tuple[float, float]) -> None:
+        """(columns, 128) dB relative to the speech level, over these seconds."""
+        self._levels_db, self._span = levels_db, span
+        self._draw()
+
+    def level_at(self, seconds: float, channel: int) -> float | None:
+        start, stop = self._span
+        if not start <= seconds < stop:
+            return None
+        return float(self._levels_db[int((seconds - start) / (stop - start) * len(self._levels_db)), channel])
+
+    def _draw(self) -> None:
+        self.put(pixels.brightness(self._levels_db, 0, self._focus.range_db), self._span, (0, CHANNELS))
+
+
 class TimeRow:
     """One plot. Its items are placed in seconds of the sound, and scroll together while a stream runs."""
 
     def __init__(self, plot: Any, stretch: int, ticks: Ticks) -> None:
-        """A `stretch` of 0 gives two lines of text."""
+        """A `stretch` of 0 gives a fixed height."""
         self.plot, self.stretch, self.ticks = plot, stretch, ticks
+        self.lines = 2.0
+        """The fixed height, in lines of text."""
+        self.cochleogram: Cochleogram | None = None
         self.content = pg.ItemGroup()
         self.selection = pg.LinearRegionItem(movable=False)
         self.cursor, self.pointer = pg.InfiniteLine(), pg.InfiniteLine()
@@ -97,6 +127,13 @@ class TimeRow:
         return item
 
 
+def _cell_at(row: TimeRow, seconds: float, height: float) -> Cell:
+    if row.cochleogram is None:
+        return Cell(seconds)
+    channel = min(max(int(height), 0), CHANNELS - 1)
+    return Cell(seconds, float(CENTRES_HZ[channel]), row.cochleogram.level_at(seconds, channel))
+
+
 class TimePlots(Plots):
     rows: Sequence[TimeRow] = ()
 
@@ -105,6 +142,7 @@ class TimePlots(Plots):
         self._axis = axis
         self._source, self._focus, self._playback = source, focus, playback = axis
         self.shows_pointer = False
+        self.ci.setSpacing(_GAP_PIXELS)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.scene().sigMouseMoved.connect(self._point)
         Redraw(self, self._draw_range, focus.visible_changed, source.changed, source.grew)
@@ -113,7 +151,7 @@ class TimePlots(Plots):
     def add_row(
         self, left: str, stretch: int, y_range: tuple[float, float], ticks: Ticks, *, is_last: bool = False
     ) -> TimeRow:
-        plot = self.add_plot(len(self.rows), left=left, bottom="Time" if is_last else "", box=_TimeBox(self._axis))
+        plot = self.add_plot(len(self.rows), left=left, box=_TimeBox(self._axis))
         plot.showAxis("bottom", is_last)
         plot.getAxis("bottom").setStyle(maxTickLevel=1)
         plot.getAxis("bottom").tickStrings = self._time_labels
@@ -128,9 +166,12 @@ class TimePlots(Plots):
             return [f"{format_number(round(seconds, 3))} s" for seconds in times]
         return [clock_to(seconds, 0 if spacing >= 1 else 1 if spacing >= 0.1 else 2) for seconds in times]
 
-    def add_frequency_row(self, stretch: int, left: str = "Hz", *, is_last: bool = False) -> tuple[TimeRow, Picture]:
+    def add_frequency_row(
+        self, stretch: int, left: str = "Hz", *, is_last: bool = False
+    ) -> tuple[TimeRow, Cochleogram]:
         row = self.add_row(left, stretch, (0, CHANNELS), pictures.FREQUENCY_TICKS, is_last=is_last)
-        return row, row.add(self.shaded())
+        row.cochleogram = row.add(self.shaded(Cochleogram(self._focus)))
+        return row, row.cochleogram
 
     def show_band(self, band: Band, *rows: TimeRow) -> None:
         for row in rows:
@@ -139,10 +180,9 @@ class TimePlots(Plots):
     def restyle(self) -> None:
         super().restyle()
         self._share_height()
-        self.rows[-1].plot.getAxis("bottom").setHeight(_TIME_AXIS_LINES * self.fontMetrics().height())
-        colours = self.theme.colours
+        colours, metrics = self.theme.colours, QFontMetrics(scaled_font(1))
         for row in self.rows:
-            row.plot.getAxis("left").setWidth(_AXIS_CHARACTERS * self.fontMetrics().averageCharWidth())
+            row.plot.getAxis("left").setWidth(metrics.horizontalAdvance(_WIDEST_TICK) + metrics.height() + 8)
             row.selection.setBrush(faded(colours.accent, 35))
             for line in row.selection.lines:
                 line.setPen(colours.accent)
@@ -150,25 +190,36 @@ class TimePlots(Plots):
             row.pointer.setPen(colours.text, style=Qt.PenStyle.DotLine)
 
     def show_row(self, row: TimeRow, is_shown: bool) -> None:
-        row.plot.setVisible(is_shown)
-        self._share_height()
+        """A hidden plot leaves the layout, where it would still take its height and a gap."""
+        if is_shown != row.plot.isVisible():
+            if is_shown:
+                self.ci.layout.addItem(row.plot, self.rows.index(row), 0)
+            else:
+                self.ci.layout.removeItem(row.plot)
+            row.plot.setVisible(is_shown)
+            self._share_height()
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._share_height()
 
+    @property
+    def _shown_rows(self) -> list[TimeRow]:
+        return [row for row in self.rows if row.plot.isVisible()]
+
     def _share_height(self) -> None:
         """Qt's stretch factors would count the time axis as part of the last plot."""
-        line = self.fontMetrics().height()
-        fixed = [0 if row.stretch or not row.plot.isVisible() else 2 * line for row in self.rows]
-        spare = self.height() - sum(fixed) - _TIME_AXIS_LINES * line - _GAP_PIXELS * (len(self.rows) + 2)
-        for row, height in zip(self.rows, fixed, strict=True):
-            height += max(spare, 0) * row.stretch // sum(each.stretch for each in self.rows)
-            axis = row.plot.getAxis("left")
-            axis.label.setOpacity(axis.label.boundingRect().width() < height + line)
+        rows, line = self._shown_rows, QFontMetrics(scaled_font(1)).height()
+        time_axis = round(_TIME_AXIS_LINES * line)
+        fixed = [0 if row.stretch else round(row.lines * line) for row in rows]
+        spare = self.height() - sum(fixed) - time_axis - _GAP_PIXELS * (len(rows) + 2)
+        for row, height in zip(rows, fixed, strict=True):
+            height += max(spare, 0) * row.stretch // max(1, sum(each.stretch for each in rows))
             if row.ticks:
                 set_ticks(row.plot, "left", row.ticks[:: math.ceil(len(row.ticks) * line / max(height, line))])
-            row.plot.setFixedHeight(height + (_TIME_AXIS_LINES * line if row is self.rows[-1] else 0))
+            row.plot.showAxis("bottom", row is rows[-1])
+            row.plot.getAxis("bottom").setHeight(time_axis)
+            row.plot.setFixedHeight(height + (time_axis if row is rows[-1] else 0))
 
     def _draw_range(self) -> None:
         """A stream's axis stays put and its content moves, which spares redrawing the ticks on every frame."""
@@ -188,8 +239,18 @@ class TimePlots(Plots):
                 line.setValue(seconds or 0)
 
     def _point(self, position: QPointF) -> None:
-        if self.shows_pointer and not self._source.stream:
-            self._focus.point_at(self.rows[0].plot.vb.mapSceneToView(position).x())
+        row = next((row for row in self._shown_rows if row.plot.vb.sceneBoundingRect().contains(position)), None)
+        if row is None or self._source.stream or self.hint:
+            self._focus.read_out(None)
+            return
+        point = row.plot.vb.mapSceneToView(position)
+        self._focus.read_out(_cell_at(row, point.x(), point.y()))
+        if self.shows_pointer:
+            self._focus.point_at(point.x())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._focus.read_out(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Right: 1, Qt.Key.Key_Left: -1}.get(Qt.Key(event.key()))

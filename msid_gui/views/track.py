@@ -2,16 +2,27 @@
 
 from itertools import groupby
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QSlider, QToolTip
 
+from msid_gui.model.scales import with_nearer_end_at
 from msid_gui.model.strips import MARK_SIGNS, Lanes, Said
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import scaled_font, tooltip
 
-_TEXT_SCALE = 0.8
-_LANE_LINES = 0.72
+_TEXT_SCALE = 0.85
+_LANE_LINES = 0.88
 _HANDLE_PIXELS = 7
 
 
@@ -20,7 +31,7 @@ class Track(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self._theme = theme
         self.lanes: Lanes = {}
-        """An answer for each position, or none while they aren't known."""
+        """Each method's answer at each position, or none while they are being tried. Without lanes it is plain."""
         theme.changed.connect(self.update)
 
     def show_lanes(self, lanes: Lanes) -> None:
@@ -35,9 +46,13 @@ class Track(QSlider):
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
+    @property
+    def handles(self) -> list[int]:
+        return [self.sliderPosition()]
+
     def _bounds(self) -> QRectF:
         metrics = QFontMetrics(scaled_font(_TEXT_SCALE))
-        names = max((metrics.horizontalAdvance(method) + 2 for method in self.lanes), default=0)
+        names = max(metrics.horizontalAdvance(method) + 2 for method in self.lanes) if len(self.lanes) > 1 else 0
         return QRectF(self.rect()).adjusted(names + _HANDLE_PIXELS / 2, 1, -_HANDLE_PIXELS / 2, -1)
 
     def x_of(self, position: float) -> float:
@@ -58,37 +73,46 @@ class Track(QSlider):
             for index, (method, answers) in enumerate(self.lanes.items()):
                 height = (bounds.height() + 1) / len(self.lanes)
                 lane = QRectF(bounds.left(), bounds.top() + index * height, bounds.width(), height - 1)
-                painter.setPen(QColor(colours.muted))
-                painter.drawText(
-                    QRectF(0, lane.top() - 4, lane.left(), height + 6), Qt.AlignmentFlag.AlignVCenter, method
-                )
+                if len(self.lanes) > 1:
+                    painter.setPen(QColor(colours.muted))
+                    name = QRectF(0, lane.top() - 4, lane.left(), height + 6)
+                    painter.drawText(name, Qt.AlignmentFlag.AlignVCenter, method)
                 self._paint_lane(painter, lane, answers)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.panel))
-            painter.setBrush(QColor(colours.accent if self.hasFocus() else colours.text))
-            handle = QRectF(self.x_of(self.sliderPosition()) - _HANDLE_PIXELS / 2, 0, _HANDLE_PIXELS, self.height())
+            self._paint_handles(painter)
+
+    def _paint_handles(self, painter: QPainter) -> None:
+        colours = self._theme.colours
+        painter.setPen(QColor(colours.panel))
+        painter.setBrush(QColor(colours.accent if self.hasFocus() else colours.text))
+        for position in self.handles:
+            handle = QRectF(self.x_of(position) - _HANDLE_PIXELS / 2, 0, _HANDLE_PIXELS, self.height())
             painter.drawRoundedRect(handle, 3, 3)
 
     def _paint_lane(self, painter: QPainter, lane: QRectF, answers: list[Said]) -> None:
-        colours, start, handle = self._theme.colours, 0, self.x_of(self.sliderPosition())
+        colours, start = self._theme.colours, 0
         if not answers:
             painter.fillRect(lane, faded(colours.muted, 35))
+            self._write(painter, lane, ["trying each value"], colours.muted)
         for index, (said, run) in enumerate(groupby(answers)):
             stop = start + len(list(run))
             left, right = round(self.x_of(start - 0.5)), round(self.x_of(stop - 0.5))
             box, start = QRectF(left, lane.top(), max(1, right - left - 1), lane.height()), stop
-            fill = (colours.of_mark(said.mark), 85) if said.mark else (colours.muted, 55 + 45 * (index % 2))
+            fill = (colours.of_mark(said.mark), 60) if said.mark else (colours.muted, 45 + 45 * (index % 2))
             painter.fillRect(box, faded(*fill))
-            if box.left() < handle < box.right():
-                # The words go on the wider side of the handle.
-                if handle < box.center().x():
-                    box.setLeft(handle + _HANDLE_PIXELS / 2)
-                else:
-                    box.setRight(handle - _HANDLE_PIXELS / 2)
-            texts = MARK_SIGNS[said.mark] + said.text, MARK_SIGNS[said.mark].strip()
-            fitting = (text for text in texts if painter.fontMetrics().horizontalAdvance(text) + 2 < box.width())
-            painter.setPen(QColor(colours.text))
-            painter.drawText(box.adjusted(0, -4, 0, 3), Qt.AlignmentFlag.AlignCenter, next(fitting, ""))
+            sign = MARK_SIGNS[said.mark]
+            self._write(painter, box, [sign + said.text, sign.strip()], colours.text)
+
+    def _write(self, painter: QPainter, box: QRectF, texts: list[str], colour: str) -> None:
+        """The first of the texts that fits, in the widest part of the box that no handle crosses."""
+        inside = sorted(x for x in map(self.x_of, self.handles) if box.left() < x < box.right())
+        starts = box.left(), *(x + _HANDLE_PIXELS / 2 for x in inside)
+        stops = *(x - _HANDLE_PIXELS / 2 for x in inside), box.right()
+        left, right = max(zip(starts, stops, strict=True), key=lambda part: part[1] - part[0])
+        fitting = (text for text in texts if painter.fontMetrics().horizontalAdvance(text) + 2 < right - left)
+        painter.setPen(QColor(colour))
+        room = QRectF(left, box.top() - 4, right - left, box.height() + 7)
+        painter.drawText(room, Qt.AlignmentFlag.AlignCenter, next(fitting, ""))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -109,3 +133,66 @@ class Track(QSlider):
             QToolTip.showText(event.globalPos(), tooltip("\n".join(lines)), self)
             return True
         return super().event(event)
+
+
+class RangeTrack(Track):
+    """Two handles. The arrow keys move the low one, and with Shift the high one."""
+
+    range_moved = Signal(int, int)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self._low = self._high = 0
+        self._anchor = 0
+        """The end that stays put during a drag."""
+        self.valueChanged.connect(self._follow_value)
+
+    @property
+    def handles(self) -> list[int]:
+        return [self._low, self._high]
+
+    def show_range(self, count: int, low: int, high: int) -> None:
+        self._low, self._high = low, high
+        with QSignalBlocker(self):
+            self.setMaximum(count - 1)
+            self.setValue(low)
+        self.update()
+
+    def _follow_value(self, low: int) -> None:
+        """The slider's own value, which assistive technology sets, is the low end."""
+        self.range_moved.emit(low, max(low, self._high))
+
+    def _paint_handles(self, painter: QPainter) -> None:
+        painter.setPen(QPen(QColor(self._theme.colours.text), 1.5))
+        painter.drawRect(
+            QRectF(self.x_of(self._low), 1, self.x_of(self._high) - self.x_of(self._low), self.height() - 2)
+        )
+        super()._paint_handles(painter)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        position = self._position_at(event.position().x())
+        low, high = with_nearer_end_at(self._low, self._high, position)
+        self._anchor = high if low == position else low
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self.range_moved.emit(*sorted((self._anchor, self._position_at(event.position().x()))))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, whole = Qt.Key, self.maximum()
+        steps = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Home: -whole, key.Key_End: whole}
+        if step := steps.get(Qt.Key(event.key())):
+            self._step(step, event.modifiers())
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if notches := event.angleDelta().y():
+            self._step(1 if notches > 0 else -1, event.modifiers())
+
+    def _step(self, step: int, keys: Qt.KeyboardModifier) -> None:
+        if keys & Qt.KeyboardModifier.ShiftModifier:
+            self.range_moved.emit(self._low, min(max(self._high + step, self._low), self.maximum()))
+        else:
+            self.range_moved.emit(min(max(self._low + step, 0), self._high), self._high)

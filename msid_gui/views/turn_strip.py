@@ -11,7 +11,7 @@ from msid_core.explain.palette import Palette
 from msid_core.timelines.timeline import Turn
 from msid_gui.views.parts import scaled_font, text_colour_on
 
-_LABEL_PIXELS = 24
+_LABEL_PADDING = 6
 
 
 class TurnStrip(pg.GraphicsObject):
@@ -45,6 +45,7 @@ class TurnStrip(pg.GraphicsObject):
                 block = to_pixels.mapRect(box & visible)
                 block.setWidth(max(block.width(), 1))
                 painter.fillRect(block, colour)
-                if block.width() > _LABEL_PIXELS:
+                is_tall_enough = block.height() > 0.8 * painter.fontMetrics().height()
+                if block.width() > painter.fontMetrics().horizontalAdvance(name) + _LABEL_PADDING and is_tall_enough:
                     painter.setPen(QColor(text_colour_on(colour)))
                     painter.drawText(block.adjusted(4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)

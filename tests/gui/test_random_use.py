@@ -68,7 +68,7 @@ def test_random_corrections_are_kept_and_can_all_be_undone(launch, talk, bank_pa
     actions = [
         *[lambda: correct_at_random(app, dice)] * 12,
         *[undo_or_redo] * 2,
-        lambda: app.controls.gamma.slider.setValue(dice.randrange(50, 99)),
+        lambda: app.controls.gamma.slider.setValue(dice.randrange(10, 40)),
         lambda: app.models.focus.zoom(dice.choice([0.5, 2])),
         rename,
     ]
@@ -114,9 +114,7 @@ def test_random_use_ends_with_no_crash_hang_or_stale_result(
     commands = [action for action in window.actions() if action.text() not in _LEFT_OUT]
 
     def drag():
-        slider = dice.choice(
-            [controls.lambda_, controls.gamma, controls.lowest, controls.highest, app.panels.mixer.tmr]
-        ).slider
+        slider = dice.choice([controls.lambda_, controls.gamma, controls.gains, app.panels.mixer.tmr]).slider
         for _ in range(4):
             slider.setValue(dice.randint(0, slider.maximum()))
 

@@ -32,25 +32,24 @@ def test_bisection_finds_every_boundary_with_few_answers():
 
 def test_on_the_demo_lambda_and_the_gains_flip_the_papers_answer_and_say_so(app):
     paper, controls = app.pages.answer.others.simpler, app.controls
-    for slider in (controls.lambda_, controls.lowest):
+    for slider in (controls.lambda_, controls.gains):
         assert explained(app.press("Reset")) and paper.text().startswith("✓")
         app.qtbot.keyClick(slider.slider, Qt.Key.Key_End)
         explained(app)
         wrong = identify(app.source.recording, app.scoring.bank, replace(app.scoring.parameters, method="paper"))
         said = Said.of(wrong, None).text
         assert set(wrong.speakers) != set(DEMO.talkers) and paper.text() == f"✗ {said}"
-        assert slider.effect.text().startswith(f"Paper: now {said}")
-        assert [each for each in controls.sliders.values() if each.effect.text()] == [slider]
+        assert controls.effect.text().startswith(f"Paper: now {said}")
 
     before = int((explained(app.press("Reset")).scoring.result.ranking.credible_for >= 0).sum())
     explained(app.type(controls.gamma.box, "0.85"))
     after = int((app.scoring.result.ranking.credible_for >= 0).sum())
-    assert before < after and f"{before} → {after} credible frames" in controls.gamma.effect.text()
+    assert before < after and f"{before} → {after} credible frames" in controls.effect.text()
 
 
 def test_the_tracks_show_both_methods_and_a_click_goes_there(app, demo_bank):
     slider = app.controls.lambda_
-    lanes = explained(app).until(lambda: slider.slider.lanes["paper"]).controls.lambda_.slider.lanes
+    lanes = explained(app).until(lambda: slider.slider.lanes.get("paper")).controls.lambda_.slider.lanes
     assert list(lanes) == ["paper", "refined"]
     edges = [at for at, (left, right) in enumerate(pairwise(lanes["paper"])) if left != right]
     assert {"right", "wrong"} <= {said.mark for said in lanes["paper"]}

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLabel, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLabel, QLineEdit, QSlider, QWidget
 
 from msid_core import Parameters, Recording, analyse, identify, open_bank
 from msid_core.bank import enrolment
+from msid_core.explain.pictures import log_odds_height
 from msid_core.explain.words import pair_label
 from msid_core.methods.stages import listed_pairs
 from msid_core.methods.training import needs_training
@@ -29,9 +30,9 @@ def assert_on_screen(app, expected):
         [c.score for c in expected.candidates], abs=0.06
     )
     scores = listed_pairs(app.scoring.bank, expected)
-    assert (pairs[0].label, pairs[0].values) == (pair_label(expected.speakers), ("best",))
+    assert pairs[0].label == pair_label(expected.speakers) and pairs[0].values in {("best",), ("closest",)}
     behind = {pair_label(expected.names_of(p)): p.score - expected.pairs[0].score for p in scores}
-    shown = {bar.label: number(bar.values[0].replace("best", "0")) for bar in pairs}
+    shown = {pairs[0].label: 0} | {bar.label: number(bar.values[0]) for bar in pairs[1:]}
     assert shown == pytest.approx(behind, abs=0.06)
     lit = app.pages.page("mixture").ribbon.image[0, :, 3] > 0
     np.testing.assert_array_equal(np.flatnonzero(lit), expected.frames.rows[expected.ranking.credible_for >= 0])
@@ -52,10 +53,9 @@ def test_each_slider_puts_the_cores_numbers_on_screen(launch, mixture_file, demo
     for widget, press, change in (
         (controls.lambda_.slider, key.Key_Left, {"lambda_": 7.25}),
         (controls.lambda_.slider, key.Key_End, {"lambda_": math.inf}),
-        (controls.gamma.slider, key.Key_PageDown, {"gamma": 0.8}),
-        (controls.lowest.slider, key.Key_Right, {"gains": (6, 3, 0, -3, -6)}),
-        (controls.highest.slider, key.Key_Left, {"gains": (5, 2, -1, -4, -7)}),
-        (controls.use_gains, key.Key_Space, {"gains": (0,)}),
+        (controls.gamma.slider, key.Key_End, {"gamma": 0.999999}),
+        (controls.gains.slider, key.Key_Right, {"gains": (6, 3, 0, -3, -6)}),
+        (controls.gains.slider, key.Key_End, {"gains": (6,)}),
     ):
         app.qtbot.keyClick(widget, press)
         settings |= change
@@ -70,7 +70,7 @@ def test_the_demo_sound_goes_when_other_voices_are_enrolled(app):
 
 
 def test_typed_values_apply_and_bad_ones_are_explained(app):
-    app.type(app.controls.lambda_.box, "3,3").type(app.controls.gain_list, "2; −1,5").type(app.controls.gamma.box, "7")
+    app.type(app.controls.lambda_.box, "3,3").type(app.controls.gains.box, "2; −1,5").type(app.controls.gamma.box, "7")
     assert app.scoring.parameters == Parameters(lambda_=3.3, gains=(2, -1.5))
     assert (app.controls.gamma.box.text(), "γ must be" in app.notices) == ("0.9", True)
 
@@ -89,11 +89,11 @@ def test_results_arrive_during_a_drag_and_the_last_one_wins(app, demo_bank):
 
 def test_dragging_selects_a_stretch_and_moves_gamma(app, demo_bank):
     view = app.pages.page("mixture")
-    app.drag(view, *(app.point_in(view, view.rows[2].plot, x, 60) for x in (0.5, 1.5)))
+    app.drag(view, *(app.point_in(view, view.frequency.plot, x, 60) for x in (0.5, 1.5)))
     assert app.source.selection == pytest.approx((0.5, 1.5), abs=0.02)
     assert_on_screen(app, analyse(app.source.recording, demo_bank, *app.source.selection).identify(Parameters()))
-    app.drag(view, *(app.point_in(view, view.rows[3].plot, 1.8, y) for y in (0.9, 0.5)))
-    assert app.scoring.parameters.gamma == pytest.approx(0.5, abs=0.03)
+    app.drag(view, *(app.point_in(view, view.rows[-1].plot, 1.5, y) for y in log_odds_height([0.9, 0.9999])))
+    assert 0.9998 < app.scoring.parameters.gamma < 0.99995 and len(app.models.parameter_history.done) == 1
     app.qtbot.keyClick(view, Qt.Key.Key_Escape)
     assert app.settle().source.selection is None
 
@@ -111,7 +111,7 @@ def test_a_dropped_file_against_the_demo_bank_offers_enrolment(app, mixture_file
 
 def test_enrolment_can_be_cancelled_from_the_status_bar(app, voices, tmp_path, monkeypatch):
     release, train = threading.Event(), enrolment.train_gmm
-    monkeypatch.setattr(enrolment, "train_gmm", lambda speech: release.wait(60) and train(speech))
+    monkeypatch.setattr(enrolment, "train_gmm", lambda *arguments: release.wait(60) and train(*arguments))
     app.models.banks.enrol_folder(voices, tmp_path / "mine")
     app.until(app.window.status.slots[0].isVisible).press("Cancel")
     release.set()
@@ -236,7 +236,7 @@ def test_a_workspace_and_an_export_round_trip(launch, bank_path, mixture_file, t
 def test_presets_are_saved_and_applied(app):
     app.scoring.change(gamma=0.33)
     app.reply(text="Mine & yours").window.flows.menus.save_preset()
-    menu = app.press("Reset").controls.findChild(QAbstractButton, "presets").menu()
+    menu = app.press("Reset").controls.preset_menu
     menu.aboutToShow.emit()
     next(action for action in menu.actions() if action.text() == "Mine && yours").trigger()
     assert app.controls.gamma.box.text() == "0.33"

@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from msid_core.answers.credible import NOBODY
 from msid_core.answers.judgement import PairScore
 from msid_core.answers.results import StageOne
-from msid_core.arrays import Floats, Ints
+from msid_core.arrays import SILENCE_DB, Floats, Ints
 from msid_core.explain.palette import Palette
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band, channel_at
 from msid_core.sound.frames import Frames
@@ -18,6 +18,13 @@ Pixels = NDArray[np.uint8]
 FREQUENCY_TICKS = [(float(channel_at(hertz)) + 0.5, str(hertz)) for hertz in (100, 250, 500, 1000, 2000, 4000, 8000)]
 """Positions on an axis that runs from 0 to 128, with their labels in Hz."""
 
+HIGHEST_GAMMA = 0.999999
+"""Posteriors are 32-bit floats, which tell little more from 1."""
+_LOWEST_LOG_ODDS = -2.5
+_HIGHEST_LOG_ODDS = 15.0
+"""A little above `HIGHEST_GAMMA`, so that its line stays inside the plot."""
+_QUIETEST_LEVEL_DB = SILENCE_DB + 80
+"""Far enough above digital silence to keep it off the colour scale, at any contrast."""
 
 TINT_ALPHA = 56
 """Out of 255: faint enough to leave the cochleogram readable."""
@@ -42,7 +49,10 @@ def over_all_frames(frames: Frames, values: Floats | Ints, fill: float) -> Float
 
 
 def credible_colours(stage: StageOne, palette: Palette, lit: str | None = None, *, tint: bool = False) -> Pixels:
-    """(frames, 4) RGBA: each credible frame in its speaker's colour, or only those of the speaker who is `lit`."""
+    """(frames, 4) RGBA: each credible frame in its speaker's colour, or only those of the speaker who is `lit`.
+
+    Speakers who aren't on show share the neutral colour. Frames that aren't credible are transparent.
+    """
     alpha = 255 if not tint else _LIT_ALPHA if lit else TINT_ALPHA
     colours = [rgba(palette[name], alpha if lit in (None, name) else 0) for name in stage.names]
     speakers = over_all_frames(stage.frames, stage.ranking.credible_for, NOBODY).astype(int)
@@ -53,6 +63,18 @@ def credible_colours(stage: StageOne, palette: Palette, lit: str | None = None, 
 def frame_confidence(stage: StageOne) -> Floats:
     """(frames,): the largest posterior, or 0 in an inactive frame."""
     return over_all_frames(stage.frames, stage.posteriors.max(axis=1), 0)
+
+
+def log_odds_height(posteriors: ArrayLike) -> Floats:
+    """Each posterior's height from 0 to 1, on a log-odds scale. Most frames would crowd at the top of a linear one."""
+    values = np.asarray(posteriors, float)
+    with np.errstate(divide="ignore"):
+        log_odds = np.log(values) - np.log1p(-values.clip(max=1))
+    heights: Floats = np.clip((log_odds - _LOWEST_LOG_ODDS) / (_HIGHEST_LOG_ODDS - _LOWEST_LOG_ODDS), 0, 1)
+    return heights
+
+
+POSTERIOR_TICKS = [(float(log_odds_height(posterior)), str(posterior)) for posterior in (0.5, 0.99, 0.9999)]
 
 
 def thinned(
@@ -71,7 +93,8 @@ def thinned(
 def display_level(cochleogram: Floats, band: Band) -> float:
     """A reference for the colour scale, from a sample of the frames, for sound that hasn't been analysed."""
     sample = cochleogram[:: 1 + len(cochleogram) // 500, band.channels]
-    return float(np.quantile(sample, 0.9)) if sample.size else 0.0
+    audible = sample[sample > SILENCE_DB]
+    return max(float(np.quantile(audible, 0.9)), _QUIETEST_LEVEL_DB) if audible.size else 0.0
 
 
 def distinguishing_name(stage: StageOne, pair: PairScore) -> str:
