@@ -12,7 +12,6 @@ from msid_gui.flows.corrections import CorrectionFlows
 from msid_gui.flows.dialogs import Dialogs
 from msid_gui.flows.files import FileFlows
 from msid_gui.model.app_models import AppModels
-from msid_gui.model.notices import Notice
 from msid_gui.model.wording import counted
 from msid_gui.places import DEMO_BANK, user_file
 from msid_gui.theme import CHOICES, Theme
@@ -112,17 +111,16 @@ class Menus:
             )
         own = read_presets(path)
         for name, parameters in own.items():
-            use = partial(self._use_preset, parameters, preset_notice(path, name))
-            _entry(menu, name, use, parameters == self._scoring.parameters)
+            _entry(menu, name, partial(self._use_own_preset, name, parameters), parameters == self._scoring.parameters)
         menu.addSeparator()
         _entry(menu, "Save as a preset…", self.save_preset)
         for name in (name for name, parameters in own.items() if parameters == self._scoring.parameters):
             _entry(menu, f"Delete {name}", partial(change_preset, path, name, None))
 
-    def _use_preset(self, parameters: Parameters, notice: str | None) -> None:
+    def _use_own_preset(self, name: str, parameters: Parameters) -> None:
         self._scoring.set_parameters(parameters)
-        if notice:
-            self._models.notices.post("missing method", Notice(notice, is_error=True))
+        if notice := preset_notice(user_file(_PRESETS), name):
+            self._models.notices.tell(notice)
 
     def save_preset(self) -> None:
         name, path = self._dialogs.text("Save a preset", "Name"), user_file(_PRESETS)
