@@ -90,7 +90,7 @@ def evaluate(
     outcomes = list(evaluation.evaluate(listed, side.bank, side.parameters, progress, baselines=baselines))
     if full > 0:
         outcomes = evaluation.evaluate_fully(outcomes, full, side.bank, side.parameters, progress)
-    return Evaluation.of(outcomes, side.bank.names)
+    return replace(Evaluation.of(outcomes, side.bank.names), caption=f"{len(outcomes)} files, {side}")
 
 
 def sweep(

@@ -48,6 +48,7 @@ class ScoreExports:
             mixture=source.mixture,
             reference=timeline.annotations.reference,
             span=focus.plotted,
+            range_db=focus.range_db,
             pairs=models.scoring.pairs,
             chosen_pair=focus.chosen_pair,
             chosen_speaker=focus.speaker,

@@ -5,11 +5,9 @@ import pyqtgraph as pg
 
 from msid_core.corpus.faults import explain_fault
 from msid_core.explain import pictures
-from msid_core.explain.inspection import Duel, duel_of, leading_speakers
-from msid_core.sound.channels import CHANNELS
+from msid_core.explain.inspection import Duel, duel_of, leading_speakers, posterior_map
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme
-from msid_gui.views import pixels
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Picture, set_ticks, short
 from msid_gui.views.time_plots import TimeAxis, TimePlots
@@ -53,14 +51,14 @@ class EvidenceView(TimePlots):
             return
         frames = first.frames
         span = pictures.time_span(frames.start, len(frames.active))
-        self.cochleogram.put(pixels.brightness(frames.cochleogram, frames.level), span, (0, CHANNELS))
+        self.cochleogram.show_levels(frames.cochleogram - np.float32(frames.level), span)
         self.show_band(frames.band, self._frequency)
 
         self.write(self._map_caption, "Posterior, from 0 (clear) to 1 (solid)")
         room = 1 - self.share_of_height(self._map_caption)
         rows = int(room * self._speakers.plot.vb.height() / self.fontMetrics().height())
         speakers = leading_speakers(first, truth, min(_MAX_SPEAKERS, rows))[::-1]
-        self.posteriors.put(pixels.posterior_map(first, self._scoring.palette, speakers), span, (0, len(speakers)))
+        self.posteriors.put(posterior_map(first, self._scoring.palette, speakers), span, (0, len(speakers)))
         self._speakers.plot.setYRange(0, len(speakers) / room, padding=0)
         names = [first.names[speaker] for speaker in speakers]
         labels = ["✓ " * (name in truth) + short(name, _NAME_CHARACTERS) for name in names]

@@ -66,8 +66,9 @@ class Inspector(Plots):
         self.maximum.setData(
             x[inside], fit.reconstruction[index, inside], pen=pg.mkPen(faded(colours.muted, 90), width=7)
         )
-        for curve, means, name in zip((self.first, self.second), fit.means[index], explained.names, strict=True):
-            curve.setData(x[inside], means[inside], pen=pg.mkPen(palette[name], width=2), antialias=True)
+        pair_colours = palette.telling_apart(explained.names)
+        for curve, means, colour in zip((self.first, self.second), fit.means[index], pair_colours, strict=True):
+            curve.setData(x[inside], means[inside], pen=pg.mkPen(colour, width=2), antialias=True)
         self.frame.setData(x[inside], features[inside], pen=pg.mkPen(colours.text, width=1.3), antialias=True)
         self.capped.setData(x[capped], features[capped], brush=colours.bad)
 
@@ -77,7 +78,7 @@ class Inspector(Plots):
         )
         key = [
             (f"━ frame {result.frames.times[index]:.2f} s", colours.text),
-            *((f"━ {text}", palette[name]) for text, name in zip(gains, explained.names, strict=True)),
+            *((f"━ {text}", colour) for text, colour in zip(gains, pair_colours, strict=True)),
             ("▬ maximum", colours.muted),
             (f"✕ {capped.sum()} capped by λ", colours.bad),
         ]

@@ -13,7 +13,6 @@ from msid_core.explain.pictures import (
     credible_colours,
     frame_confidence,
     log_odds_height,
-    over_all_frames,
     rgba,
 )
 
@@ -55,14 +54,6 @@ def confidence_bars(stage: StageOne, palette: Palette, lit: str | None) -> Pixel
     colours[colours[:, 3] == 0] = rgba(NEUTRAL, NOT_CREDIBLE_ALPHA)
     filled = log_odds_height(frame_confidence(stage))[:, None] > (np.arange(_BAR_PIXELS) + 0.5) / _BAR_PIXELS
     return (colours.view(np.uint32) * filled).view(np.uint8).reshape(len(colours), _BAR_PIXELS, 4)
-
-
-def posterior_map(stage: StageOne, palette: Palette, speakers: Sequence[int]) -> Pixels:
-    """(frames, speakers, 4) RGBA: each speaker's colour, as opaque as their posterior."""
-    pixels = np.empty((len(stage.frames.active), len(speakers), 4), np.uint8)
-    pixels[:] = [rgba(palette[stage.names[speaker]]) for speaker in speakers]
-    pixels[:, :, 3] = 255 * over_all_frames(stage.frames, stage.posteriors[:, speakers], 0).clip(0, 1)
-    return pixels
 
 
 def pair_bars(pairs: Sequence[PairScore]) -> Floats:

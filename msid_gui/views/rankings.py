@@ -117,12 +117,6 @@ class Rankings(QWidget):
         self.candidates.empty_text = self._empty_text("candidates")
         self.candidates.show_bars(bars, next((i for i, bar in enumerate(bars) if bar.label == self._focus.speaker), -1))
 
-    def _standing(self, result: Identification) -> str:
-        """What the first pair is to the answer."""
-        if result.verdict in ("partial", "unknown") or not set(result.speakers) <= set(result.heard):
-            return "closest"
-        return "answer" if any(pair.score > result.pairs[0].score for pair in self._scoring.pairs) else "best"
-
     def _pair_bar(self, result: Identification, pair: PairScore, solid: float, pale: float) -> Bar:
         names, best = result.names_of(pair), result.pairs[0]
         lines = [words.pair_label(names), f"Composite log likelihood {signed(pair.log_likelihood)}"]
@@ -131,7 +125,7 @@ class Rankings(QWidget):
             lines.append(f"Score {signed(pair.score)}: {parts}")
         return Bar(
             lines[0],
-            (self._standing(result) if pair is best else signed(pair.score - best.score),),
+            (words.standing(result, self._scoring.pairs) if pair is best else signed(pair.score - best.score),),
             self._scoring.palette[pictures.distinguishing_name(result, pair)],
             solid,
             pale,

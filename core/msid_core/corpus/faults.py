@@ -50,11 +50,11 @@ def explain_fault(mixture: Mixture, result: Identification) -> str | None:
     ranked = [result.names[speaker] for speaker in result.ranking.order]
     truth = [name for name in dict.fromkeys(mixture.truth(result.names)) if name in ranked]
     if fault == "wrong leader":
-        ranks = " and ".join(f"{name} {ranked.index(name) + 1}" for name in truth)
-        detail = f"stage one put {ranked[0]} first, and ranked {ranks}"
+        ranks = " and ".join(f"{name} at no. {ranked.index(name) + 1}" for name in truth)
+        detail = f"stage one put {ranked[0]} first, with {ranks}"
     elif fault == "not a candidate":
         last = max(truth, key=ranked.index)
-        detail = f"stage one ranked {last} {ranked.index(last) + 1}, outside its top {len(result.candidates)}"
+        detail = f"stage one put {last} at no. {ranked.index(last) + 1}, outside its top {len(result.candidates)}"
     elif fault == "wrong partner":
         detail = f"stage two chose {pair_label(result.speakers)}"
     else:

@@ -9,7 +9,8 @@ from msid_core.answers.evidence import Evidence
 from msid_core.answers.judgement import Pair, PairScore
 from msid_core.answers.results import Identification, StageOne
 from msid_core.arrays import Bools, Floats
-from msid_core.explain.pictures import over_all_frames
+from msid_core.explain.palette import Palette
+from msid_core.explain.pictures import Pixels, over_all_frames, rgba
 from msid_core.explain.words import pair_label, signed
 from msid_core.gmm.composite import Composition
 
@@ -78,6 +79,14 @@ def leading_speakers(stage: StageOne, truth: Sequence[str], most: int) -> list[i
     true = [speaker for speaker in order if stage.names[speaker] in truth]
     kept = set(list(dict.fromkeys([*order[:1], *true, *order]))[: max(most, len(true) + 1)])
     return [speaker for speaker in order if speaker in kept]
+
+
+def posterior_map(stage: StageOne, palette: Palette, speakers: Sequence[int]) -> Pixels:
+    """(frames, speakers, 4) RGBA: each speaker's colour, as opaque as their posterior."""
+    pixels = np.empty((len(stage.frames.active), len(speakers), 4), np.uint8)
+    pixels[:] = [rgba(palette[stage.names[speaker]]) for speaker in speakers]
+    pixels[:, :, 3] = 255 * over_all_frames(stage.frames, stage.posteriors[:, speakers], 0).clip(0, 1)
+    return pixels
 
 
 def duel_of(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msid_core.answers.answer import Answer
+from msid_core.answers.judgement import PairScore
 from msid_core.answers.results import Identification
 from msid_core.timelines.summary import Summary
 from msid_core.timelines.timeline import Timeline
@@ -67,3 +68,10 @@ def signed(number: float) -> str:
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def standing(result: Identification, listed: Sequence[PairScore]) -> str:
+    """What the first of the pairs that are listed is to the answer."""
+    if result.verdict in ("partial", "unknown") or not set(result.speakers) <= set(result.heard):
+        return "closest"
+    return "answer" if any(pair.score > result.pairs[0].score for pair in listed) else "best"

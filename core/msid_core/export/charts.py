@@ -164,7 +164,7 @@ def combinations_chart(swept: Sweep, title: str = "") -> Chart:
         _percent_axis(axes, axes.dataLim.y0)
 
     panel = Panel(varied[0].rstrip("_"), axis_title(varied[0]), partial(draw, varied[0]), 14)
-    caption = _sentences(title, f"{int(swept.counted.sum())} files", swept.fixed_in_words, INTERVALS)
+    caption = _sentences(title, f"{int(swept.counted.sum())} files, {swept.fixed_in_words}", INTERVALS)
     return Chart(swept.measure.title, caption, [panel], has_key=len(swept.varied) > 1)
 
 

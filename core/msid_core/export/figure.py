@@ -138,7 +138,7 @@ class _Scene:
         waves, picture = self._sound()
         rows = len(leading_speakers(result, truth, _MAPPED_SPEAKERS))
         speakers = partial(
-            panels.posterior_map, result=result, palette=self.palette, truth=truth, most=_MAPPED_SPEAKERS
+            panels.speaker_posteriors, result=result, palette=self.palette, truth=truth, most=_MAPPED_SPEAKERS
         )
         return [
             *_optional(*waves),
@@ -218,7 +218,7 @@ def _coloured(palette: Palette | None, result: Identification, truth: Sequence[s
     if palette:
         return palette
     palette = Palette(result.names)
-    palette.show([*result.speakers, *truth, *(candidate.speaker for candidate in result.candidates)])
+    palette.show([*result.heard, *(name for name in truth if name in result.names)])
     return palette
 
 

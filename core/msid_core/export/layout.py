@@ -27,7 +27,7 @@ _AXIS_LINES = 4
 """A tile's ticks, axis title and heading."""
 _GAP_LINES = 1.2
 """Between stacked panels."""
-_STACK_TO_TILES = 2.1
+_STACK_TO_TILES = 1.6
 """The ratio of their widths, side by side."""
 _KEY_ENTRY_LINES = 10
 """The width of one entry in the key."""
@@ -78,6 +78,8 @@ def _style(chart: Chart, width: Width) -> Any:
         "font.family": families_for(_printable(chart.title + chart.caption + chart.names)),
         "font.size": size,
         "text.parse_math": False,
+        # Hinted text changes its width with the resolution, so a line that was wrapped to fit could be cut.
+        "text.hinting": "no_hinting",
         "svg.fonttype": "none",
         "pdf.fonttype": 42,
         "axes.spines.top": False,

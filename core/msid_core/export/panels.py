@@ -12,7 +12,7 @@ from msid_core.answers.judgement import PairScore
 from msid_core.answers.results import Identification
 from msid_core.arrays import Floats
 from msid_core.explain import pictures, words
-from msid_core.explain.inspection import Duel, PairFit, leading_speakers
+from msid_core.explain.inspection import Duel, PairFit, leading_speakers, posterior_map
 from msid_core.explain.palette import DISPLAY_RANGE_DB, NEUTRAL, Palette
 from msid_core.export.drawing import colour_bar, heading, name_rows, shortened
 from msid_core.parameters import format_number
@@ -26,7 +26,7 @@ _TRUE = "✓ "
 _GAIN_COLOUR = "#0072B2"
 _LOSS_COLOUR = "#D55E00"
 _RIBBON_CHANNELS = 8
-_PAIR_NAME_WIDTH = 11
+_PAIR_NAME_WIDTH = 9
 """In Latin letters, for each of two names."""
 
 
@@ -50,7 +50,7 @@ def _marked(name: str, truth: Sequence[str]) -> str:
 
 
 def _frequency_axis(axes: Axes, band: Band, every: int = 1) -> None:
-    ticks = pictures.FREQUENCY_TICKS[::every]
+    ticks = [tick for tick in pictures.FREQUENCY_TICKS[::every] if band.low <= tick[0] <= band.high]
     axes.set_yticks([place for place, _ in ticks], [label for _, label in ticks])
     axes.set(ylabel="Frequency (Hz)", ylim=(band.low, band.high))
 
@@ -63,33 +63,40 @@ def waveform(axes: Axes, outline: Floats, span: Span) -> None:
 
 def cochleogram(axes: Axes, image: Image, title: str = "") -> None:
     low, high = image.range_db
-    extent = (*image.span, 0, CHANNELS)
-    shown = axes.imshow(image.levels.T, "Greys", aspect="auto", origin="lower", extent=extent, vmin=low, vmax=high)
+    levels, extent = image.levels[:, image.band.channels], (*image.span, image.band.low, image.band.high)
+    shown = axes.imshow(levels.T, "Greys", aspect="auto", origin="lower", extent=extent, vmin=low, vmax=high)
     _frequency_axis(axes, image.band, 2 if title else 1)
     colour_bar(axes, shown, "dB re speech")
     heading(axes, title)
 
 
 def credible_ribbon(axes: Axes, result: Identification, palette: Palette, lit: str | None) -> None:
-    """Along the top of a cochleogram. The frames of the speaker who is `lit` are tinted as well."""
-    span, limits, top = frames_span(result), axes.get_ylim(), result.frames.band.high
-    layers = [(pictures.credible_colours(result, palette, lit), top - _RIBBON_CHANNELS)]
-    layers += [(pictures.credible_colours(result, palette, lit, tint=True), 0)] if lit else []
-    for colours, bottom in layers:
-        axes.imshow(colours[None], aspect="auto", extent=(*span, bottom, top), interpolation="nearest")
-    axes.set_ylim(limits)
+    """Above a cochleogram. The neutral mark is half as high, and the frames of the speaker who is `lit` are tinted."""
+    span, band = frames_span(result), result.frames.band
+    top = band.high + _RIBBON_CHANNELS
+    colours = pictures.credible_colours(result, palette, lit)
+    is_neutral = (colours == pictures.rgba(NEUTRAL)).all(axis=1, keepdims=True)
+    layers = [(np.stack([colours * ~is_neutral, colours]), band.high + 1, top)]
+    layers += [(pictures.credible_colours(result, palette, lit, tint=True)[None], band.low, band.high)] if lit else []
+    for pixels, *heights in layers:
+        axes.imshow(pixels, aspect="auto", extent=(*span, *heights), interpolation="nearest")
+    axes.set_ylim(band.low, top)
+    heading(axes, "Credible frames, and cochleogram")
 
 
 def top_posterior(axes: Axes, result: Identification, palette: Palette) -> None:
-    heights = pictures.frame_confidence(result)
+    """On a log-odds scale."""
+    heights = pictures.log_odds_height(pictures.frame_confidence(result))
     edges = np.linspace(*frames_span(result), len(heights) + 1)
-    axes.stairs(heights, edges, fill=True, color=NEUTRAL, alpha=0.3)
+    axes.stairs(heights, edges, fill=True, color=NEUTRAL, alpha=0.25)
     credible = pictures.over_all_frames(result.frames, result.ranking.credible_for, -1)
     for speaker in np.unique(credible[credible >= 0]).astype(int):
         axes.stairs(heights * (credible == speaker), edges, fill=True, color=palette[result.names[speaker]])
-    axes.axhline(result.parameters.gamma, color="black", linestyle="--", linewidth=0.8)
-    axes.text(1.01, result.parameters.gamma, "γ", transform=axes.get_yaxis_transform(), va="center")
-    axes.set(ylabel="Top posterior", ylim=(0, 1.02))
+    gamma = float(pictures.log_odds_height(result.parameters.gamma))
+    axes.axhline(gamma, color="black", linestyle="--", linewidth=0.8)
+    axes.text(1.01, gamma, "γ", transform=axes.get_yaxis_transform(), va="center")
+    axes.set_yticks(*zip(*pictures.POSTERIOR_TICKS, strict=True))
+    axes.set(ylabel="Top posterior", ylim=(0, 1))
 
 
 def lanes(
@@ -114,11 +121,9 @@ def talk_times(axes: Axes, timeline: Timeline) -> None:
         axes.text(1.015, row, text, transform=axes.get_yaxis_transform(), va="center", size="small")
 
 
-def posterior_map(axes: Axes, result: Identification, palette: Palette, truth: Sequence[str], most: int) -> None:
+def speaker_posteriors(axes: Axes, result: Identification, palette: Palette, truth: Sequence[str], most: int) -> None:
     speakers = leading_speakers(result, truth, most)
-    pixels = np.empty((len(speakers), len(result.frames.active), 4))
-    pixels[:] = np.array([pictures.rgba(palette[result.names[speaker]]) for speaker in speakers])[:, None] / 255
-    pixels[:, :, 3] = pictures.over_all_frames(result.frames, result.posteriors[:, speakers], 0).T.clip(0, 1)
+    pixels = posterior_map(result, palette, speakers).swapaxes(0, 1)
     axes.imshow(
         pixels, aspect="auto", extent=(*frames_span(result), len(speakers) - 0.5, -0.5), interpolation="nearest"
     )
@@ -138,7 +143,7 @@ def lead(axes: Axes, result: Identification, duel: Duel) -> None:
 def owners(axes: Axes, image: Image, shares: Floats, names: Sequence[str], palette: Palette) -> None:
     """`shares` is (frames, 128): the first talker's."""
     low, high = image.range_db
-    blend = LinearSegmentedColormap.from_list("owners", [palette[name] for name in reversed(names)])
+    blend = LinearSegmentedColormap.from_list("owners", palette.telling_apart(names)[::-1])
     pixels = blend(shares.T.astype(float))
     pixels[:, :, 3] = np.clip((image.levels.T - low) / (high - low), 0, 1)
     shown = axes.imshow(pixels, blend, aspect="auto", origin="lower", extent=(*image.span, 0, CHANNELS), vmin=0, vmax=1)
@@ -169,7 +174,7 @@ def candidates(axes: Axes, result: Identification, palette: Palette, truth: Sequ
     _values_beside(
         axes, [f"{ranking.scores[speaker]:.1f} ({ranking.credible_counts[speaker]})" for speaker in speakers]
     )
-    axes.set_xlabel("Score (credible frames)")
+    axes.set_xlabel("Score (frames)")
     axes.locator_params("x", nbins=3)
     heading(axes, "Stage one: candidates")
 
@@ -187,8 +192,8 @@ def pairs(
     axes.hlines(range(len(listed)), differences, 0, colours)
     axes.scatter(differences, range(len(listed)), color=colours, clip_on=False, zorder=3)
     name_rows(axes, labels)
-    _values_beside(axes, ["answer", *map(words.signed, differences[1:])][: len(listed)])
-    axes.set_xlabel("Score less the answer’s")
+    _values_beside(axes, [words.standing(result, listed), *map(words.signed, differences[1:])] if listed else [])
+    axes.set_xlabel("Score difference")
     axes.locator_params("x", nbins=2)
     axes.margins(x=0.08)
     heading(axes, "Stage two: pairs")
@@ -199,11 +204,10 @@ def frame_spectrum(axes: Axes, result: Identification, fit: PairFit, index: int,
     inside, features, capped = band.channels, result.evidence.features[index], fit.capped[index]
     wide: dict[str, Any] = {"color": NEUTRAL, "alpha": 0.35, "linewidth": 5}
     axes.plot(places[inside], fit.reconstruction[index, inside], label="maximum", **wide)
-    for speaker, means, gain in zip(fit.pair, fit.means[index], fit.gains[index], strict=True):
-        name = result.names[speaker]
-        axes.plot(
-            places[inside], means[inside], color=palette[name], label=f"{shortened(name)} {format_number(gain)} dB"
-        )
+    names = [result.names[speaker] for speaker in fit.pair]
+    colours = palette.telling_apart(names)
+    for name, colour, means, gain in zip(names, colours, fit.means[index], fit.gains[index], strict=True):
+        axes.plot(places[inside], means[inside], color=colour, label=f"{shortened(name)} {format_number(gain)} dB")
     axes.plot(places[inside], features[inside], color="black", label=f"frame at {result.frames.times[index]:.2f} s")
     axes.plot(places[capped], features[capped], "x", color=_LOSS_COLOUR, label=f"{capped.sum()} capped by λ")
     axes.set_xticks(*zip(*pictures.FREQUENCY_TICKS, strict=True))

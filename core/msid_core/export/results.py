@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,6 +52,7 @@ class _Publishable:
             return None  # Nothing was scored, which the repr says.
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Scores, _Publishable):
     """A folder's scores. Those without a system's name are by the method that answered.
 
@@ -59,7 +60,10 @@ class Evaluation(Scores, _Publishable):
         outcomes: Each file's answers.
         tables: Each system's best guesses by TMR and condition.
         problems: Why some files aren't in the scores, and which are damaged.
+        caption: The bank and the settings, as its tables and charts print them.
     """
+
+    caption: str = ""
 
     @property
     def headline_score(self) -> Tally:
@@ -91,10 +95,10 @@ class Evaluation(Scores, _Publishable):
         return sheets.per_file_sheet(self.outcomes, self.names).records()
 
     def _sheet(self) -> Sheet:
-        return sheets.summary_sheet(self)
+        return sheets.summary_sheet(self, self.caption)
 
     def _chart(self) -> Chart:
-        return charts.accuracy_chart(self)
+        return charts.accuracy_chart(self, self.caption)
 
     def __str__(self) -> str:
         scores = (f"{each.title}: {self.table(self.system, each).overall}" for each in MEASURES.values())
