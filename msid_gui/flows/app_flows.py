@@ -28,5 +28,5 @@ class AppFlows:
         self.conversations = ConversationFlows(window, models, dialogs, self.voices)
         self.naming = NamingFlows(window, models, dialogs)
         self.remedies = Remedies(models, dialogs)
-        self.corpora = CorpusFlows(models, dialogs, self.files.open)
+        self.corpora = CorpusFlows(window, models, dialogs, self.files.open)
         self.menus = Menus(models, theme, dialogs, self.files, self.corrections)

@@ -2,6 +2,7 @@
 
 from msid_gui.model.banks import Banks
 from msid_gui.model.capture import Capture
+from msid_gui.model.comparer import Comparer
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.derived import Explanations
 from msid_gui.model.effects import SliderEffects
@@ -12,11 +13,13 @@ from msid_gui.model.learning import Learning
 from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.mixer import MixerModel
 from msid_gui.model.notices import Notices
+from msid_gui.model.parameter_history import ParameterHistory
 from msid_gui.model.playback import Playback
 from msid_gui.model.preferences import Preferences
 from msid_gui.model.reference import ReferenceModel
 from msid_gui.model.saves import Saves
 from msid_gui.model.scoring import ScoringModel
+from msid_gui.model.sliders import Sliders
 from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Jobs
 from msid_gui.model.timeline import TimelineModel
@@ -36,7 +39,9 @@ class AppModels:
         self.timeline = TimelineModel(source, scoring, self.history, jobs, notices)
         self.focus = Focus(source, scoring)
         self.explanations = Explanations(source, scoring, self.focus, notices)
-        self.effects = SliderEffects(source, scoring, self.explanations)
+        self.parameter_history = ParameterHistory(scoring)
+        effects = SliderEffects(source, scoring, self.explanations)
+        self.sliders = Sliders(source, scoring, effects, self.parameter_history, notices)
         self.banks = Banks(scoring, self.history, jobs, notices, self.preferences)
         self.banks.enrolled.connect(self.timeline.follow_enrolment)
         self.learning = Learning(source, scoring, self.timeline, self.banks, notices)
@@ -49,6 +54,7 @@ class AppModels:
         self.reference = ReferenceModel(source, scoring, self.timeline, notices)
         self.mixer = MixerModel(source, scoring, notices)
         self.corpus = Corpus(source, scoring, jobs, notices)
+        self.comparer = Comparer(scoring, self.corpus, jobs)
         self.tuner = Tuner(scoring, self.corpus, jobs, notices)
         self.lessons = LessonModel(source, scoring, self.focus, self.banks, self.mixer, self.corpus)
         self.layouts = Layouts(
@@ -74,6 +80,7 @@ class AppModels:
             model.worker.close()
         for derived in self.explanations.all:
             derived.close()
+        self.sliders.close()
         self.scoring.after_preview.close()
         self.jobs.close()
         self.timeline.store.close()
