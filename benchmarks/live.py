@@ -35,7 +35,7 @@ def measure(sets: Sets, report: Report) -> None:
     follower = Follower()
 
     def painted(parts: set[str]) -> None:
-        if parts & {"plots", "lanes"} and unpainted:
+        if "live" in parts and unpainted:
             to_picture.append(time.monotonic() - unpainted[0])
             unpainted.clear()
 

@@ -28,6 +28,7 @@ class Screen(QObject):
             pages.rankings.candidates: "candidates",
             pages.rankings.pairs: "pairs",
             pages.conversation.timeline.lanes: "lanes",
+            pages.live.sound: "live",
         }
         self._painted: set[str] = set()
         for widget in (self.window, *self._parts):

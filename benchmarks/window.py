@@ -89,10 +89,13 @@ def _time_an_hour(sets: Sets, screen: Screen, report: Report) -> None:
         screen.wait(lambda: models.is_settled)
         screen.pause(0.05)
         edits += [screen.ms_to_repaint("lanes", act) for act in (models.editor.delete, models.history.undo)]
+    models.focus.fit()
+    screen.pause(0.05)
+    # From the whole hour down to a third of a second.
     for _ in range(20):
         moves += [
             screen.ms_to_repaint("lanes", act)
-            for act in (lambda: models.focus.zoom(1.2), lambda: models.focus.pan(0.1))
+            for act in (lambda: models.focus.zoom(1.6), lambda: models.focus.pan(0.1))
         ]
     report.row("An edit, or its undoing, to the repaint (ms)", round(np.quantile(edits, 0.95)))
     report.row("A zoom or pan to the repaint (ms)", round(np.quantile(moves, 0.95)))

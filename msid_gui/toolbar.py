@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 from msid_core.methods.table import METHODS
 from msid_gui.actions import Actions
 from msid_gui.flows.menus import Menus
+from msid_gui.model.banks import bank_title
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme
@@ -104,7 +105,7 @@ class Toolbar(QToolBar):
 
     def _draw_bank(self) -> None:
         bank = self._scoring.bank
-        name = "none" if bank is None else "Demo (synthetic)" if bank.synthetic else short(bank.path.name, 24)
+        name = "none" if bank is None else "Demo (synthetic)" if bank.synthetic else short(bank_title(bank.path), 24)
         self.bank.setText(menu_text(f"{name}  "))
         self._fit()
 

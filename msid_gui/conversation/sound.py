@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPaintEvent, QPen
 
 from msid_core.explain import pictures
-from msid_core.explain.palette import DISPLAY_RANGE_DB
+from msid_core.explain.palette import NEUTRAL
 from msid_core.parameters import format_number
 from msid_core.sound.channels import CENTRES_HZ, FRAMES_PER_SECOND, Band
 from msid_core.sound.recording import Recording
@@ -60,6 +60,7 @@ class SoundView(Surface):
         self.setMinimumHeight(_LOWEST_LINES * self.fontMetrics().height())
         changes = scene.scoring.stage_one_changed, scene.timeline.changed, scene.theme.changed
         Redraw(self, self._follow_frames, *changes)
+        Redraw(self, self.update, scene.focus.contrast_changed)
 
     @property
     def _sound(self) -> Recording | Recent | None:
@@ -87,7 +88,7 @@ class SoundView(Surface):
     def describe(self, point: QPointF) -> str:
         sound, rows, scale = self._sound, self.rows, self.scene.scale
         if rows.ribbon.contains(point):
-            return "In colour: credible for someone who has a turn then. Pale: credible for someone else."
+            return "In colour: credible for someone who has a turn then. Grey: credible for someone else."
         if not isinstance(sound, Recording) or point.x() < scale.left:
             return ""
         seconds, band = scale.seconds(point.x()), Band.of_rate(sound.rate)
@@ -104,7 +105,7 @@ class SoundView(Surface):
             self._trail = CredibleTrail()
         if stage:
             self._trail.add(stage)
-        colours = self._trail.colours(scene.timeline.value, scene.scoring.palette, scene.theme.colours.line)
+        colours = self._trail.colours(scene.timeline.value, scene.scoring.palette, NEUTRAL)
         self._ribbon = sound_images.ribbon(colours)
         self.update()
 
@@ -121,16 +122,17 @@ class SoundView(Surface):
 
     def _images_of(self, sound: Recording | Recent, scale: Scale, rows: Rows) -> _Images | None:
         """Kept while only the cursor, the selection or the turns change."""
-        colours = self.scene.theme.colours
-        if self._drawn_for != (state := (sound, len(sound.cochleogram), scale, rows, colours)):
+        colours, range_db = self.scene.theme.colours, self.scene.focus.range_db
+        if self._drawn_for != (state := (sound, len(sound.cochleogram), scale, rows, colours, range_db)):
             self._drawn_for, self._images = state, None
             self._gauge(sound)
             cochleogram, outline, span = sound_images.columns_in(sound, scale)
             if len(cochleogram):
                 height = max(round(rows.wave.height()) - 2 * PAD, 1)
+                brightness = pixels.brightness(cochleogram, self._level, range_db)
                 self._images = _Images(
                     sound_images.waveform_stencil(outline, self._tallest, height, colours.panel),
-                    sound_images.shaded(pixels.brightness(cochleogram, self._level), colours.panel, colours.text),
+                    sound_images.shaded(brightness, colours.panel, colours.text),
                     span,
                 )
         return self._images
@@ -204,7 +206,7 @@ class SoundView(Surface):
             self._draw_colour_scale(painter, QRectF(PAD, row.top() + 1.6 * line, _COLOUR_SCALE_LINES * line, line / 2))
 
     def _draw_colour_scale(self, painter: QPainter, bar: QRectF) -> None:
-        colours, (low, high) = self.scene.theme.colours, DISPLAY_RANGE_DB
+        colours, (low, high) = self.scene.theme.colours, self.scene.focus.range_db
         ramp = QLinearGradient(bar.topLeft(), bar.topRight())
         ramp.setStops([(0, QColor(colours.panel)), (1, QColor(colours.text))])
         painter.fillRect(bar, ramp)

@@ -278,7 +278,5 @@ class TimelineModel(QObject):
         self._announce()
 
     def _announce(self) -> None:
-        names = [*self.value.talk_seconds, *(self.annotations.reference or Timeline()).talk_seconds]
-        self._scoring.keep_colours(names if self.is_conversation else [])
         self._scoring.follow_conversation(self.value if self.is_conversation else None)
         self.changed.emit()

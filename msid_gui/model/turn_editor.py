@@ -94,12 +94,23 @@ class TurnEditor(QObject):
             present = parameters.only or members
             self.lanes = live_lanes(self.lanes, value, present, parameters.strangers and bool(members))
             self.live_places = min(len(present), MOST_LIVE_MEMBERS) + parameters.strangers
-            self._scoring.keep_colours([lane.speaker for lane in self.lanes if lane.speaker])
         else:
             self.lanes = recorded_lanes(self.lanes, value, members)
+        self._scoring.keep_colours(self._names_on_show)
         self.overlap = span_array(value.with_voices_named().overlap())
         self.chosen_turns = self._turns_now([(turn.talker, turn) for turn in self.chosen_turns])
         self.changed.emit()
+
+    @property
+    def _names_on_show(self) -> list[str]:
+        """Most important first, since there may be more of them than colours."""
+        in_lanes = [lane.speaker for lane in self.lanes if lane.speaker]
+        if self._source.stream:
+            return in_lanes
+        if not self._timeline.is_conversation:
+            return []
+        reference = self._timeline.annotations.reference or Timeline()
+        return [*self._timeline.value.talk_seconds, *in_lanes, *reference.talk_seconds]
 
     def _turns_now(self, earlier: Sequence[tuple[Talker, Turn]]) -> list[Turn]:
         """Each talker's turn that now lies in the middle of the earlier one."""

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from msid_core import open_bank, read_labels, remove_speaker
 from msid_core.bank.changes import create_bank
 from msid_core.timelines.timeline import Turn
+from msid_gui.flows.discovery_dialog import DiscoveryDialog
 from msid_gui.flows.naming import NameDialog
 from tests.gui.lanes import LEFT, click_turn, drag, point
 from tests.gui.people import choose_file, click
@@ -221,3 +222,13 @@ def test_export_offers_a_timelines_formats_and_writes_it_whole_to_the_millisecon
     stops = [round(turn.stop, 3) for turn in turns]
     assert [each["stop"] for each in json.loads((tmp_path / "a.json").read_text())["timeline"]] == stops
     assert [turn.stop for turn in read_labels(tmp_path / "a.rttm")] == pytest.approx(stops, abs=1e-6)
+
+
+def test_a_workspaces_copy_of_a_bank_is_called_a_copy(app, launch, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    with app.meet(choose_file(tmp_path / "elsewhere" / "case"), click("Copy them")):
+        app.command("Save the workspace…")
+    other = launch(tmp_path / "elsewhere" / "case.msid").finish_jobs()
+    assert other.window.toolbar.bank.text().startswith("Copy of bank")
+    dialog = other.command("Find the voices…").window.findChild(DiscoveryDialog)
+    assert dialog.bank.currentText() == "Copy of bank (workspace case) (4 speakers)"

@@ -112,9 +112,7 @@ def test_found_voices_show_where_they_speak_and_can_join_a_new_bank(launch, talk
     strip = dialog.rows[1].strip
     image, ink = strip.grab().toImage(), app.window.theme.colours.accent
     middles = (round(strip.scale.x((turn.start + turn.stop) / 2)) for turn in talk.truth)
-    shown = [
-        image.pixelColor(x, strip.height() // 2).name().upper() == ink for x in middles
-    ]
+    shown = [image.pixelColor(x, strip.height() // 2).name().upper() == ink for x in middles]
     assert not any(shown[::2]) and any(shown[1::2])
     app.press("Enrol", dialog).finish_jobs()
     assert (app.scoring.bank.path.name, len(app.scoring.names), open_bank(bank_path).names) == ("callers.bank", 2, FOUR)
