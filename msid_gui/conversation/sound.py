@@ -93,10 +93,10 @@ class SoundView(Surface):
             return ""
         seconds, band = scale.seconds(point.x()), Band.of_rate(sound.rate)
         frame = round(seconds * FRAMES_PER_SECOND) - 1
-        if not (rows.cochleogram.contains(point) and 0 <= frame < len(sound.cochleogram)):
+        if not (rows.cochleogram.contains(point) and 0 <= frame < len(sound.outline)):
             return clock_to(seconds, 3)
         channel = min(int(len(band) * (self.height() - point.y()) / rows.cochleogram.height()), len(band) - 1)
-        level = format_number(round(float(sound.cochleogram[frame, channel]) - self._level))
+        level = format_number(round(float(sound.frame_store[frame : frame + 1][0, channel]) - self._level))
         return f"{clock_to(seconds, 3)}  ·  {CENTRES_HZ[channel]:.0f} Hz  ·  {level} dB"
 
     def _follow_frames(self) -> None:
@@ -111,10 +111,10 @@ class SoundView(Surface):
 
     def _gauge(self, sound: Recording | Recent) -> None:
         """One scale for a whole recording, so that a pause doesn't look like speech when it fills the view."""
-        if self._gauged_for == (state := (sound, len(sound.cochleogram))):
+        if self._gauged_for == (state := (sound, len(sound.outline))):
             return
         self._gauged_for = state
-        level = pictures.display_level(sound.cochleogram, Band.of_rate(sound.rate))
+        level = pictures.display_level(sound_images.frames_of(sound), Band.of_rate(sound.rate))
         if isinstance(sound, Recent):
             level = _LEVEL_INERTIA * self._level + (1 - _LEVEL_INERTIA) * max(level, _QUIETEST_STREAM_DB)
         self._level = level
@@ -123,7 +123,7 @@ class SoundView(Surface):
     def _images_of(self, sound: Recording | Recent, scale: Scale, rows: Rows) -> _Images | None:
         """Kept while only the cursor, the selection or the turns change."""
         colours, range_db = self.scene.theme.colours, self.scene.focus.range_db
-        if self._drawn_for != (state := (sound, len(sound.cochleogram), scale, rows, colours, range_db)):
+        if self._drawn_for != (state := (sound, len(sound.outline), scale, rows, colours, range_db)):
             self._drawn_for, self._images = state, None
             self._gauge(sound)
             cochleogram, outline, span = sound_images.columns_in(sound, scale)

@@ -10,6 +10,7 @@ from msid_core.arrays import Floats
 from msid_core.explain import pictures
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import outline as outline_of
+from msid_core.sound.frame_store import FrameStore
 from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Recent
 from msid_core.timelines.spans import Span
@@ -31,10 +32,14 @@ class Columns(NamedTuple):
     """The seconds that they cover, which reach just beyond the view."""
 
 
+def frames_of(sound: Recording | Recent) -> Floats | FrameStore:
+    return sound.frame_store if isinstance(sound, Recording) else sound.cochleogram
+
+
 def columns_in(sound: Recording | Recent, scale: Scale) -> Columns:
     count = max(round(scale.width), 1)
     first, last = math.floor(scale.start * FRAMES_PER_SECOND) - 1, math.ceil(scale.stop * FRAMES_PER_SECOND)
-    cochleogram, outline, dropped = sound.cochleogram, sound.outline, 0
+    cochleogram, outline, dropped = frames_of(sound), sound.outline, 0
     if isinstance(sound, Recent):
         # Columns keep to the same frames as the stream scrolls, or the picture would shimmer.
         dropped = sound.frames_so_far - len(cochleogram)

@@ -145,14 +145,14 @@ class MixtureView(TimePlots):
         elif recording:
             start, stop = (seconds * FRAMES_PER_SECOND for seconds in self._focus.plotted)
             frames = math.floor(start) - 1, math.ceil(stop)
-            image, outline, first, step = pictures.thinned(recording.cochleogram, recording.outline, *frames, _COLUMNS)
+            image, outline, first, step = pictures.thinned(recording.frame_store, recording.outline, *frames, _COLUMNS)
             rate = recording.rate
             if len(image) * step < _COLUMNS:
                 outline = outline_of(
                     recording.samples(*pictures.time_span(first, len(image))), self.width() * bool(len(image))
                 )
             level = (
-                pictures.display_level(recording.cochleogram, Band.of_rate(rate))
+                pictures.display_level(recording.frame_store, Band.of_rate(rate))
                 if self._level is None
                 else self._level
             )

@@ -1,6 +1,8 @@
 """Files as people bring them give the clean file's answer, or a message with the cause."""
 
+import itertools
 import struct
+import tracemalloc
 
 import av
 import numpy as np
@@ -9,6 +11,8 @@ from scipy.signal import butter, resample_poly, sosfilt
 
 import msid_core
 from msid_core import AudioError, Recording, identify, limits
+from msid_core.explain.pictures import thinned
+from msid_core.sound.frame_store import FrameStore
 from msid_core.sound.recording import as_recording
 from tests.sounds import RATE, TALKERS, conversation, demo_mix, write
 
@@ -175,3 +179,26 @@ def test_audio_is_a_path_or_a_recording(mixture_file):
     for wrong in (recording.samples(), None, 3):
         with pytest.raises(TypeError, match=f"path or a Recording, not {type(wrong).__name__}.*from_samples"):
             as_recording(wrong)
+
+
+@pytest.mark.parametrize("in_memory_bytes", [1000, 1 << 20])
+def test_stored_frames_slice_as_an_array_does(monkeypatch, in_memory_bytes):
+    monkeypatch.setattr("msid_core.sound.samples._IN_MEMORY_BYTES", in_memory_bytes)
+    frames, store = np.random.default_rng(0).normal(size=(203, 128)).astype(np.float32), FrameStore()
+    for block in np.split(frames, [1, 3, 8, 9, 50, 131]):
+        store.append(block)
+    for first, last, step in itertools.product((None, 3, 16, 300), (None, 0, 17, 500), (None, 3, 8, 24)):
+        assert np.array_equal(store[first:last:step], frames[first:last:step])
+
+
+def test_a_long_recording_keeps_little_of_its_cochleogram_in_memory(monkeypatch):
+    monkeypatch.setattr("msid_core.sound.samples._IN_MEMORY_BYTES", 1000)
+    recording, second = Recording(8000), np.random.default_rng(0).normal(0, 0.1, 8000).astype(np.float32)
+    recording.extend(second)
+    tracemalloc.start()
+    for _ in range(120):
+        recording.extend(second)
+    thinned(recording.frame_store, recording.outline, 0, 12_000, 700)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < recording.cochleogram.nbytes / 2

@@ -11,6 +11,7 @@ from msid_core.answers.results import StageOne
 from msid_core.arrays import SILENCE_DB, Floats, Ints
 from msid_core.explain.palette import Palette
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band, channel_at
+from msid_core.sound.frame_store import FrameStore, quick_step
 from msid_core.sound.frames import Frames
 
 Pixels = NDArray[np.uint8]
@@ -78,10 +79,10 @@ POSTERIOR_TICKS = [(float(log_odds_height(posterior)), str(posterior)) for poste
 
 
 def thinned(
-    cochleogram: Floats, outline: Floats, first: int, last: int, columns: int
+    cochleogram: Floats | FrameStore, outline: Floats, first: int, last: int, columns: int
 ) -> tuple[Floats, Floats, int, int]:
     """A frame range in about `columns` columns: cochleogram, waveform outline, first frame, frames per column."""
-    step = max(1, math.ceil((last - first) / columns))
+    step = quick_step(max(1, math.ceil((last - first) / columns)))
     first, last = max(0, first - first % step), min(last, len(cochleogram), len(outline))
     if last <= first:
         return cochleogram[:0], outline[:0], first, step
@@ -90,9 +91,9 @@ def thinned(
     return cochleogram[first:last:step], np.stack(extremes, axis=1), first, step
 
 
-def display_level(cochleogram: Floats, band: Band) -> float:
+def display_level(cochleogram: Floats | FrameStore, band: Band) -> float:
     """A reference for the colour scale, from a sample of the frames, for sound that hasn't been analysed."""
-    sample = cochleogram[:: 1 + len(cochleogram) // 500, band.channels]
+    sample = cochleogram[:: quick_step(1 + len(cochleogram) // 500)][:, band.channels]
     audible = sample[sample > SILENCE_DB]
     return max(float(np.quantile(audible, 0.9)), _QUIETEST_LEVEL_DB) if audible.size else 0.0
 

@@ -137,7 +137,7 @@ def apply_shares(recording: Recording, first_frame: int, shares: Floats) -> tupl
 
     rate = recording.rate
     # A last frame spans two hops, and a file may end up to one hop after that.
-    stop = first_frame + len(shares) + 2 * (first_frame + len(shares) == len(recording.cochleogram))
+    stop = first_frame + len(shares) + 2 * (first_frame + len(shares) == len(recording.frame_store))
     samples = recording.samples(first_frame / FRAMES_PER_SECOND, stop / FRAMES_PER_SECOND)
     transform = ShortTimeFFT(np.hanning(round(_STFT_SECONDS * rate)), rate // FRAMES_PER_SECOND, rate)
     spectra = transform.stft(samples)

@@ -59,10 +59,10 @@ def _frames_in(span: Span) -> tuple[int, int]:
 def _sound_panels(recording: Recording, span: Span, level: float | None, band: Band, view: View) -> tuple[Panel, Image]:
     """The waveform's panel, and the cochleogram in view."""
     levels, outline, first, step = pictures.thinned(
-        recording.cochleogram, recording.outline, *_frames_in(span), _COLUMNS
+        recording.frame_store, recording.outline, *_frames_in(span), _COLUMNS
     )
     extent = pictures.time_span(first, len(levels) * step)
-    level = pictures.display_level(recording.cochleogram, band) if level is None else level
+    level = pictures.display_level(recording.frame_store, band) if level is None else level
     wave = _timed("waveform", "Waveform", 2.5, span, partial(panels.waveform, outline=outline, span=extent))
     return wave, Image(levels - level, extent, band, view.range_db)
 

@@ -67,7 +67,7 @@ class Findings:
 
     def _inspected_part(self) -> dict[str, float]:
         """The times that the result is about, unless that is the whole recording."""
-        if self.result is None or len(self.result.frames.active) == len(self.recording.cochleogram):
+        if self.result is None or len(self.result.frames.active) == len(self.recording.frame_store):
             return {}
         start = self.result.frames.start / FRAMES_PER_SECOND
         return {"start": start, "stop": round(start + self.result.stretch.seconds, 2)}

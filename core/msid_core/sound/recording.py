@@ -15,9 +15,10 @@ from msid_core.checks import as_path
 from msid_core.errors import AudioError, WrongTypeError
 from msid_core.sound.audio import Downmix, check_format, write_audio
 from msid_core.sound.bandwidth import signal_band
-from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
+from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import Filterbank, outline
 from msid_core.sound.fingerprint import file_fingerprint, samples_fingerprint
+from msid_core.sound.frame_store import FrameStore, grown
 from msid_core.sound.frames import Frames
 from msid_core.sound.quantisation import rounding_noise
 from msid_core.sound.samples import SampleStore
@@ -28,7 +29,7 @@ _SAVED_SECONDS = 10
 
 
 class Recording:
-    """Mono sound that one thread may extend while others read it. A long one's samples go to a temporary file."""
+    """Mono sound that one thread may extend while others read it. A long one goes to temporary files."""
 
     def __init__(self, rate: int, *, path: Path | None = None, channels: int = 1, expected_seconds: float = 0) -> None:
         check_format(rate, channels, expected_seconds)
@@ -46,9 +47,8 @@ class Recording:
         """Whether the file lacks its end, as after an interrupted copy."""
         self._filterbank = Filterbank(rate)
         self._samples = SampleStore()
-        self._frame_count = 0
-        self._frames = np.empty((math.ceil(expected_seconds * FRAMES_PER_SECOND), CHANNELS), np.float32)
-        self._outline = np.empty((len(self._frames), 2), np.float32)
+        self.frame_store = FrameStore()
+        self._outline = np.empty((math.ceil(expected_seconds * FRAMES_PER_SECOND), 2), np.float32)
 
     @classmethod
     def from_samples(cls, samples: ArrayLike, rate: int) -> Recording:
@@ -98,16 +98,16 @@ class Recording:
         check_format(self.rate, self.channels, self.seconds + len(samples) / self.rate)
         frames = self._filterbank.push(samples)
         self._samples.append(samples)
-        first, last = self._frame_count, self._frame_count + len(frames)
+        first = len(self.frame_store)
+        last = first + len(frames)
         if last == first:
             return
-        if last > len(self._frames):
-            self._frames, self._outline = (_grown(array, 2 * last) for array in (self._frames, self._outline))
+        if last > len(self._outline):
+            self._outline = grown(self._outline, 2 * last)
         self._outline[first:last] = outline(
             self.samples(first / FRAMES_PER_SECOND, last / FRAMES_PER_SECOND), len(frames)
         )
-        self._frames[first:last] = frames
-        self._frame_count = last
+        self.frame_store.append(frames)
 
     @property
     def name(self) -> str:
@@ -128,14 +128,13 @@ class Recording:
 
     @property
     def cochleogram(self) -> Floats:
-        """(frames, 128) dB; frame i spans 10 i to 10 i + 20 ms."""
-        count = self._frame_count
-        return self._frames[:count]
+        """(frames, 128) dB; frame i spans 10 i to 10 i + 20 ms. Each use makes a copy."""
+        return self.frame_store[:]
 
     @property
     def outline(self) -> Floats:
         """(frames, 2): the lowest and highest sample of each 10 ms."""
-        count = self._frame_count
+        count = len(self.frame_store)
         return self._outline[:count]
 
     def samples(self, start: float = 0, stop: float = math.inf) -> Floats:
@@ -158,14 +157,14 @@ class Recording:
         """A stretch ready for scoring, on the channels with signal that it shares with `within`."""
         first, last = self._frame_range(start, stop)
         if last <= first:
-            return Frames.of(self.cochleogram[:0], Band.of_rate(self.rate) & within, first)
+            return Frames.of(self.frame_store[:0], Band.of_rate(self.rate) & within, first)
         loudest = (first + int(np.ptp(self.outline[first:last], axis=1).argmax())) / FRAMES_PER_SECOND
         around = self.samples(max(start, loudest - _JUDGED_SECONDS / 2), min(stop, loudest + _JUDGED_SECONDS / 2))
         band, noise = signal_band(around, self.rate) & within, rounding_noise(around, self.rate)
-        return Frames.of(self.cochleogram[first:last], band, first, noise)
+        return Frames.of(self.frame_store[first:last], band, first, noise)
 
     def _frame_range(self, start: float, stop: float) -> tuple[int, int]:
-        count = self._frame_count
+        count = len(self.frame_store)
         return round(max(start, 0) * FRAMES_PER_SECOND), round(min(stop * FRAMES_PER_SECOND, count))
 
 
@@ -179,12 +178,6 @@ def as_recording(audio: str | os.PathLike[str] | Recording) -> Recording:
         f"audio must be a file's path or a Recording, not {type(audio).__name__}; "
         "for samples, use Recording.from_samples(samples, rate)"
     )
-
-
-def _grown(array: Floats, rows: int) -> Floats:
-    larger = np.empty((rows, array.shape[1]), array.dtype)
-    larger[: len(array)] = array
-    return larger
 
 
 def _finished(growing: Iterator[Recording]) -> Recording:
