@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from msid_core.arrays import Floats
 
@@ -42,21 +42,19 @@ class Scale:
         """Uncut, as an image needs it."""
         return QRectF(self.x(start), row.top(), (stop - start) * self.pixels_per_second, row.height())
 
-    def fill(self, painter: QPainter, spans: Floats, row: QRectF, brush: QColor | QBrush) -> None:
-        """Ordered (spans, 2) seconds. Those that share a pixel are drawn as one, so an hour costs little."""
+    def fill(self, painter: QPainter, spans: Floats, row: QRectF, colour: QColor) -> None:
+        """(spans, 2) seconds, each at least a pixel wide. They are drawn as one image, so an hour costs little."""
         spans = spans[(spans[:, 1] > self.start) & (spans[:, 0] < self.stop)].clip(self.start, self.stop)
         if not len(spans):
             return
-        lefts, rights = np.rint(self.left + (spans - self.start) * self.pixels_per_second).T
+        lefts, rights = np.rint((spans - self.start) * self.pixels_per_second).astype(int).T
         rights = np.maximum(rights, lefts + 1)
-        breaks = lefts[1:] > rights[:-1]
-        lefts, rights, top, height = lefts[np.r_[True, breaks]], rights[np.r_[breaks, True]], row.top(), row.height()
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(brush)
-        painter.drawRects(
-            [QRectF(x, top, w, height) for x, w in zip(lefts.tolist(), (rights - lefts).tolist(), strict=True)]
-        )
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+        width = int(rights.max())
+        depth = np.cumsum(np.bincount(lefts, minlength=width) - np.bincount(rights)[:width])
+        content = ((depth > 0) * np.uint32(colour.rgba())).tobytes()
+        image = QImage(content, width, 1, QImage.Format.Format_ARGB32)
+        image.convertTo(QImage.Format.Format_ARGB32_Premultiplied)
+        painter.drawImage(QRectF(self.left, row.top(), width, row.height()), image)
 
 
 def write(painter: QPainter, box: QRectF, text: str, colour: str, side: Qt.AlignmentFlag = LEFT) -> None:

@@ -49,10 +49,9 @@ class ConversationPage(QWidget):
         main_tools.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         top = row(self.heading, main_tools, grow=self.heading)
         tools_bar = self._toolbar(_ON_THE_CHOICE, _TO_GO_ON, _TO_LOOK)
-        parts = top, self.timeline, self.reference, self.choice, tools_bar, self.table
-        layout = column(*parts, grow=self.timeline, spacing=2)
-        layout.insertSpacing(1, 4)
-        self.setLayout(layout)
+        # The tools lie above, since notices cover the bottom of the window.
+        parts = top, tools_bar, self.timeline, self.reference, self.choice, self.table
+        self.setLayout(column(*parts, grow=self.timeline, spacing=2))
         self.setFocusProxy(self.timeline.lanes)
         Redraw(self, self._fold, models.layouts.changed)
 

@@ -47,7 +47,7 @@ class Lane:
         """Turns that touch count as one here, as they do in the statistics."""
         return union((turn.start, turn.stop) for turn in self.turns)
 
-    @property
+    @cached_property
     def seconds(self) -> float:
         return total(self.speech)
 
@@ -69,6 +69,10 @@ class Lane:
                 seconds[turn.closest] += round(1000 * turn.seconds)
         return max(seconds, key=seconds.__getitem__, default=None)
 
+    def holding(self, turns: Sequence[Turn]) -> Lane:
+        """The same lane if nothing changed, so that an edit doesn't measure the other lanes again."""
+        return self if turns == self.turns else Lane(self.talker, turns)
+
     def between(self, start: float, stop: float) -> Sequence[Turn]:
         starts, stops = self.spans.T
         # In Live the unknown voices share a lane, so one turn can lie inside another.
@@ -84,7 +88,7 @@ def recorded_lanes(before: Sequence[Lane], timeline: Timeline, members: Sequence
     def first_order(talker: Talker) -> tuple[bool, int, str, int]:
         return not talker.speaker, order.get(talker.speaker or "", len(order)), talker.speaker or "", talker.voice or 0
 
-    lanes = [Lane(lane.talker, turns.get(lane.talker, ())) for lane in before]
+    lanes = [lane.holding(turns.get(lane.talker, ())) for lane in before]
     newcomers = sorted(turns.keys() - {lane.talker for lane in before}, key=first_order)
     waiting = [Lane(talker, turns[talker]) for talker in newcomers]
     heirs = [

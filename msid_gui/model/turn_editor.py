@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from msid_core import limits
 from msid_core.answers.judgement import Pair
-from msid_core.timelines.spans import Span, intersection
+from msid_core.timelines.spans import Span, intersection, overlaps
 from msid_core.timelines.timeline import Talker, Timeline, Turn
 from msid_gui.model.focus import Focus
 from msid_gui.model.lanes import MOST_LIVE_MEMBERS, Lane, is_doubtful, live_lanes, recorded_lanes, span_array
@@ -97,7 +97,7 @@ class TurnEditor(QObject):
         else:
             self.lanes = recorded_lanes(self.lanes, value, members)
         self._scoring.keep_colours(self._names_on_show)
-        self.overlap = span_array(value.with_voices_named().overlap())
+        self.overlap = span_array(overlaps(span for lane in self.lanes for span in lane.speech))
         self.chosen_turns = self._turns_now([(turn.talker, turn) for turn in self.chosen_turns])
         self.changed.emit()
 

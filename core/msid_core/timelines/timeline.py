@@ -223,7 +223,7 @@ class Timeline(Sequence[Turn]):
         """With the unknown voices no longer told apart, as verdicts, statistics, labels and scores count them."""
         if all(turn.voice is None for turn in self):
             return self
-        return replace(self, turns=[replace(turn, voice=None, closest=None) for turn in self])
+        return replace(self, turns=[replace(t, voice=None, closest=None) if t.speaker is None else t for t in self])
 
     def with_voices_named(self) -> Timeline:
         """With each unknown voice under its label as if that were a name, so that everything counts it by itself."""
@@ -350,9 +350,12 @@ class Timeline(Sequence[Turn]):
         )
 
     def _within(self, spans: Sequence[Span]) -> list[Turn]:
+        """`spans` are in order, and there is at least one."""
+        first, last = spans[0][0], spans[-1][1]
         return [
             turn if (start, stop) == (turn.start, turn.stop) else replace(turn, start=start, stop=stop)
             for turn in self.turns
+            if turn.stop > first and turn.start < last
             for start, stop in intersection([(turn.start, turn.stop)], spans)
         ]
 
