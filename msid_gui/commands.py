@@ -123,7 +123,7 @@ def main_commands(
             None,
             *(Command(f"{name} panel", partial(panels.toggle, name), f"Alt+{number}", fold=name,
                       when=partial(panels.offers, name), checked=partial(panels.shows, name))
-              for number, name in enumerate(panels.docks, start=1) if name != "Lessons"),
+              for number, name in enumerate(panels.docks, start=1)),
             *(Command(part.capitalize(), partial(layouts.toggle, part), key, fold=part.capitalize(),
                       when=lambda: not is_in("present"), checked=partial(layouts.is_open, part))
               for part, key in (("rankings", "W"), ("sliders", "P"))),

@@ -11,6 +11,7 @@ from msid_gui.conversation_pages import HEADED_BY_THE_ANSWER, conversation_page,
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.inspect_page import InspectPage
 from msid_gui.model.app_models import AppModels
+from msid_gui.present.page import PresentPage
 from msid_gui.tabs import TABS
 from msid_gui.theme import Theme
 from msid_gui.views.answer import AnswerView
@@ -52,6 +53,10 @@ class Pages(QWidget):
     def live(self) -> LivePage:
         return self._added(live_page(self._models, self._theme, self._flows, self._actions))
 
+    @cached_property
+    def present(self) -> PresentPage:
+        return self._added(PresentPage(self._models, self._theme, self._flows))
+
     def page(self, name: str) -> QWidget:
         """One of Inspect's views."""
         return self.inspect.view(name)
@@ -63,7 +68,7 @@ class Pages(QWidget):
 
     def _draw(self) -> None:
         layouts = self._models.layouts
-        layout = "inspect" if layouts.current == "present" else layouts.current
+        layout = layouts.current
         page: QWidget = getattr(self, layout)
         is_about_folder = layout == "inspect" and TABS[self.inspect.tab].is_about_folder
         self.answer.setVisible(layout == "inspect" or layout in HEADED_BY_THE_ANSWER)

@@ -6,12 +6,11 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QWidget
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.theme import Theme
-from msid_gui.views.lessons import LessonsPanel
 from msid_gui.views.mixer import MixerPanel
 from msid_gui.views.speakers import SpeakersPanel
 from msid_gui.workbench.browser import Browser
 
-_WIDTHS_IN_LINES = {"Speakers": 13, "Mixtures": 26, "Mixer": 18, "Lessons": 19}
+_WIDTHS_IN_LINES = {"Speakers": 13, "Mixtures": 26, "Mixer": 18}
 _WIDE_WINDOW = 1280
 """Pixels. From here on there is room for the speakers, until the user folds them."""
 
@@ -25,8 +24,7 @@ class Panels:
         self.speakers = SpeakersPanel(models.scoring, models.timeline, models.banks, flows.voices)
         self.browser = Browser(models.source, models.corpus, theme)
         self.mixer = MixerPanel(models.mixer, theme, flows.corpora.add_mixer_files, flows.corpora.add_mixer_folder)
-        self.lessons = LessonsPanel(models.scoring, models.mixer, models.lessons, theme)
-        panels = self.speakers, self.browser, self.mixer, self.lessons
+        panels = self.speakers, self.browser, self.mixer
         self.docks = {
             name: self._dock(name, panel, Qt.DockWidgetArea.LeftDockWidgetArea)
             for name, panel in zip(_WIDTHS_IN_LINES, panels, strict=True)
@@ -54,7 +52,7 @@ class Panels:
         """The name of the side panel on show, or none."""
         layouts = self._layouts
         if layouts.current == "present":
-            return "Lessons"
+            return ""
         chosen = layouts.recall("side")
         if chosen is not None and (chosen != "Mixtures" or self._corpus.mixtures):
             return chosen
@@ -77,7 +75,7 @@ class Panels:
 
     def draw(self) -> None:
         side = self.side
-        self._sliders.setVisible(self._layouts.is_open("sliders") or self._layouts.current == "present")
+        self._sliders.setVisible(self._layouts.is_open("sliders"))
         for name, dock in self.docks.items():
             if name != side:
                 dock.hide()

@@ -12,11 +12,9 @@ from msid_gui.model.preferences import Preferences
 
 CHOICES = ("System", "Light", "Dark")
 
-_SMALLEST_SCREEN = 1024, 640
-_LEAST_ENLARGEMENT = 1.15
-"""The factor on type for presenting, on a small screen."""
-_MOST_ENLARGEMENT = 1.7
-"""It grows with the screen, up to this."""
+_PROJECTOR = QSize(1024, 768)
+_PROJECTOR_ENLARGEMENT = 1.3
+"""The factor on type for presenting on such a screen. It grows and shrinks with the screen."""
 _ICON_PIXELS = 48
 _ICONS = {
     "open": '<path d="M3 6h6l2 2h10v11H3z"/>',
@@ -59,7 +57,7 @@ class Theme(QObject):
         self._preferences = preferences
         self._normal_font = QApplication.font()
         self.colours = LIGHT
-        self.is_large = False
+        self._enlargement = 1.0
         QApplication.setStyle("Fusion")
         QApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
@@ -72,15 +70,16 @@ class Theme(QObject):
         self._preferences["theme"] = choice
         self._apply()
 
-    def set_large(self, is_large: bool, screen: QSize) -> None:
-        """As large as the screen allows."""
-        room = min(screen.width() / _SMALLEST_SCREEN[0], screen.height() / _SMALLEST_SCREEN[1])
-        scale = min(_LEAST_ENLARGEMENT * max(room, 1), _MOST_ENLARGEMENT)
-        self.is_large = is_large
-        font = QFont(self._normal_font)
-        font.setPointSizeF(font.pointSizeF() * (scale if is_large else 1))
-        QApplication.setFont(font)
-        self.changed.emit()
+    def enlarge_for(self, screen: QSize | None) -> None:
+        """Type for the back of a room, or with None the usual size."""
+        room = min(screen.width() / _PROJECTOR.width(), screen.height() / _PROJECTOR.height()) if screen else 0
+        enlargement = max(1.0, round(_PROJECTOR_ENLARGEMENT * room, 1))
+        if enlargement != self._enlargement:
+            self._enlargement = enlargement
+            font = QFont(self._normal_font)
+            font.setPointSizeF(font.pointSizeF() * enlargement)
+            QApplication.setFont(font)
+            self.changed.emit()
 
     def _apply(self) -> None:
         system = DARK if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT

@@ -47,6 +47,8 @@ def tuning_commands(models: AppModels, flows: AppFlows, pages: Pages) -> Command
         "&Help": [
             Command("Lessons", toggle_lessons, "Ctrl+T", checked=lambda: bool(lessons.lesson),
                     tool=("lessons", "Lessons")),
+            Command("Step on in the lessons", lessons.step_on, "PgDown", when=lambda: lessons.lesson),
+            Command("Step back in the lessons", lessons.step_back, "PgUp", when=lambda: lessons.lesson),
             Command("Open lessons from a folder…", corpora.choose_lessons),
         ],
     }

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QResizeEvent
 from PySide6.QtWidgets import QMainWindow
 
 from msid_core.conversations.labels import LABEL_SUFFIXES
@@ -28,6 +28,7 @@ from msid_gui.views.parts import holder, row
 from msid_gui.views.status import StatusBar
 
 _REFRESH_MS = 60
+_RESIZE_MS = 150
 _USUAL_SIZE = QSize(1440, 900)
 _FRAME = QSize(16, 48)
 """Room for the title bar and borders, whose size is unknown until the window shows."""
@@ -36,7 +37,7 @@ _FRAME = QSize(16, 48)
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self._is_closed = self._was_inspecting = False
+        self._is_closed = False
         self.setAcceptDrops(True)
         self.setWindowTitle("msid")
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
@@ -44,6 +45,9 @@ class Window(QMainWindow):
         self.theme = theme = Theme(models.preferences)
         self.flows = flows = AppFlows(self, models, theme)
         self.commands = Actions(self)
+        # Before the pages hear of it, so that none is laid out in type too large for it.
+        models.layouts.changed.connect(self._follow_presenting)
+        self._resizing = debounce(self, _RESIZE_MS, self._size_type)
         self.pages = Pages(models, theme, flows, self.commands)
         self.setCentralWidget(self.pages)
         self.status = StatusBar(models.scoring, models.jobs, models.layouts)
@@ -91,19 +95,27 @@ class Window(QMainWindow):
             signal.connect(lambda: None if pause.isActive() else pause.start())
         for signal in (source.changed, source.grew):
             signal.connect(self._show_title)
-        models.layouts.changed.connect(self._follow_full_screen)
         models.lessons.about_to_open.connect(self._prepare_lessons)
-        models.lessons.lesson_changed.connect(self._stage_lesson)
-        models.lessons.closed.connect(lambda: self.pages.inspect.show_inspector(self._was_inspecting))
         self.commands.refresh()
 
-    def _follow_full_screen(self) -> None:
-        on = self.models.layouts.is_full_screen
-        if on != self.theme.is_large:
-            self.menuBar().setHidden(on)
-            self.toolbar.setHidden(on)
-            self.theme.set_large(on, self.screen().size())
+    def _follow_presenting(self) -> None:
+        is_full_screen, is_lesson = self.models.layouts.is_full_screen, self.models.layouts.current == "present"
+        self._size_type()
+        self.menuBar().setHidden(is_full_screen)
+        self.toolbar.setHidden(is_full_screen or is_lesson)
+        self.status.setHidden(is_lesson)
+        if is_full_screen != self.isFullScreen():
             self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _size_type(self) -> None:
+        if self.models.layouts.is_full_screen:
+            self.theme.enlarge_for(self.screen().size())
+        else:
+            self.theme.enlarge_for(self.size() if self.models.layouts.current == "present" else None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._resizing.start()
 
     def _show_title(self) -> None:
         title = "Microphone" if self.models.source.stream else self.models.source.title
@@ -126,13 +138,6 @@ class Window(QMainWindow):
     def _prepare_lessons(self) -> None:
         self.models.capture.stop()
         self.flows.workspaces.keep_for_next_launch()
-        self._was_inspecting = self.pages.inspect.shows_inspector
-
-    def _stage_lesson(self) -> None:
-        if lesson := self.models.lessons.lesson:
-            self.models.capture.stop()
-            self.pages.inspect.show_inspector(lesson.view == "inspector")
-            self.models.focus.show_tab("mixture" if lesson.view == "inspector" else lesson.view)
 
     def _show_shortcuts(self) -> None:
         show_shortcuts(self, self.commands.shortcuts)
@@ -162,9 +167,11 @@ class Window(QMainWindow):
         if not self.models.lessons.lesson:
             self.flows.workspaces.keep_for_next_launch()
         self.models.layouts.set_full_screen(False)
+        self.theme.enlarge_for(None)
         preferences = self.models.preferences
         preferences["geometry"] = self.saveGeometry()
         preferences["contrast"] = self.models.focus.range_db[0]
         preferences["splitter"] = self.pages.splitter.saveState()
         self.hide()
+        self._resizing.stop()
         self.models.close()

@@ -54,7 +54,7 @@ class AppModels:
         self.mixer = MixerModel(source, scoring, notices)
         self.corpus = Corpus(source, scoring, jobs, notices)
         self.tuner = Tuner(scoring, self.corpus, jobs, notices)
-        self.lessons = LessonModel(source, scoring, self.focus, self.banks, self.mixer, self.corpus)
+        self.lessons = LessonModel(source, scoring, self.focus, self.banks, self.mixer, self.corpus, self.parameter_history, notices)
         self.layouts = Layouts(
             source, self.timeline, self.capture, self.corpus, self.lessons, self.focus, self.preferences
         )
@@ -76,7 +76,7 @@ class AppModels:
         self.jobs.abandon_all()
         for model in (self.scoring, self.timeline, self.mixer, self.reference):
             model.worker.close()
-        for derived in self.explanations.all:
+        for derived in (*self.explanations.all, self.lessons.ticks):
             derived.close()
         self.sliders.close()
         self.scoring.after_preview.close()

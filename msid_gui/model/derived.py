@@ -124,7 +124,8 @@ class Explanations:
         answered = [scoring.result_changed]
         self.paper: OnDemand[Identification] = OnDemand(*common, self._plan_paper, answered, _PAPER_DELAY_MS)
         self.cause: OnDemand[str | None] = OnDemand(*common, self._plan_cause, answered, _PAPER_DELAY_MS)
-        self.all = self.fit, self.shares, self.paper, self.cause
+        self.conventional: OnDemand[tuple[str, ...]] = OnDemand(*common, self._plan_conventional, answered)
+        self.all = self.fit, self.shares, self.paper, self.cause, self.conventional
 
     @property
     def paper_result(self) -> Identification | None:
@@ -137,6 +138,11 @@ class Explanations:
         if result and fork and result.method != BASELINE.name:
             return lambda task: fork().identify(replace(result.parameters, method=BASELINE.name))
         return None
+
+    def _plan_conventional(self) -> Callable[[Task], tuple[str, ...]] | None:
+        """It scores every speaker's GMM, which a method may have had no need to do."""
+        result = self._scoring.result
+        return (lambda task: result.conventional) if result else None
 
     def _plan_cause(self) -> Callable[[Task], str | None] | None:
         answer, bank = self._scoring.result, self._scoring.bank

@@ -16,7 +16,7 @@ from msid_gui.model.timeline import TimelineModel
 
 type Layout = Literal["inspect", "conversation", "live", "present"]
 
-_OPEN_AT_FIRST: dict[Layout, set[str]] = {"inspect": {"rankings", "sliders"}, "present": {"rankings"}}
+_OPEN_AT_FIRST: dict[Layout, set[str]] = {"inspect": {"rankings", "sliders"}}
 
 
 class Layouts(QObject):

@@ -31,14 +31,20 @@ class AnswerView(QWidget):
         explanations: Explanations,
         capture: Capture,
         theme: Theme,
+        *,
+        is_brief: bool = False,
     ) -> None:
+        """One that `is_brief` has the headline and its marks alone."""
         super().__init__()
         self._source, self._scoring, self._timeline = source, scoring, timeline
         self._capture, self._theme, self._cause = capture, theme, explanations.cause
-        self.headline, self.details = described(Headline(), "Answer"), Facts(lines=2)
+        self._is_brief = is_brief
+        self.headline = described(Headline(scale=1.3) if is_brief else Headline(), "Answer")
+        self.details = Facts(lines=2)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.others = OtherAnswers(source, scoring, explanations, theme)
         self.setLayout(row(column(self.headline, self.details, spacing=0), self.others))
+        self.details.setHidden(is_brief)
         Redraw(
             self,
             self._draw,
@@ -101,7 +107,7 @@ class AnswerView(QWidget):
         if answer.full:
             marks.append(("Full composition", colours.accent))
         talkers, bank = set(self._scoring.truth), self._scoring.bank
-        if bank and bank.synthetic and talkers and talkers <= set(bank.names):
+        if bank and bank.synthetic and talkers and talkers <= set(bank.names) and not self._is_brief:
             marks.append(("Synthetic voices", colours.muted))
         return marks
 

@@ -60,6 +60,7 @@ class Bars(QWidget):
         self.remark, self.empty_text = "", ""
         self.bars: list[Bar] = []
         self.current, self._scrolled = -1, 0
+        self.most_rows: int | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumHeight(90)
@@ -76,7 +77,8 @@ class Bars(QWidget):
         line = self.fontMetrics().height()
         top = _PAD + (1 + _HEADING_SCALE) * line
         space = self.height() - top - _PAD / 2
-        height = min(max(space / max(CANDIDATES, len(self.bars)), _TIGHTEST_LINES * line), 2 * line)
+        count = self.most_rows or max(CANDIDATES, len(self.bars))
+        height = min(max(space / count, _TIGHTEST_LINES * line), 2 * line)
         places = range(len(self.bars))
         wanted = [*(at for at in places if self.bars[at].is_true or at == self.current), *places[self._scrolled :]]
         shown = sorted(list(dict.fromkeys([*wanted, *reversed(places)]))[: max(1, int(space / height + 0.01))])
@@ -130,7 +132,7 @@ class Bars(QWidget):
                 painter.drawText(self.rect().adjusted(20, line, -20, 0), flags, self.empty_text)
                 return
             heading.translate(0, _HEADING_SCALE * line + _PAD / 2)
-            hidden = f"{len(rows)} of {len(self.bars)} fit: scroll" if len(rows) < len(self.bars) else ""
+            hidden = f"{len(rows)} of {len(self.bars)} fit: scroll" if len(rows) < len(self.bars) and not self.most_rows else ""
             remark = self.remark or hidden
             names = [f"{self.headings[0]} ({remark})", remark] if remark else []
             room = label[1] + track[1]

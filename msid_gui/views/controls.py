@@ -10,7 +10,7 @@ from msid_gui.model.sliders import Sliders
 from msid_gui.theme import Theme
 from msid_gui.views.parameter_sliders import GainsSlider, value_slider
 from msid_gui.views.parts import STRETCH, Line, Redraw, column, described, holder, label, row, tooltip
-from msid_gui.views.pills import Pill
+from msid_gui.views.pills import Pill, menu_pill
 
 _MORE = "more sliders"
 _GAP = 18
@@ -53,11 +53,7 @@ class Controls(QWidget):
         self.effect = EffectLine(sliders)
         self.undo = Pill("Undo setting", sliders.history.undo, "Take back the last change of a parameter (Ctrl+Alt+Z)")
         reset = Pill("Reset", sliders.reset, "Put every slider back to its default (Ctrl+0)")
-        self.presets = Pill(
-            "Presets ▾",
-            lambda: presets.popup(self.presets.mapToGlobal(self.presets.rect().bottomLeft())),
-            "Named settings",
-        )
+        self.presets = menu_pill("Presets ▾", presets, "Named settings")
         self.preset_menu = presets
         buttons = row(self.more, self.effect, self.undo, reset, self.presets, grow=self.effect)
         # The window's bottom edge stays put, so a fold that opens above the buttons leaves them under the pointer.

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from msid_gui.theme import faded
 from msid_gui.views.parts import scaled_font
 
-_SCALES = (1.9, 1.7, 1.5, 1.3, 1.15)
+_SCALES = (1.9, 1.7, 1.5, 1.3, 1.15, 1.0)
 _MIDDLE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _MARK_GAP = 8
 
@@ -17,8 +17,10 @@ _MARK_GAP = 8
 class Headline(QWidget):
     """Long names make the text smaller, and only then are they cut short. The first mark always has room."""
 
-    def __init__(self) -> None:
+    def __init__(self, scale: float = _SCALES[0]) -> None:
+        """`scale` is the largest size of its type, against the usual."""
         super().__init__()
+        self._scales = [each for each in _SCALES if each <= scale]
         self.text = ""
         self.dots: dict[str, str] = {}
         """Each name's colour, in the order of the text."""
@@ -26,7 +28,7 @@ class Headline(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, round(self.fontMetrics().height() * _SCALES[0] * 1.1))
+        return QSize(0, round(self.fontMetrics().height() * self._scales[0] * 1.1))
 
     def lay_out(self) -> tuple[float, list[tuple[str, str]]]:
         """The font's scale, and the pieces of text, each with its dot's colour or none."""
@@ -40,7 +42,7 @@ class Headline(QWidget):
         rooms = (
             whole - sum(self._mark_width(mark) + _MARK_GAP for mark in kept) for kept in (self.marks, self.marks[:1])
         )
-        for room, scale in product(rooms, _SCALES):
+        for room, scale in product(rooms, self._scales):
             metrics = QFontMetrics(scaled_font(scale, bold=True))
             if sum(metrics.horizontalAdvance(text) for text, _ in pieces) <= room:
                 return scale, pieces

@@ -23,7 +23,7 @@ class OtherAnswers(QWidget):
         super().__init__()
         self._source, self._scoring, self._explanations, self._theme = source, scoring, explanations, theme
         self._is_allowed = True
-        self.simpler = described(Line(), "The answer of the paper’s method")
+        self.simpler = described(Line(), f"The answer of {BASELINE.phrase}")
         self.conventional = described(Line(), "Conventional scoring’s answer")
         self._captions = (
             label(BASELINE.title.removeprefix("The ").capitalize(), muted=True),
@@ -37,7 +37,7 @@ class OtherAnswers(QWidget):
             grid.addWidget(caption, index, 0)
             grid.addWidget(line, index, 1)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        for signal in (scoring.result_changed, explanations.paper.changed, theme.changed):
+        for signal in (scoring.result_changed, explanations.paper.changed, explanations.conventional.changed, theme.changed):
             signal.connect(self._draw)
 
     def sizeHint(self) -> QSize:
@@ -60,7 +60,8 @@ class OtherAnswers(QWidget):
         if result and said.text == Said.of(result, None).text:
             said = said._replace(text=headline(result))
         self._say(self.simpler, said)
-        self._say(self.conventional, Said.of_guess(result.conventional, result, mixture) if result else Said("", None))
+        ranked = self._explanations.conventional.get()
+        self._say(self.conventional, Said.of_guess(ranked, result, mixture) if result and ranked else Said("", None))
 
     def _say(self, line: Line, said: Said) -> None:
         line.setText(MARK_SIGNS[said.mark] + said.text)

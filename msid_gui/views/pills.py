@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QSizePolicy, QTabBar, QWidget
 
 from msid_gui.theme import faded
 from msid_gui.views.parts import Redraw, by_keyboard, described, row
@@ -21,6 +21,7 @@ class Pill(QAbstractButton):
         super().__init__(text=text, checkable=True)
         by_keyboard(described(self, text, explanation))
         self._is_bold = is_bold
+        self._reserved = ""
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.clicked.connect(lambda: action())
@@ -36,12 +37,18 @@ class Pill(QAbstractButton):
         Redraw(pill, follow, action.changed)
         return pill
 
+    def reserve(self, text: str) -> None:
+        """Stay as wide as this text needs, so that a change of words moves no neighbour."""
+        self._reserved = text
+        self.updateGeometry()
+
     def nextCheckState(self) -> None:
         pass
 
     def sizeHint(self) -> QSize:
         line = self.fontMetrics().height()
-        return QSize(self.fontMetrics().horizontalAdvance(self.text()) + line + 2, line + (8 if self._is_bold else 5))
+        words = max(map(self.fontMetrics().horizontalAdvance, (self.text(), self._reserved)))
+        return QSize(words + line + 2, line + (8 if self._is_bold else 5))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette = self.palette()
@@ -58,6 +65,11 @@ class Pill(QAbstractButton):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), _RADIUS, _RADIUS)
             painter.setPen(text)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text())
+
+
+def menu_pill(text: str, menu: QMenu, explanation: str) -> Pill:
+    pill: Pill = Pill(text, lambda: menu.popup(pill.mapToGlobal(pill.rect().bottomLeft())), explanation)
+    return pill
 
 
 class Segments(QWidget):

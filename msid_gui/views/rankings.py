@@ -1,5 +1,7 @@
 """Stage one's candidates and stage two's pairs."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSizePolicy, QWidget
 
@@ -34,8 +36,9 @@ class PairDialog(QDialog):
 
 
 class Rankings(QWidget):
-    def __init__(self, source: SourceModel, scoring: ScoringModel, focus: Focus, theme: Theme) -> None:
+    def __init__(self, source: SourceModel, scoring: ScoringModel, focus: Focus, theme: Theme, *, offers_any_pair: bool = True) -> None:
         super().__init__()
+        self._offers_any_pair = offers_any_pair
         self._source, self._scoring, self._focus = source, scoring, focus
         self.candidates = described(
             Bars(theme, "Stage one: candidates", ("Speaker", "Score", "Frames")),
@@ -64,6 +67,11 @@ class Rankings(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(_LEAST_WIDTH_IN_LINES * self.fontMetrics().height(), super().minimumSizeHint().height())
+
+    def show_lists(self, names: Collection[str]) -> None:
+        """Any of "candidates" and "pairs"."""
+        self.candidates.setVisible("candidates" in names)
+        self.pairs.setVisible("pairs" in names)
 
     def ask_for_pair(self) -> None:
         bank, pair = self._scoring.bank, self._focus.pair
@@ -143,7 +151,7 @@ class Rankings(QWidget):
         result, pairs, chosen = self._scoring.result, self._scoring.pairs, set(self._focus.chosen_pair or ())
         lengths = pixels.pair_bars(pairs) if pairs else ()
         bars = [self._pair_bar(result, pair, *parts) for pair, parts in zip(pairs, lengths, strict=True) if result]
-        self.any_pair.setVisible(bool(result and bars and not (result.full or self._source.stream)))
+        self.any_pair.setVisible(bool(self._offers_any_pair and result and bars and not (result.full or self._source.stream)))
         self.pairs.empty_text = self._empty_text("pairs")
         self.pairs.show_bars(bars, next((i for i, pair in enumerate(pairs) if set(pair.members) == chosen), -1))
 

@@ -19,10 +19,14 @@ class TextBox(QLineEdit):
     Enter and Esc give the keyboard back, so that Space plays again.
     """
 
+    _entered = Signal(str)
+    """Through a signal, so that an error is reported as it is, and the key press still finishes."""
+
     def __init__(self, characters: int | None, entered: Callable[[str], object], *, takes_spaces: bool = False) -> None:
         """With no number of `characters`, it takes the room that there is."""
         super().__init__()
-        self._characters, self._entered, self._shown, self._takes_spaces = characters, entered, "", takes_spaces
+        self._characters, self._shown, self._takes_spaces = characters, "", takes_spaces
+        self._entered.connect(entered)
         self.after: QWidget | None = None
         """Where the keyboard goes next."""
         self.editingFinished.connect(self._offer)
@@ -37,7 +41,7 @@ class TextBox(QLineEdit):
         typed = self.text()
         self.show_value(self._shown)
         if typed != self._shown:
-            self._entered(typed)
+            self._entered.emit(typed)
 
     def _fit(self) -> None:
         if self._characters:

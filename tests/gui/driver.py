@@ -37,6 +37,11 @@ class Driver:
     def finish_jobs(self):
         return self.settle().until(lambda: not self.models.jobs.tasks).settle()
 
+    def explained(self):
+        """Waits for what the views ask for once they have the answer."""
+        self.settle().qtbot.wait(5)
+        return self.until(lambda: not any(each.is_busy for each in (*self.models.explanations.all, self.models.lessons.ticks)))
+
     def command(self, text):
         self.window.commands.refresh()
         (action,) = (each for each in self.window.actions() if each.text() == text)

@@ -18,11 +18,6 @@ from tests.gui.driver import SilentPlayer
 from tests.sounds import demo_mix, write
 
 
-def explained(app):
-    app.settle().qtbot.wait(5)
-    return app.until(lambda: not any(each.is_busy for each in app.models.explanations.all))
-
-
 def test_bisection_finds_every_boundary_with_few_answers():
     truth, asked = ["a"] * 7 + ["b"] * 30 + ["c"] * 2 + ["d"] * 61, []
     assert along(100, lambda at: asked.append(at) or truth[at]) == truth
@@ -33,23 +28,23 @@ def test_bisection_finds_every_boundary_with_few_answers():
 def test_on_the_demo_lambda_and_the_gains_flip_the_papers_answer_and_say_so(app):
     paper, controls = app.pages.answer.others.simpler, app.controls
     for slider in (controls.lambda_, controls.gains):
-        assert explained(app.press("Reset")) and paper.text().startswith("✓")
+        assert app.press("Reset").explained() and paper.text().startswith("✓")
         app.qtbot.keyClick(slider.slider, Qt.Key.Key_End)
-        explained(app)
+        app.explained()
         wrong = identify(app.source.recording, app.scoring.bank, replace(app.scoring.parameters, method="paper"))
         said = Said.of(wrong, None).text
         assert set(wrong.speakers) != set(DEMO.talkers) and paper.text() == f"✗ {said}"
         assert controls.effect.text().startswith(f"Paper: now {said}")
 
-    before = int((explained(app.press("Reset")).scoring.result.ranking.credible_for >= 0).sum())
-    explained(app.type(controls.gamma.box, "0.85"))
+    before = int((app.press("Reset").explained().scoring.result.ranking.credible_for >= 0).sum())
+    app.type(controls.gamma.box, "0.85").explained()
     after = int((app.scoring.result.ranking.credible_for >= 0).sum())
     assert before < after and f"{before} → {after} credible frames" in controls.effect.text()
 
 
 def test_the_tracks_show_both_methods_and_a_click_goes_there(app, demo_bank):
     slider = app.controls.lambda_
-    lanes = explained(app).until(lambda: slider.slider.lanes.get("paper")).controls.lambda_.slider.lanes
+    lanes = app.explained().until(lambda: slider.slider.lanes.get("paper")).controls.lambda_.slider.lanes
     assert list(lanes) == ["paper", "refined"]
     edges = [at for at, (left, right) in enumerate(pairwise(lanes["paper"])) if left != right]
     assert {"right", "wrong"} <= {said.mark for said in lanes["paper"]}

@@ -1,0 +1,1 @@
+"""The Present layout: one lesson at a time, with only what it talks about."""
