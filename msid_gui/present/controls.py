@@ -14,6 +14,7 @@ from msid_gui.views.mixer import mixer_slider
 from msid_gui.views.parameter_sliders import GainsSlider, value_slider
 from msid_gui.views.parts import STRETCH, Redraw, button, holder, row
 from msid_gui.views.pills import Pill, Segments
+from msid_gui.views.track import Track
 
 
 class LessonControls(QWidget):
@@ -39,6 +40,8 @@ class LessonControls(QWidget):
                     self._slots.addWidget(self.by_field[field], 1)
             for field, slider in self.by_field.items():
                 slider.setVisible(field in lesson.sliders)
+            for track in self.findChildren(Track):
+                track.set_plain("answer" not in lesson.panels)
             self._play.setVisible(lesson.has_sound)
             self._show_me.setVisible(lesson.has_change)
 

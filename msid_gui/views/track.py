@@ -32,9 +32,18 @@ class Track(QSlider):
         self._theme = theme
         self.lanes: Lanes = {}
         """Each method's answer at each position, or none while they are being tried. Without lanes it is plain."""
+        self._offered: Lanes = {}
+        self._is_plain = False
         theme.changed.connect(self.update)
 
+    def set_plain(self, is_plain: bool) -> None:
+        """Where the answer isn't on show, its lanes would only distract."""
+        self._is_plain = is_plain
+        self.show_lanes(self._offered)
+
     def show_lanes(self, lanes: Lanes) -> None:
+        self._offered = lanes
+        lanes = {} if self._is_plain else lanes
         if lanes != self.lanes:
             self.lanes = lanes
             self.update()
