@@ -90,6 +90,7 @@ class Window(QMainWindow):
             scoring.result_changed,
             scoring.parameters_changed,
             models.tuner.changed,
+            models.comparer.changed,
             models.parameter_history.changed,
         ):
             signal.connect(lambda: None if pause.isActive() else pause.start())
