@@ -13,7 +13,7 @@ from msid_gui.model.preferences import Preferences
 CHOICES = ("System", "Light", "Dark")
 
 _PROJECTOR = QSize(1024, 768)
-_PROJECTOR_ENLARGEMENT = 1.3
+_PROJECTOR_ENLARGEMENT = 1.4
 """The factor on type for presenting on such a screen. It grows and shrinks with the screen."""
 _ICON_PIXELS = 48
 _ICONS = {

@@ -40,7 +40,12 @@ class CapView(Plots):
         self._posterior.addItem(self._bars)
         self.leaders: list[str] = []
         Redraw(
-            self, self._draw, scoring.result_changed, lessons.lesson_changed, theme.changed, self._spectrum.vb.sigResized
+            self,
+            self._draw,
+            scoring.result_changed,
+            lessons.lesson_changed,
+            theme.changed,
+            self._spectrum.vb.sigResized,
         )
 
     def restyle(self) -> None:
@@ -76,7 +81,7 @@ class CapView(Plots):
         ]
         self.write_key(self.key, key)
         # From the frame alone, so that the axis stays put while λ moves.
-        low, high = frame.levels.min() - 3 * _MARGIN_DB, frame.levels.max() + _MARGIN_DB
+        low, high = float(frame.levels.min()) - 3 * _MARGIN_DB, float(frame.levels.max()) + _MARGIN_DB
         top = low + (high - low) / (1 - self.share_of_height(self.key))
         self._spectrum.setRange(xRange=(band.low, band.high), yRange=(low, top), padding=0)
         masked = masked_channels(scene.result, scene.mix, index) if scene.mix else np.zeros(len(band), bool)

@@ -58,6 +58,7 @@ class PresentPage(QWidget):
         body = holder(row(self._left, self._right, grow=self._right, spacing=10))
         body.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self.header, body, grow=body, spacing=4))
+        self.setContentsMargins(4, 0, 0, 0)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         Redraw(self, self._draw, lessons.lesson_changed, theme.changed)
         Redraw(self, self._draw_claims, lessons.ticks.changed)

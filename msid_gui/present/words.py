@@ -6,14 +6,23 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QImage, QResizeEvent, QTextCursor, QTextDocument
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QImage,
+    QResizeEvent,
+    QTextCursor,
+    QTextDocument,
+    QTextLength,
+    QTextTable,
+)
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from msid_core.explain.pictures import Pixels, rgba
 from msid_gui.theme import Theme
 from msid_gui.views.parts import Redraw, described, scaled_font
 
-_SCALES = (1.45, 1.3, 1.2, 1.1, 1.0, 0.9)
+_SCALES = (1.4, 1.3, 1.2, 1.1, 1.0, 0.9)
 """Of the window's type. Text that doesn't fit at the last one scrolls."""
 _EQUATION = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 _EQUATION_SCALE = 1.1
@@ -33,6 +42,24 @@ def typeset(tex: str) -> Pixels | None:
     except ValueError:
         return None
     return np.array(parsed.image, np.uint8)
+
+
+def _space_out(document: QTextDocument, pixels: float) -> None:
+    """Qt's Markdown leaves the same small gaps at any size of type, which is `pixels` high."""
+    block = document.begin()
+    while block.isValid():
+        cursor, spacing = QTextCursor(block), block.blockFormat()
+        if not cursor.currentTable():
+            spacing.setTopMargin(0)
+            spacing.setBottomMargin((0.35 if block.textList() else 0.7) * pixels if block.text() else 0)
+            cursor.setBlockFormat(spacing)
+        block = block.next()
+    for table in document.rootFrame().childFrames():
+        if isinstance(table, QTextTable):
+            style = table.format()
+            style.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+            style.setBottomMargin(0.7 * pixels)
+            table.setFormat(style)
 
 
 class Words(QTextBrowser):
@@ -85,6 +112,7 @@ class Words(QTextBrowser):
         document.setMarkdown(_EQUATION.sub(link, self._markdown), _MARKDOWN)
         for name, image in images.items():
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+        _space_out(document, pixels)
         document.markContentsDirty(0, document.characterCount())
         self.moveCursor(QTextCursor.MoveOperation.Start)
 

@@ -28,6 +28,7 @@ _SHORTEST_BAR = 16
 """Pixels kept for the bars, however long the labels are."""
 _TIGHTEST_LINES = 0.78
 """A row's least height, in lines of text. Rows that don't fit then are scrolled to."""
+_LOOSEST_LINES = 2.6
 _HEADING_SCALE = 0.88
 """Of the usual type."""
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
@@ -78,7 +79,7 @@ class Bars(QWidget):
         top = _PAD + (1 + _HEADING_SCALE) * line
         space = self.height() - top - _PAD / 2
         count = self.most_rows or max(CANDIDATES, len(self.bars))
-        height = min(max(space / count, _TIGHTEST_LINES * line), 2 * line)
+        height = min(max(space / count, _TIGHTEST_LINES * line), _LOOSEST_LINES * line)
         places = range(len(self.bars))
         wanted = [*(at for at in places if self.bars[at].is_true or at == self.current), *places[self._scrolled :]]
         shown = sorted(list(dict.fromkeys([*wanted, *reversed(places)]))[: max(1, int(space / height + 0.01))])
@@ -132,7 +133,11 @@ class Bars(QWidget):
                 painter.drawText(self.rect().adjusted(20, line, -20, 0), flags, self.empty_text)
                 return
             heading.translate(0, _HEADING_SCALE * line + _PAD / 2)
-            hidden = f"{len(rows)} of {len(self.bars)} fit: scroll" if len(rows) < len(self.bars) and not self.most_rows else ""
+            hidden = (
+                f"{len(rows)} of {len(self.bars)} fit: scroll"
+                if len(rows) < len(self.bars) and not self.most_rows
+                else ""
+            )
             remark = self.remark or hidden
             names = [f"{self.headings[0]} ({remark})", remark] if remark else []
             room = label[1] + track[1]

@@ -91,8 +91,8 @@ class MixtureView(TimePlots):
         super().restyle()
         colours, line = self.theme.colours, QFontMetrics(scaled_font(1)).height()
 
-        self._scale.setFixedWidth(3.6 * line)
-        self._scale.getAxis("right").setWidth(3 * line)
+        self._scale.setFixedWidth(3.9 * line)
+        self._scale.getAxis("right").setWidth(3.3 * line)
         self.style_axis(self._scale.getAxis("right"), "dB re speech")
         self.gamma_line.setPen(colours.text, style=Qt.PenStyle.DashLine)
         self.gamma_line.setHoverPen(colours.accent, width=3)

@@ -21,8 +21,6 @@ from msid_core.export.formats import FORMATS, export
 from msid_core.gmm.model import VARIANCE_FLOOR_DB2
 from msid_core.presets import change_preset, read_presets
 from msid_core.workspace import Workspace, open_workspace, save_workspace
-from msid_gui.model.lessons import holds, read_lesson, read_lessons
-from msid_gui.places import DEMO_SENTENCES, LESSONS
 from tests.sounds import RATE, demo_mix
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -126,33 +124,6 @@ def test_silence_exports_and_nothing_is_replaced_unasked(small_bank, tmp_path, s
         assert json.loads(path.read_text())["verdict"] == "no speech"
 
 
-@pytest.mark.parametrize("lesson", read_lessons(LESSONS, DEMO_SENTENCES), ids=lambda lesson: lesson.title)
-def test_what_each_lesson_promises_happens(lesson, demo_bank):
-    def observed(setup, claims):
-        mixed = setup.recipe.make()
-        result = identify(mixed.recording, demo_bank, setup.parameters)
-        return [claim for claim in claims if holds(claim, result, mixed, setup.recipe.talkers)]
-
-    assert observed(lesson.start, lesson.before) == list(lesson.before)
-    assert observed(lesson.end, lesson.after) == list(lesson.after)
-    assert observed(lesson.start, lesson.after) != list(lesson.after)
-
-
-def test_a_lesson_survives_another_editor_and_names_its_faults(tmp_path):
-    original, copy = LESSONS / "5-gains.txt", tmp_path / "mine.txt"
-    text = original.read_text("utf-8")
-    copy.write_bytes(text.replace("\n", " \r\n").replace("TMR: -9", "tmr : −9,0").encode("utf-16"))
-    assert read_lesson(copy, DEMO_SENTENCES) == read_lesson(original, DEMO_SENTENCES)
-    for old, new, cause in (
-        ("Try:", "Do:", "Try:"),
-        ("Cedar/3", "Nobody/3", "Nobody"),
-        ("two is wrong", "two is odd", "odd"),
-    ):
-        copy.write_text(text.replace(old, new), "utf-8")
-        with pytest.raises(FileError, match=cause):
-            read_lesson(copy, DEMO_SENTENCES)
-
-
 def test_speakers_on_show_keep_distinct_colours():
     names = [str(number) for number in range(30)]
     palette = Palette(names)
@@ -161,6 +132,19 @@ def test_speakers_on_show_keep_distinct_colours():
     palette.show(names[5:15])
     assert palette["7"] == before
     assert len({palette[name] for name in names[5:15]} - {NEUTRAL}) == 10
+
+
+def test_a_speaker_keeps_their_colour_from_file_to_file_unless_it_would_clash():
+    names = [str(number) for number in range(30)]
+
+    def colours(*shown):
+        palette = Palette(names)
+        palette.show(shown)
+        return [palette[name] for name in shown]
+
+    assert colours("3", "1")[0] == colours("2", "3")[1] == colours("3", "13")[0] != colours("3", "13")[1]
+    assert colours("3", "13") == colours("13", "3")[::-1]
+    assert set(colours("0", "6")) != {"#E69F00", "#DDCC33"}
 
 
 def test_a_workspace_opens_after_its_folder_has_moved(bank_path, mixture_file, tmp_path):

@@ -1,27 +1,97 @@
+import shutil
+
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocument
 
 from msid_core import Parameters
 from msid_gui.model import notices
 from msid_gui.model.notices import Notice
+from msid_gui.present.words import typeset
+from msid_gui.views.track import Track
+from tests.sounds import TALKERS
+
+ON, BACK = Qt.Key.Key_PageDown, Qt.Key.Key_PageUp
 
 
-def test_every_lesson_can_be_followed_without_widening_the_window(app):
-    app.window.resize(1024, 640)
-    app.command("Lessons")
-    for index in range(count := len(app.models.lessons.lessons)):
-        assert "○" in app.settle().panels.lessons.claims.text()
-        assert "○" not in app.press("Show me").settle().panels.lessons.claims.text()
-        assert (app.models.lessons.index, app.window.width(), app.window.height()) == (index, 1024, 640)
-        app.press("Next" if index + 1 < count else "Finish")
-    assert (app.settle().scoring.parameters, app.panels.lessons.isVisible()) == (Parameters(), False)
+def open_lesson(app, title):
+    lessons = app.models.lessons
+    lessons.open()
+    lessons.go_to(next(index for index, each in enumerate(lessons.lessons) if title in each.title))
+    return app.explained().pages.present
 
 
-def test_the_first_lesson_shows_a_plain_cochleogram_and_the_fourth_its_crosses(app):
-    assert app.command("Lessons").pages.page("mixture").tint.image is None
-    app.models.lessons.go_to(3)
-    app.models.focus.point_at(0.05)
-    app.settle().press("Show me").settle()
-    app.until(lambda: len(app.pages.page("inspector").capped.data) > 5, 10)
+def test_a_clicker_steps_through_every_lesson_and_each_picture_is_large(app):
+    app.window.resize(1008, 720)
+    usual_type = app.window.font().pointSizeF()
+    lessons, page = app.command("Lessons").models.lessons, app.pages.present
+    for index, lesson in enumerate(lessons.lessons):
+        assert lessons.index == index and app.explained().window.size().toTuple() == (1008, 720)
+        assert page.picture.width() * page.picture.height() >= 0.4 * 1024 * 768, lesson.title
+        assert page.words.document().defaultFont().pointSizeF() >= 1.5 * usual_type, lesson.title
+        sliders = [track for track in app.window.findChildren(Track) if track.isVisible()]
+        assert len(sliders) == len(set(lesson.sliders) - {"method"}) <= 1
+        if lesson.has_change:
+            assert ("○" in page.claims.text()) == (lesson.before != lesson.after), lesson.title
+            assert page.claims.text() and "○" not in app.key(ON).explained().pages.present.claims.text(), lesson.title
+        app.key(ON)
+    assert lessons.index == index and app.key(BACK).key(ON).models.lessons.is_changed
+    assert (app.key(BACK).models.lessons.index, lessons.is_changed) == (index - 1, False)
+    assert (app.press("Close").settle().scoring.parameters, page.isVisible()) == (Parameters(), False)
+    assert (app.window.font().pointSizeF(), app.window.size().toTuple()) == (usual_type, (1008, 720))
+
+
+def test_the_first_two_lessons_show_no_estimate_of_the_level_beside_their_tmr(app):
+    for title in ("cochleogram", "maximum"):
+        assert not open_lesson(app, title).answer.isVisible() and not app.pages.answer.isVisible()
+
+
+def test_the_cap_lesson_crosses_the_masked_channels_beside_the_true_talker(app):
+    view = open_lesson(app, "cap").views["cap"]
+    assert view.leaders[0] not in app.scoring.truth and not len(view.crosses.data)
+    app.press("Show me").explained()
+    assert view.leaders[0] == app.scoring.truth[0] and len(view.crosses.data) > 10
+
+
+def test_in_full_screen_the_badge_and_the_choice_of_method_stay(app):
+    app.command("Presentation mode")
+    headline = open_lesson(app, "Stage two").answer.headline
+    app.key(ON)
+    assert "Stage two overruled stage one" in dict(headline.marks) and headline.marks_left_out() == []
+    open_lesson(app, "refined")
+    assert "○" not in app.press("Refined method").explained().pages.present.claims.text()
+
+
+def test_a_lesson_takes_markdown_and_an_existing_mixture_with_its_bank(app, mixture_file, bank_path, tmp_path):
+    folder = tmp_path / "course"
+    shutil.copytree(bank_path, folder / "class")
+    shutil.copy(mixture_file, folder / "both.wav")
+    (folder / "1.txt").write_text(
+        f"Title: Ours\nText: **Bold** <b>plain</b>\n\n  $$x^2$$\n\n  $$\\nonsense$$\nMixture: both.wav\nBank: class\n"
+        f"Talkers: {', '.join(TALKERS)}\nTry: Move it.\nChange: gamma = 0.5\nWatch: This.\nAfter: stage two is right"
+    )
+    (folder / "2.txt").write_text("Title: Words\nText: Only these.")
+    title, bank = app.source.title, app.scoring.bank.path
+    page = app.reply(folder=folder).command("Open lessons from a folder…").finish_jobs().explained().pages.present
+    assert (app.source.recording.path.name, app.scoring.bank.path.name) == ("both.wav", "class")
+    document = page.words.document()
+    assert document.find("Bold", 0, QTextDocument.FindFlag.FindCaseSensitively).charFormat().font().bold()
+    assert document.toPlainText().startswith("Bold <b>plain</b>") and "\\nonsense" in document.toPlainText()
+    assert document.toHtml().count("<img") == 1 and page.claims.text() == "✓ Stage two is right"
+    assert not app.press("Next").settle().pages.present.picture.isVisible()
+    assert (app.press("Close").finish_jobs().source.title, app.scoring.bank.path) == (title, bank)
+
+
+def test_every_equation_of_the_lessons_is_typeset(app):
+    texts = [lesson.text for lesson in app.command("Lessons").models.lessons.lessons]
+    equations = [equation for text in texts for equation in text.split("$$")[1::2]]
+    assert len(equations) >= 6 and all(typeset(equation).any() for equation in equations)
+
+
+def test_a_sound_opened_during_the_lessons_gets_its_own_layout(app, mixture_file):
+    app.command("Lessons").window.flows.files.open(mixture_file)
+    assert (app.finish_jobs().models.layouts.current, app.source.recording.path) == ("inspect", mixture_file)
+    assert app.scoring.parameters == Parameters() and not app.models.parameter_history.done
 
 
 @pytest.mark.parametrize("way_out", ["toolbar", "at once"])
@@ -42,7 +112,7 @@ def test_closing_the_lessons_brings_the_users_work_back(launch, small_bank, corp
         app.models.lessons.close()
     else:
         app.command("Lessons").models.lessons.go_to(3)
-        assert app.settle().scoring.bank.synthetic and app.pages.inspect.shows_inspector
+        assert app.settle().scoring.bank.synthetic and app.pages.present.isVisible()
         app.command("Lessons")
     app.finish_jobs()
     assert work() == before
