@@ -7,9 +7,6 @@ from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.theme import Theme
 
-HEADED_BY_THE_ANSWER = ()
-"""The layouts that have the answer's headline above their page."""
-
 
 def conversation_page(models: AppModels, theme: Theme, flows: AppFlows, actions: Actions) -> ConversationPage:
     return ConversationPage(models, theme, actions.timeline_tools, flows.naming.name_lane, flows.files.hear_talker)

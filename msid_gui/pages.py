@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QWidget
 from msid_gui.actions import Actions
 from msid_gui.conversation.live_page import LivePage
 from msid_gui.conversation.page import ConversationPage
-from msid_gui.conversation_pages import HEADED_BY_THE_ANSWER, conversation_page, live_page
+from msid_gui.conversation_pages import conversation_page, live_page
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.inspect_page import InspectPage
 from msid_gui.model.app_models import AppModels
@@ -71,7 +71,7 @@ class Pages(QWidget):
         layout = layouts.current
         page: QWidget = getattr(self, layout)
         is_about_folder = layout == "inspect" and TABS[self.inspect.tab].is_about_folder
-        self.answer.setVisible(layout == "inspect" or layout in HEADED_BY_THE_ANSWER)
+        self.answer.setVisible(layout == "inspect")
         self.answer.others.allow(layout == "inspect")
         self.rankings.setVisible(layouts.is_open("rankings") and not is_about_folder)
         if page is not self._shown:
@@ -80,5 +80,6 @@ class Pages(QWidget):
             if before:
                 before.hide()
             page.show()
+            self.setFocusProxy(page)
             if before and (focused is None or before.isAncestorOf(focused)):
                 page.setFocus()

@@ -73,12 +73,21 @@ class Panels:
     def toggle(self, name: str) -> None:
         self.show("" if name == self.side else name)
 
+    def _hide(self, dock: QDockWidget) -> None:
+        """Qt would pass the keyboard on to the next control, which may be a text box that swallows the shortcuts."""
+        if (focused := self._window.focusWidget()) and dock.isAncestorOf(focused):
+            self._window.centralWidget().setFocus()
+        dock.hide()
+
     def draw(self) -> None:
         side = self.side
-        self._sliders.setVisible(self._layouts.is_open("sliders"))
+        if self._layouts.is_open("sliders"):
+            self._sliders.show()
+        else:
+            self._hide(self._sliders)
         for name, dock in self.docks.items():
             if name != side:
-                dock.hide()
+                self._hide(dock)
         if side in self.docks and self.docks[side].isHidden():
             self.docks[side].show()
             width = min(_WIDTHS_IN_LINES[side] * self._window.fontMetrics().height(), self._window.width() * 3 // 10)

@@ -93,7 +93,7 @@ class AnswerView(QWidget):
         if self._source.mixture and self._scoring.truth:
             mark, truth = Said.of(answer, self._source.mixture).mark, words.pair_label(self._scoring.truth)
             text = {
-                "right": "✓ Matches the truth",
+                "right": "✓ Right" if self._is_brief else "✓ Matches the truth",
                 "best guess only": f"≈ Best guess only. Truth: {truth}",
                 "wrong": f"✗ Truth: {truth}",
                 None: f"Not in this bank: {', '.join(self._source.mixture.missing(answer.names))}",

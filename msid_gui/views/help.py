@@ -14,7 +14,7 @@ from msid_gui.views.parts import column, flat_list
 _GESTURES = (
     ("Drag", "Select a stretch, and analyse just that"),
     ("Click", "Choose where playback starts"),
-    ("Click a turn", "Play it, and show its frames, candidates and pairs"),
+    ("Click a turn", "Play it and select it"),
     ("Drag a turn", "Give it to another lane’s speaker, or move its edge"),
     ("Right-click a turn", "Correct it"),
     ("Ctrl+wheel", "Zoom"),

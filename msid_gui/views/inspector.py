@@ -97,6 +97,7 @@ class Inspector(Plots):
             pen=pg.mkPen(None),
         )
         set_ticks(self._posterior, "left", [(row, short(name)) for row, name in enumerate(names)])
+        self._gamma.label.anchors = [(result.parameters.gamma > 0.5, 0.5)] * 2
         self._gamma.setValue(result.parameters.gamma)
         self._gamma.label.setColor(colours.text)
         self._gamma.setPen(colours.text, style=Qt.PenStyle.DashLine)

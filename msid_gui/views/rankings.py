@@ -19,7 +19,7 @@ from msid_gui.views.bars import Bar, Bars
 from msid_gui.views.parts import STRETCH, Redraw, choice, column, described, label, row
 from msid_gui.views.pills import Pill
 
-_LEAST_WIDTH_IN_LINES = 13
+_LEAST_WIDTH_IN_LINES = 15
 
 
 class PairDialog(QDialog):

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from msid_core.explain.words import clock
@@ -15,6 +15,7 @@ from msid_gui.views.pills import Pill
 _POLL_MS = 200
 _SHOWN_AFTER_SECONDS = 0.3
 _SLOTS = 3
+_PADDING = 10
 
 
 class _JobSlot(QWidget):
@@ -47,11 +48,16 @@ class StatusBar(QStatusBar):
         for slot in self.slots:
             self.addPermanentWidget(slot, 4)
             slot.hide()
-        self.setMinimumHeight(self.slots[0].sizeHint().height() + 5)
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._draw_jobs)
         jobs.changed.connect(self._draw_jobs)
         Redraw(self, self._draw_facts, scoring.stage_one_changed, layouts.changed)
+
+    def sizeHint(self) -> QSize:
+        """Tall enough for a job, so that nothing moves when one shows."""
+        return QSize(0, self.fontMetrics().height() + _PADDING)
+
+    minimumSizeHint = sizeHint
 
     def _draw_facts(self) -> None:
         first, facts = self._scoring.stage_one, []

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QPaintDevice, QPaintEngine, QPainter, Q
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 import msid_gui
+from msid_gui.views.notice_bar import NoticeBar
 
 _SLACK = 1.5
 """Pixels by which ink may cross an edge, or other ink, without harm."""
@@ -69,7 +70,7 @@ def texts_of(window):
         if widget.isVisible() and widget.window() is window:
             page, corner = _Page(widget), widget.mapTo(window, QPoint())
             with QPainter(page) as painter:
-                widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag(0))
+                QWidget.render(widget, painter, QPoint(), QRegion(), QWidget.RenderFlag(0))
             for text in page.recorder.texts:
                 room = text.room.translated(corner) & _visible_part(widget, window)
                 yield widget, Text(text.words, text.ink.translated(corner), room)
@@ -90,6 +91,11 @@ def _is_elided(words):
     return "…" in words and f'{words}"' not in _source()
 
 
+def _is_on_a_notice(widget):
+    """A notice is opaque, and is meant to lie over the page."""
+    return widget is not None and (isinstance(widget, NoticeBar) or _is_on_a_notice(widget.parentWidget()))
+
+
 def faults(window):
     found, texts = [], []
     for widget, text in texts_of(window):
@@ -102,9 +108,10 @@ def faults(window):
             is_cut = not room.adjusted(-_SLACK, -_SLACK, _SLACK, _SLACK).contains(text.ink)
         if is_cut or _is_elided(text.words):
             found.append(f"“{text.words}” is cut in {type(widget).__name__}")
-        texts.append((text.words, text.ink & room))
-    for (first, box), (second, other) in combinations(texts, 2):
-        common = box & other
-        if min(common.width(), common.height()) > _SLACK:
+        texts.append((text.words, text.ink & room, _is_on_a_notice(widget)))
+    for (first, box, layer), (second, other, other_layer) in combinations(texts, 2):
+        # A text box draws its selection over the same words.
+        common = box & other if first != second else QRectF()
+        if min(common.width(), common.height()) > _SLACK and layer == other_layer:
             found.append(f"“{first}” overprints “{second}”")
     return found

@@ -71,6 +71,12 @@ def test_each_layout_remembers_its_own_folds(launch, talk):
     assert again.controls.isVisible() and not again.key(Qt.Key.Key_I).rankings.isVisible()
 
 
+def test_folding_a_panel_leaves_the_keyboard_out_of_the_text_boxes(launch, corpus_folder, small_bank):
+    app = launch(corpus_folder, small_bank.path).finish_jobs()
+    app.panels.browser.view.setFocus()
+    assert app.command("Mixtures panel").pages.inspect.isAncestorOf(app.window.focusWidget())
+
+
 def test_no_notice_moves_the_plots(launch, bank_path, mixture_file):
     app = launch(mixture_file, bank_path).explained()
     parts = app.pages.page("mixture"), app.rankings.pairs, app.controls

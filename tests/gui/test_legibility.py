@@ -58,7 +58,7 @@ def test_inspect_is_legible(app, monkeypatch):
         app.models.layouts.toggle("more sliders")
         found += seen(app.command("Frame inspector"), f"{screen}, unfolded")
         app.command("Frame inspector").models.layouts.toggle("more sliders")
-    assert found == []
+    assert not found, "\n".join(found)
 
 
 def test_a_folder_is_legible(launch, corpus_folder, small_bank, monkeypatch):
@@ -67,7 +67,7 @@ def test_a_folder_is_legible(launch, corpus_folder, small_bank, monkeypatch):
     for screen in on_each_screen(app, monkeypatch):
         for tab in (each.title for name, each in TABS.items() if each.is_about_folder or name == "mixture"):
             found += seen(app.command(tab), f"{screen}, {tab}")
-    assert found == []
+    assert not found, "\n".join(found)
 
 
 def test_a_conversation_is_legible(launch, talk, monkeypatch):
@@ -75,7 +75,7 @@ def test_a_conversation_is_legible(launch, talk, monkeypatch):
     for screen in on_each_screen(app, monkeypatch):
         assert app.models.layouts.current == "conversation"
         found += seen(app, screen)
-    assert found == []
+    assert not found, "\n".join(found)
 
 
 def test_live_is_legible(microphone, launch, monkeypatch):
@@ -86,7 +86,7 @@ def test_live_is_legible(microphone, launch, monkeypatch):
     for screen in on_each_screen(app, monkeypatch):
         assert app.models.layouts.current == "live"
         found += seen(app, screen)
-    assert found == []
+    assert not found, "\n".join(found)
 
 
 def test_every_lesson_is_legible(app, monkeypatch):
@@ -96,4 +96,4 @@ def test_every_lesson_is_legible(app, monkeypatch):
             lessons.go_to(index)
             lessons.make_change()
             found += seen(app, f"{screen}, {lesson.title}")
-    assert found == []
+    assert not found, "\n".join(found)
