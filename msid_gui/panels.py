@@ -90,5 +90,5 @@ class Panels:
                 self._hide(dock)
         if side in self.docks and self.docks[side].isHidden():
             self.docks[side].show()
-            width = min(_WIDTHS_IN_LINES[side] * self._window.fontMetrics().height(), self._window.width() * 3 // 10)
+            width = min(_WIDTHS_IN_LINES[side] * self._window.fontMetrics().height(), self._window.width() // 3)
             self._window.resizeDocks([self.docks[side]], [max(width, 200)], Qt.Orientation.Horizontal)

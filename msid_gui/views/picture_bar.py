@@ -97,4 +97,6 @@ class PictureBar(QWidget):
 
     def _draw_readout(self) -> None:
         self.readout.setFixedWidth(self.fontMetrics().horizontalAdvance(_WIDEST_READOUT))
+        # In a narrow bar the key needs its room back.
+        self.readout.setVisible(self._focus.cell is not None)
         self.readout.setText(readout(self._focus.cell) if self._focus.cell else "")

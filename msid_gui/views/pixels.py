@@ -51,7 +51,9 @@ def ribbon(stage: StageOne, palette: Palette, lit: str | None) -> Pixels:
 def confidence_bars(stage: StageOne, palette: Palette, lit: str | None) -> Pixels:
     """(frames, 101, 4) RGBA: a bar as high as each frame's top posterior in log odds, faint unless it is credible."""
     colours = credible_colours(stage, palette, lit)
-    colours[colours[:, 3] == 0] = rgba(NEUTRAL, NOT_CREDIBLE_ALPHA)
+    is_credible = credible_colours(stage, palette)[:, 3] > 0
+    colours[colours[:, 3] == 0] = rgba(NEUTRAL)
+    colours[~is_credible] = rgba(NEUTRAL, NOT_CREDIBLE_ALPHA)
     filled = log_odds_height(frame_confidence(stage))[:, None] > (np.arange(_BAR_PIXELS) + 0.5) / _BAR_PIXELS
     return (colours.view(np.uint32) * filled).view(np.uint8).reshape(len(colours), _BAR_PIXELS, 4)
 

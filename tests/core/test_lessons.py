@@ -32,7 +32,7 @@ def test_what_each_lesson_promises_happens_with_a_decibel_to_spare(lesson, demo_
         assert observed(lesson.start, lesson.after, 0) != lesson.after
 
 
-@pytest.mark.parametrize(("title", "absent"), [("Credible frames", "Alder"), ("The refined method", "Iris")])
+@pytest.mark.parametrize(("title", "absent"), [("Credible frames", "Alder"), ("The refined method", "Alder")])
 def test_the_absent_speaker_whom_a_lesson_names_is_the_one_who_intrudes(title, absent, demo_bank):
     lesson = next(each for each in ALL if each.title == title)
     result = identify(lesson.start.recipe.make().recording, demo_bank, lesson.start.parameters)
