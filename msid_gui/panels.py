@@ -75,8 +75,9 @@ class Panels:
 
     def _hide(self, dock: QDockWidget) -> None:
         """Qt would pass the keyboard on to the next control, which may be a text box that swallows the shortcuts."""
-        if (focused := self._window.focusWidget()) and dock.isAncestorOf(focused):
-            self._window.centralWidget().setFocus()
+        focused, pages = self._window.focusWidget(), self._window.centralWidget()
+        if focused and pages and dock.isAncestorOf(focused):
+            pages.setFocus()
         dock.hide()
 
     def draw(self) -> None:

@@ -9,7 +9,7 @@ from msid_core.parameters import format_number
 from msid_gui.model.claims import Scene
 from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.scoring import ScoringModel
-from msid_gui.theme import Theme, faded
+from msid_gui.theme import Theme
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Picture, Plots, set_ticks, short
 
@@ -85,7 +85,8 @@ class CapView(Plots):
         top = low + (high - low) / (1 - self.share_of_height(self.key))
         self._spectrum.setRange(xRange=(band.low, band.high), yRange=(low, top), padding=0)
         masked = masked_channels(scene.result, scene.mix, index) if scene.mix else np.zeros(len(band), bool)
-        shade = masked[:, None, None] * np.array(faded(other, 55).getRgb(), np.uint8)
+        shade = np.zeros((len(band), 1, 4), np.uint8)
+        shade[masked] = pictures.rgba(other, pictures.TINT_ALPHA)
         self._masked.put(shade, (band.low, band.high), (low, high))
 
     def _draw_posteriors(self, scene: Scene, index: int) -> None:

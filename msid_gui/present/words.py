@@ -97,7 +97,8 @@ class Words(QTextBrowser):
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOff if fits else policy.ScrollBarAlwaysOn)
 
     def _lay_out(self, scale: float) -> None:
-        document, font, images = self.document(), scaled_font(scale), {}
+        document, font = self.document(), scaled_font(scale)
+        images: dict[str, QImage] = {}
         pixels = font.pointSizeF() * self.logicalDpiY() / 72
 
         def link(found: re.Match[str]) -> str:
