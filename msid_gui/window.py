@@ -37,7 +37,7 @@ _FRAME = QSize(16, 48)
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self._is_closed = False
+        self._is_closed = self._fills_screen = False
         self.setAcceptDrops(True)
         self.setWindowTitle("msid")
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
@@ -105,8 +105,11 @@ class Window(QMainWindow):
         self.menuBar().setHidden(is_full_screen)
         self.toolbar.setHidden(is_full_screen or is_lesson)
         self.status.setHidden(is_lesson)
-        if is_full_screen != self.isFullScreen():
-            self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+        # A full screen that the window manager gave is left alone.
+        if is_full_screen != self._fills_screen:
+            self._fills_screen = is_full_screen
+            state, full = self.windowState(), Qt.WindowState.WindowFullScreen
+            self.setWindowState(state | full if is_full_screen else state & ~full)
 
     def _size_type(self) -> None:
         if self.models.layouts.is_full_screen:
