@@ -1,4 +1,4 @@
-"""Simulated rooms, microphones and steady noise, for training on sound as it is really heard."""
+"""Simulated rooms, microphones, noises and echoes, for training on sound as it is really heard."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,11 @@ _REFLECTION_DELAY_SECONDS = (0.0003, 0.02)
 _REFLECTION_GAIN = (0.1, 0.7)
 _TAIL_START_SECONDS = 0.004
 _COLOUR_ORDERS = np.arange(1, 14)[:, None]
+_MAINS_HERTZ = (50, 60)
+_RUMBLE_TOP_HERTZ = (50, 200)
+_ECHO_DELAY_SECONDS = (0.06, 0.35)
+_ECHO_DB = (-16, -3)
+_MUSIC_SECONDS = 5
 
 
 class Room(NamedTuple):
@@ -61,3 +66,50 @@ def steady_noise(count: int, random: np.random.Generator) -> Floats:
     tilt = (1 + (hertz / random.uniform(50, 500)) ** 2) ** -random.uniform(0, 0.6)
     noise = np.fft.irfft(np.fft.rfft(random.standard_normal(count)) * tilt * colour(hertz, 3, random), count)
     return np.asarray(noise / noise.std(), np.float32)
+
+
+def bass_noise(count: int, random: np.random.Generator) -> Floats:
+    """(count,) samples of unit power: mains hum, the buzz of a ground loop, or the rumble of traffic and fans."""
+    hertz = np.fft.rfftfreq(count, 1 / RATE)
+    if random.random() < 0.5:
+        slope = 1 / np.sqrt(1 + (hertz / random.uniform(*_RUMBLE_TOP_HERTZ)) ** (2 * random.integers(2, 6)))
+        noise = np.fft.irfft(np.fft.rfft(random.standard_normal(count)) * slope, count)
+    else:
+        phase = 2 * np.pi * random.choice(_MAINS_HERTZ) * np.arange(count) / RATE
+        decay = random.uniform(0.1, 0.8)
+        noise = np.zeros(count)
+        for harmonic in range(1, 12):
+            gain = decay**harmonic * np.exp(random.normal(0, 0.7))
+            noise += gain * np.sin(harmonic * phase + random.uniform(0, 2 * np.pi))
+    return np.asarray(noise / noise.std(), np.float32)
+
+
+def echo_gains(hertz: Floats, random: np.random.Generator) -> np.ndarray:
+    """Complex gains at some frequencies that add a delayed copy of the sound, as from a small loudspeaker."""
+    speaker = 1 / np.sqrt(1 + (random.uniform(100, 500) / (hertz + 1)) ** 6)
+    delay = np.exp(-2j * np.pi * hertz * random.uniform(*_ECHO_DELAY_SECONDS))
+    return np.asarray(1 + 10 ** (random.uniform(*_ECHO_DB) / 20) * speaker * delay, np.complex64)
+
+
+def synthetic_music(random: np.random.Generator) -> Floats:
+    """Five seconds of unit power: a few instruments that play random notes, sometimes with a drum."""
+    music = np.zeros((_MUSIC_SECONDS + 2) * RATE)
+    beat = random.uniform(0.1, 0.5)
+    for _ in range(random.integers(1, 6)):
+        root, decay = np.exp(random.uniform(np.log(50), np.log(900))), random.choice([0, 1, 3, 10])
+        timbre = np.exp(random.normal(0, 0.8, 24)) / np.arange(1, 25) ** random.uniform(0.3, 2.5)
+        cycle = np.fft.irfft(np.r_[0, timbre * (np.arange(1, 25) * root < 4000)] * 1j, 512)
+        vibrato, attack, now = random.choice([0, 0, 0.005, 0.015]), random.uniform(0.003, 0.08), 0.0
+        while now < _MUSIC_SECONDS:
+            times = np.arange(round(beat * random.choice([1, 1, 2, 4]) * RATE)) / RATE
+            pitch = root * 2 ** (random.integers(12) / 12) * (1 + vibrato * np.sin(2 * np.pi * 5.5 * times))
+            note = np.interp(np.cumsum(pitch) / RATE % 1, np.arange(512) / 512, cycle) / cycle.std()
+            note *= np.exp(-decay * times) * np.minimum(np.minimum(times, times[::-1]) / attack, 1)
+            music[round(now * RATE) :][: len(note)] += note * random.choice([0, 0.5, 1, 1, 1])
+            now += len(times) / RATE
+    if random.random() < 0.5:
+        drum = steady_noise(RATE // 4, random) * np.exp(-np.arange(RATE // 4) / RATE * random.uniform(15, 60))
+        for now in np.arange(0, _MUSIC_SECONDS, beat):
+            music[round(now * RATE) :][: len(drum)] += drum * random.uniform(0, 3)
+    music = music[: _MUSIC_SECONDS * RATE]
+    return np.asarray(music / (music.std() + 1e-9), np.float32)

@@ -1,6 +1,6 @@
 """Write a pretrained encoder to assets/models as ONNX.
 
-    python -m training.export BACKGROUND SOUNDS CHECKPOINT
+    python -m training.export BACKGROUND MORE SOUNDS CHECKPOINT
 
 Afterwards fit the verdict again, raise the versions in methods/refined/method.py, and enrol the demo bank again.
 """
@@ -22,7 +22,8 @@ from training.network import CHANNELS, Encoder
 from training.pretrain import Examples, as_tensors
 
 _STATISTICS_CLIPS = 400
-_EVERY_NTH_VOICE = 3
+_BACKGROUND_VOICES = 560
+"""How many of the training's voices stand for a stranger. More would slow every answer."""
 _HALVED_ABOVE = 20_000
 """Arrays with more weights than this are stored as float16."""
 
@@ -60,26 +61,27 @@ def write(half: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: 
     onnx.save(model, path)
 
 
-def export(examples: Examples, checkpoint: Path) -> None:
+@torch.no_grad()
+def export(examples: Examples, checkpoint: Path, folder: Path = MODELS) -> None:
     saved, encoder, random = torch.load(checkpoint), Encoder().eval(), np.random.default_rng(0)
     encoder.load_state_dict(saved["encoder"])
     cochleograms, masks, _, weights, _ = as_tensors([examples.draw(random)[0] for _ in range(_STATISTICS_CLIPS)])
     features = encoder.filters(cochleograms, masks)
     heard = features[weights.mean(2) > 0.4]
     spread = heard.std(0) + 0.3 * heard.std(0).mean()
-    parts = encoder, heard.mean(0), spread, functional.normalize(saved["profiles"][::_EVERY_NTH_VOICE], dim=1)
+    voices = saved["profiles"][random.permutation(len(saved["profiles"]))[:_BACKGROUND_VOICES]]
+    parts = encoder, heard.mean(0), spread, functional.normalize(voices, dim=1)
     inputs = {"cochleogram": cochleograms[:1], "mask": torch.ones(1, 1, CHANNELS)}
-    write(_Filters(*parts), inputs, ["features"], MODELS / "filters.onnx")
-    write(_Voices(*parts), {"features": features[:1]}, ["embeddings", "background", "talkers"], MODELS / "voices.onnx")
+    write(_Filters(*parts), inputs, ["features"], folder / "filters.onnx")
+    write(_Voices(*parts), {"features": features[:1]}, ["embeddings", "background", "talkers"], folder / "voices.onnx")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("background", "sounds", "checkpoint"):
+    for name in ("background", "more", "sounds", "checkpoint"):
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
-    torch.set_grad_enabled(False)
-    export(Examples(arguments.background, arguments.sounds, np.random.default_rng(0)), arguments.checkpoint)
+    export(Examples(arguments.background, arguments.more, arguments.sounds), arguments.checkpoint)
 
 
 if __name__ == "__main__":

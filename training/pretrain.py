@@ -1,13 +1,15 @@
 """Pretrain the encoder to name the talkers of simulated mixtures, and to count them.
 
-    python -m training.pretrain BACKGROUND SOUNDS CHECKPOINT [--steps N]
+    python -m training.pretrain BACKGROUND MORE SOUNDS CHECKPOINT [--steps N] [--fine-tune]
 
+With --fine-tune it starts from the encoder in assets/models, and otherwise from random weights.
 Run it again with the same CHECKPOINT to resume.
 """
 
 import argparse
 import time
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -16,33 +18,58 @@ from torch import Tensor
 from torch.nn import functional
 
 from msid_core.networks.encoder import EMBEDDING
-from training.corpus import read, split_sounds, split_talkers, synthetic_music
+from training.acoustics import synthetic_music
+from training.corpus import read, split_sounds, split_talkers
 from training.network import CHANNELS, Encoder
+from training.restore import shipped_encoder
 from training.simulation import Clip, Conditions, Simulator, Source, Speech
 
 SPEEDS = (0.84, 0.92, 1.0, 1.09, 1.19)
 """Each speed makes a new voice of a talker."""
 
 _CONDITIONS = Conditions(
-    room_chance=0.7, most_colour_db=5, noise_chance=0.75, snr_db=(10, 45), telephone_chance=0.15, distortion_chance=0.1
+    room_chance=0.65,
+    most_colour_db=5,
+    noise_chance=0.75,
+    snr_db=(10, 45),
+    telephone_chance=0.17,
+    distortion_chance=0.1,
+    bass_noise_chance=0.25,
+    echo_chance=0.1,
 )
-_CLIPS, _RIVALS = 48, 640
-_RATE, _MATRIX_RATE, _MATRIX_DECAY, _WARM_UP_STEPS, _DECAYING_SHARE = 4e-3, 0.012, 0.05, 100, 0.125
+_CLIPS_PER_STEP = 48
+_CLIPS_PER_PROFILE = 2
+_RIVALS = 640
+"""How many other voices each step tells its talkers from."""
+_ADAM_RATE = 4e-3
+"""For the profiles, biases and scales."""
+_MUON_RATE = 0.012
+"""For the matrices."""
+_MUON_WEIGHT_DECAY = 0.05
+_WARM_UP_STEPS = 100
+_DECAYING_SHARE = 0.125
+"""The rates fall to nearly nothing over this last share of the steps."""
+_FINE_TUNING_PACE = 0.35
+"""The share of those rates that fine-tuning starts at. It falls all the way from there."""
 _COUNT_WEIGHT = 2.0
-_STEPS_PER_SAVE = 250
+_STEPS_PER_SAVE = 100
 
 
 class Examples:
-    def __init__(self, background: Path, sounds: Path, random: np.random.Generator) -> None:
-        talkers = split_talkers(background)[0]
-        self._speech = [Speech.of([read(path) for path in sorted(talker.iterdir())]) for talker in talkers]
+    def __init__(self, background: Path, more: Path, sounds: Path, variety: int = 3000) -> None:
+        random, talkers = np.random.default_rng(0), split_talkers(background, more)[0]
+        self._speech = [Speech.of([read(path) for files in talker.sessions for path in files]) for talker in talkers]
         # Long talkers come up more often, but not in proportion: variety of voices matters more.
         chances = np.array([len(speech.samples) for speech in self._speech]) ** 0.4
         self._chances = chances / chances.sum()
-        noises = split_sounds(sounds)[0] * 4 + [synthetic_music(random) for _ in range(120)]
+        noises = split_sounds(sounds)[0] * 4 + [synthetic_music(random) for _ in range(1 + variety // 25)]
         self._sounds = [Speech(samples, np.zeros(1, bool)) for samples in noises]
-        self._simulator = Simulator(_CONDITIONS, 3000, random)
+        self._simulator = Simulator(_CONDITIONS, variety, random)
         self.voices = len(talkers) * len(SPEEDS)
+
+    def solo(self, voice: int, random: np.random.Generator) -> Clip:
+        talker, speed = divmod(voice, len(SPEEDS))
+        return self._simulator.clip([Source(self._speech[talker], SPEEDS[speed])], random)
 
     def draw(self, random: np.random.Generator) -> tuple[Clip, list[int]]:
         """A clip, and its two voices."""
@@ -81,7 +108,7 @@ def as_tensors(clips: Sequence[Clip]) -> tuple[Tensor, ...]:
 
 def losses(encoder: Encoder, profiles: Tensor, examples: Examples, random: np.random.Generator) -> Tensor:
     """The cross-entropies of naming and of counting, on one batch."""
-    clips, voices = zip(*(examples.draw(random) for _ in range(_CLIPS)), strict=True)
+    clips, voices = zip(*(examples.draw(random) for _ in range(_CLIPS_PER_STEP)), strict=True)
     cochleograms, masks, shares, weights, talkers = as_tensors(clips)
     # A sample of the other voices stands in for all of them.
     rivals = list(dict.fromkeys([*np.ravel(voices).tolist(), *random.permutation(len(profiles)).tolist()]))[:_RIVALS]
@@ -106,9 +133,34 @@ def orthogonalised(gradient: Tensor) -> Tensor:
     return (matrix.T if tall else matrix).reshape(gradient.shape).float()
 
 
-def train(examples: Examples, checkpoint: Path, steps: int) -> None:
-    encoder = Encoder().to(memory_format=torch.channels_last)
-    profiles = torch.nn.Parameter(torch.randn(examples.voices, EMBEDDING) * 0.1)
+@torch.no_grad()
+def pooled_profiles(encoder: Encoder, examples: Examples) -> Tensor:
+    """(voices, EMBEDDING): where a trained encoder puts each voice. From random profiles, fine-tuning would stall."""
+    random, pooled = np.random.default_rng(0), []
+    for voices in batched(range(examples.voices), _CLIPS_PER_STEP, strict=False):
+        clips = [examples.solo(voice, random) for voice in voices for _ in range(_CLIPS_PER_PROFILE)]
+        cochleograms, masks, _, weights, _ = as_tensors(clips)
+        with torch.autocast("cpu", torch.bfloat16):
+            embeddings = encoder.voices(encoder.filters(cochleograms, masks))[0]
+        sums = torch.einsum("cshe,csh->ce", embeddings.float(), weights)
+        pooled.append(sums.reshape(len(voices), -1, EMBEDDING).sum(1))
+    return functional.normalize(torch.cat(pooled), dim=1)
+
+
+def pace_at(step: int, steps: int, fine_tuning: bool) -> float:
+    """The share of the full learning rates."""
+    warm_up, left = min(step / _WARM_UP_STEPS, 1), 1 - step / steps
+    return warm_up * (_FINE_TUNING_PACE * left if fine_tuning else min(1, left / _DECAYING_SHARE + 0.01))
+
+
+def train(examples: Examples, checkpoint: Path, steps: int, fine_tuning: bool) -> None:
+    encoder, start = Encoder(), torch.randn(examples.voices, EMBEDDING) * 0.1
+    if fine_tuning and not checkpoint.exists():
+        random = np.random.default_rng(0)
+        encoder = shipped_encoder(*as_tensors([examples.draw(random)[0] for _ in range(_CLIPS_PER_STEP)])[:2])
+        start = pooled_profiles(encoder.eval(), examples)
+    encoder = encoder.train().to(memory_format=torch.channels_last)
+    profiles = torch.nn.Parameter(start)
     matrices = [weights for weights in encoder.parameters() if weights.ndim > 1]
     adam = torch.optim.Adam([profiles, *(w for w in encoder.parameters() if w.ndim == 1)], betas=(0.9, 0.99))
     momenta, done = [torch.zeros_like(weights) for weights in matrices], 0
@@ -119,16 +171,16 @@ def train(examples: Examples, checkpoint: Path, steps: int) -> None:
         profiles.data, momenta, done = saved["profiles"], saved["momenta"], saved["steps"]
     recent, started = [], time.monotonic()
     for step in range(done + 1, steps + 1):
-        pace = min(step / _WARM_UP_STEPS, 1, (1 - step / steps) / _DECAYING_SHARE + 0.01)
+        pace = pace_at(step, steps, fine_tuning)
         recent.append((both := losses(encoder, profiles, examples, np.random.default_rng(step))).tolist())
         (both[0] + _COUNT_WEIGHT * both[1]).backward()
-        adam.param_groups[0]["lr"] = _RATE * pace
+        adam.param_groups[0]["lr"] = _ADAM_RATE * pace
         adam.step()
         with torch.no_grad():
             for weights, momentum in zip(matrices, momenta, strict=True):
                 momentum.lerp_(weights.grad, 0.08)
-                weights *= 1 - _MATRIX_RATE * pace * _MATRIX_DECAY
-                weights -= _MATRIX_RATE * pace * orthogonalised(weights.grad.lerp(momentum, 0.92))
+                weights *= 1 - _MUON_RATE * pace * _MUON_WEIGHT_DECAY
+                weights -= _MUON_RATE * pace * orthogonalised(weights.grad.lerp(momentum, 0.92))
         adam.zero_grad()
         encoder.zero_grad()
         if step % _STEPS_PER_SAVE == 0 or step == steps:
@@ -143,14 +195,15 @@ def train(examples: Examples, checkpoint: Path, steps: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("background", "sounds", "checkpoint"):
+    for name in ("background", "more", "sounds", "checkpoint"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--fine-tune", action="store_true")
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    examples = Examples(arguments.background, arguments.sounds, np.random.default_rng(0))
-    train(examples, arguments.checkpoint, arguments.steps)
+    examples = Examples(arguments.background, arguments.more, arguments.sounds)
+    train(examples, arguments.checkpoint, arguments.steps, arguments.fine_tune)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from msid_core.arrays import Bools, Floats, Ints, runs, to_db
 from msid_core.sound.bandwidth import TELEPHONE
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band, channel_at
 from msid_core.sound.cochleogram import cochleogram
-from training.acoustics import RATE, Room, colour, steady_noise
+from training.acoustics import RATE, Room, bass_noise, colour, echo_gains, steady_noise
 
 CLIP_STEPS = 50
 STEP_SAMPLES = 640
@@ -19,8 +19,13 @@ WHOLE_BAND = Band.of_rate(RATE)
 
 _HOP = RATE // FRAMES_PER_SECOND
 _HERTZ = fft.rfftfreq(CLIP_SAMPLES, 1 / RATE)
-_SPEAKING_DB, _BRIDGED_FRAMES, _SHORTEST_FRAMES = -20, 30, 10
+_SPEAKING_DB = -20
+"""A frame is speech when it is within this of the talker's mean power."""
+_BRIDGED_FRAMES = 30
+_SHORTEST_FRAMES = 10
+_BASS_NOISE_DB = (-28, 0)
 _KEPT_PAUSE_FRAMES = 20
+_SAME_VOICE_SPEEDS = 0.05
 _HEAD_EDGES = np.array([80, 700, 2000, 6400]) * STEP_SAMPLES // RATE
 _QUIETEST_LEARNED = 10 ** (-30 / 10)
 _NARROWEST_TOP = round(float(channel_at(3000)))
@@ -76,6 +81,8 @@ class Conditions(NamedTuple):
     snr_db: tuple[float, float]
     telephone_chance: float
     distortion_chance: float
+    bass_noise_chance: float
+    echo_chance: float
 
 
 class Clip(NamedTuple):
@@ -98,6 +105,7 @@ class Simulator:
         self._rooms = [fft.rfft(Room.draw(random).response(random), CLIP_SAMPLES) for _ in range(variety)]
         self._colours = [colour(_HERTZ, random.uniform(0, conditions.most_colour_db), random) for _ in range(variety)]
         self._noises = [steady_noise(2 * CLIP_SAMPLES, random) for _ in range(1 + variety // 16)]
+        self._bass_noises = [bass_noise(2 * CLIP_SAMPLES, random) for _ in range(1 + variety // 8)]
 
     def clip(
         self,
@@ -116,13 +124,18 @@ class Simulator:
         if sound:
             noise += self._heard(sound, paths, passband, random)[0]
         if random.random() < conditions.noise_chance or not sources:
-            steady = self._noises[random.integers(len(self._noises))][random.integers(CLIP_SAMPLES) :][:CLIP_SAMPLES]
-            noise += steady * np.float32(10 ** (-random.uniform(*conditions.snr_db) / 20))
+            noise += _excerpt(self._noises, -random.uniform(*conditions.snr_db), random)
+        if random.random() < conditions.bass_noise_chance:
+            noise += _excerpt(self._bass_noises, random.uniform(*_BASS_NOISE_DB), random)
         mixture = voices[0] + voices[1] + noise
         if random.random() < conditions.distortion_chance:
             mixture = _distorted(mixture, random)
         frames = cochleogram(np.concatenate([mixture, mixture[:_HOP]]), RATE)
-        return Clip(frames, band, *_targets(voices, noise, speaking), speaking.sum(axis=0))
+        # Someone who is heard twice at once is still one talker.
+        is_one_voice = len(sources) == 2 and sources[0].speech is sources[1].speech
+        is_one_voice = is_one_voice and abs(sources[0].speed - sources[1].speed) < _SAME_VOICE_SPEEDS
+        talkers = speaking.any(axis=0).astype(int) if is_one_voice else speaking.sum(axis=0)
+        return Clip(frames, band, *_targets(voices, noise, speaking), talkers)
 
     def _draw_band(self, random: np.random.Generator) -> tuple[Band, Floats | None]:
         """The whole band or a narrower one, and the gains of a filter that would leave it."""
@@ -162,9 +175,17 @@ class Simulator:
         spectrum *= self._colours[random.integers(len(self._colours))]
         if paths:
             spectrum *= paths[int(random.integers(len(paths)))]
+        if random.random() < self._conditions.echo_chance:
+            spectrum *= echo_gains(_HERTZ, random)
         if passband is not None:
             spectrum *= passband
         return fft.irfft(spectrum) * (gain * before / (np.linalg.norm(spectrum) + np.float32(1e-9))), speaking
+
+
+def _excerpt(noises: Sequence[Floats], level_db: float, random: np.random.Generator) -> Floats:
+    """(CLIP_SAMPLES,) from any of some noises of unit power."""
+    noise = noises[int(random.integers(len(noises)))]
+    return noise[random.integers(CLIP_SAMPLES) :][:CLIP_SAMPLES] * np.float32(10 ** (level_db / 20))
 
 
 def _distorted(mixture: Floats, random: np.random.Generator) -> Floats:
