@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 
 from msid_core.arrays import Floats
 
@@ -58,6 +59,13 @@ def colour(hertz: Floats, spread_db: float, random: np.random.Generator) -> Floa
     curve = spread_db * random.standard_normal(len(shapes)) @ shapes / np.sqrt((shapes**2).sum(axis=0).mean())
     position = np.log1p(hertz / 230) / np.log1p(RATE / 2 / 230)
     return np.asarray(np.interp(position, grid, 10 ** (curve / 20)), np.float32)
+
+
+def coloured(samples: Floats, spread_db: float, random: np.random.Generator) -> Floats:
+    """(samples,) through a new microphone."""
+    count = fft.next_fast_len(len(samples), real=True)
+    gains = colour(fft.rfftfreq(count, 1 / RATE), spread_db, random)
+    return np.asarray(fft.irfft(fft.rfft(samples, count) * gains, count)[: len(samples)])
 
 
 def steady_noise(count: int, random: np.random.Generator) -> Floats:

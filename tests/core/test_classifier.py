@@ -7,7 +7,7 @@ from msid_core.methods.refined import classifier, mixing, rendering
 from msid_core.methods.refined.classifier import INPUTS, Classifier, band_masks, network_inputs
 from msid_core.methods.refined.learning import Plan, first_shares
 from msid_core.methods.refined.optimiser import Optimiser, adam_step
-from msid_core.methods.refined.voices import DB_OF_CODE, POWER_OF_CODE, Voice, invent_strangers, pack_voice
+from msid_core.methods.refined.packed_speech import DB_OF_CODE, POWER_OF_CODE, PackedSpeech, make_impostors, pack_speech
 from msid_core.sound.bandwidth import TELEPHONE
 from msid_core.sound.channels import Band
 from msid_core.sound.frames import Frames
@@ -105,14 +105,16 @@ def test_the_mixing_kernel_matches_plain_numpy(random):
 
 
 def steady_voice(codes):
-    return Voice(codes, np.tile(np.array([0, 128], np.uint8), (len(codes), 1)), POWER_OF_CODE[codes].mean(axis=0))
+    return PackedSpeech(
+        codes, np.tile(np.array([0, 128], np.uint8), (len(codes), 1)), POWER_OF_CODE[codes].mean(axis=0)
+    )
 
 
 def test_training_meets_the_very_band_that_telephone_speech_is_scored_on(random):
-    mixer = mixing.Mixer(Band(), 3000)
+    augmenter = mixing.Augmenter(Band(), 3000)
     for _ in range(3):
-        mixer.add(steady_voice(np.full((1000, 128), 175, np.uint8)))
-    masks = mixer.mix(np.zeros((1000, 2), int), np.zeros(1000), 1, 0.4, random).masks
+        augmenter.add(steady_voice(np.full((1000, 128), 175, np.uint8)))
+    masks = augmenter.mix(np.zeros((1000, 2), int), np.zeros(1000), 1, 0.4, random).masks
     telephone = band_masks(np.array([[TELEPHONE.low, TELEPHONE.high]]))
     assert (masks == telephone).all(axis=1).mean() == pytest.approx(0.4, abs=0.05)
     assert masks.all(axis=1).mean() > 0.5
@@ -120,8 +122,8 @@ def test_training_meets_the_very_band_that_telephone_speech_is_scored_on(random)
 
 def test_each_head_is_taught_its_own_quarter_of_the_band():
     share = np.broadcast_to(np.arange(128) < 40, (1, 1, 128)).astype(np.float32)
-    mixtures = mixing.Mixtures(share, band_masks(np.array([[20, 100]])), share, np.ones_like(share))
-    np.testing.assert_allclose(first_shares(mixtures), [[[1, 0, 0, 0]]], atol=1e-6)
+    batch = mixing.Batch(share, band_masks(np.array([[20, 100]])), share, np.ones_like(share))
+    np.testing.assert_allclose(first_shares(batch), [[[1, 0, 0, 0]]], atol=1e-6)
 
 
 def test_channels_outside_the_band_never_reach_the_network(random):
@@ -134,26 +136,26 @@ def test_channels_outside_the_band_never_reach_the_network(random):
 
 def test_packing_keeps_the_speech_and_drops_long_pauses(random):
     cochleogram = random.uniform(-60, 0, (1000, 128)).astype(np.float32)
-    voice = pack_voice([Frames(cochleogram, Band(), np.arange(1000) < 300, -10.0)], speakers=1)
+    voice = pack_speech([Frames(cochleogram, Band(), np.arange(1000) < 300, -10.0)], speakers=1)
     assert 300 <= len(voice.codes) < 350
     assert np.abs(DB_OF_CODE[voice.codes[:300]] - (cochleogram[:300] + 10)).max() < 0.21
 
 
 def test_a_large_bank_keeps_less_of_each_voice():
     frames = Frames(np.zeros((60_000, 128), np.float32), Band(), np.ones(60_000, bool), 0.0)
-    assert 1000 <= len(pack_voice([frames], speakers=1000).codes) <= 1600
+    assert 1000 <= len(pack_speech([frames], speakers=1000).codes) <= 1600
 
 
 def test_a_stranger_has_other_formants(random):
     formant = 100 + 80 * np.exp(-(((np.arange(128) - 70) / 10) ** 2))
     voice = steady_voice(np.tile(formant.astype(np.uint8), (300, 1)))
-    codes = invent_strangers([voice], Band(), random).codes
+    codes = make_impostors([voice], Band(), random).codes
     moved = (codes == codes.max(axis=1, keepdims=True)) @ np.arange(128) / (codes == codes.max(1, keepdims=True)).sum(1)
     assert moved.min() < 67 < 73 < moved.max()
 
 
 def test_chunks_and_their_context_change_nothing(random, monkeypatch):
     network, relative = Classifier.untrained(64, 3, random), random.normal(-20, 10, (201, 128)).astype(np.float32)
-    whole = network.hear(relative, Band())
+    whole = network.classify(relative, Band())
     monkeypatch.setattr(classifier, "_CHUNK_ROWS", 17)
-    np.testing.assert_allclose(network.hear(relative, Band()).shares, whole.shares, atol=1e-5)
+    np.testing.assert_allclose(network.classify(relative, Band()).shares, whole.shares, atol=1e-5)

@@ -18,12 +18,23 @@ QUARTERS = 4
 
 _FLAGGED_CHANNELS = np.array([8, 18, 84, 90, 96, 104, 112])
 INPUTS = CHANNELS + 1 + len(_FLAGGED_CHANNELS)
-_RIPPLE_PER_DB, _ENVELOPE_PER_DB, _LOUDNESS_PER_DB, _USUAL_LOUDNESS_DB = 0.4, 0.08, 0.1, -12
+# These bring each kind of input to a spread of about 1.
+_RIPPLE_PER_DB = 0.4
+_ENVELOPE_PER_DB = 0.08
+_LOUDNESS_PER_DB = 0.1
+_USUAL_LOUDNESS_DB = -12
 
-_PATCHES, _PATCH_CHANNELS, _PATCH_STRIDE, _PATCH_DELAYS, _FILTERS = 8, 24, 13, (1, 0, -1), 64
+_PATCHES = 8
+_PATCH_CHANNELS = 24
+_PATCH_STRIDE = 13
+"""Channels from the start of one patch to the next."""
+_PATCH_DELAYS = (1, 0, -1)
+"""Rows."""
+_FILTERS = 64
 _FILTERED = _PATCHES * _FILTERS
 # A residual layer reads a quarter of its units this many rows back, and another quarter that many.
-_FILTER_DELAYS, _TRUNK_DELAYS = (1, -1), ((1, -1), (2, -2), (1, 2))
+_FILTER_DELAYS = (1, -1)
+_TRUNK_DELAYS = ((1, -1), (2, -2), (1, 2))
 _FIRST_TRUNK_LAYER = 3
 _CONTEXT_ROWS = sum(max(map(abs, delays)) for delays in (_PATCH_DELAYS, _FILTER_DELAYS, *_TRUNK_DELAYS))
 _CHUNK_ROWS = 500
@@ -62,7 +73,7 @@ def network_inputs(relative: Floats, masks: Floats) -> Floats:
     return inputs.reshape(-1, INPUTS)
 
 
-class Heard(NamedTuple):
+class FrameOutputs(NamedTuple):
     """The classifier's output. Its voices are the bank's speakers, and then one for anybody else."""
 
     shares: Floats
@@ -71,7 +82,7 @@ class Heard(NamedTuple):
     """(rows,): the chance that two people are talking at once, whoever they are."""
 
     @classmethod
-    def from_logits(cls, logits: Floats) -> Heard:
+    def from_logits(cls, logits: Floats) -> FrameOutputs:
         voices = logits[:, :-1].reshape(len(logits), QUARTERS, -1)
         # Denormal shares would slow everything that follows.
         shares = softmax(np.maximum(voices - voices.max(axis=-1, keepdims=True), _NEGLIGIBLE_LOG))
@@ -79,10 +90,10 @@ class Heard(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """What each layer read and what it gave, kept for the gradients."""
+    """Each layer's inputs and activations, kept for the gradients."""
 
-    read: list[Floats]
-    gave: list[Floats]
+    inputs: list[Floats]
+    activations: list[Floats]
 
 
 def layer_shapes(width: int, voices: int) -> list[tuple[int, int]]:
@@ -99,7 +110,8 @@ class Classifier:
 
     @classmethod
     def untrained(cls, width: int, voices: int, random: np.random.Generator) -> Classifier:
-        layers, gains = [], (1.4, 0.7, 1, *[0.7] * len(_TRUNK_DELAYS), 0.1)
+        layers = []
+        gains = (1.4, 0.7, 1, *[0.7] * len(_TRUNK_DELAYS), 0.1)
         for shape, gain in zip(layer_shapes(width, voices), gains, strict=True):
             layers.append(random.standard_normal(shape, np.float32) * np.float32(gain / np.sqrt(shape[0])))
             layers[-1][-1] = 0
@@ -117,7 +129,7 @@ class Classifier:
     def to_arrays(self) -> Arrays:
         return {f"layer{index}": layer for index, layer in enumerate(self.layers)}
 
-    def hear(self, relative: Floats, band: Band) -> Heard:
+    def classify(self, relative: Floats, band: Band) -> FrameOutputs:
         """For every second row of (frames, 128) dB relative to the level."""
         inputs = network_inputs(relative[None, ::SPACING], band_masks(np.array([[band.low, band.high]])))
         logits = []
@@ -126,29 +138,29 @@ class Classifier:
             logits.append(
                 self.forward(inputs[first : start + _CHUNK_ROWS + _CONTEXT_ROWS])[0][start - first :][:_CHUNK_ROWS]
             )
-        return Heard.from_logits(np.concatenate(logits))
+        return FrameOutputs.from_logits(np.concatenate(logits))
 
     def forward(self, inputs: Floats) -> tuple[Floats, Trace]:
         """(rows, QUARTERS × voices + 1) logits from (rows, INPUTS): each quarter's voices, then one for overlap."""
         rows, trace = len(inputs), Trace([], [])
 
-        def rectified(layer: Floats, read: Floats) -> Floats:
-            gave: Floats = read @ layer[:-1]
-            gave += layer[-1]
-            trace.read.append(read)
-            trace.gave.append(np.maximum(gave, 0, out=gave))
-            return gave
+        def rectified(layer: Floats, layer_inputs: Floats) -> Floats:
+            activations: Floats = layer_inputs @ layer[:-1]
+            activations += layer[-1]
+            trace.inputs.append(layer_inputs)
+            trace.activations.append(np.maximum(activations, 0, out=activations))
+            return activations
 
         windows = sliding_window_view(inputs, _PATCH_CHANNELS, axis=1)[:, : _PATCHES * _PATCH_STRIDE : _PATCH_STRIDE]
         patches = np.empty((rows, _PATCHES, len(_PATCH_DELAYS), _PATCH_CHANNELS), inputs.dtype)
         for index, delay in enumerate(_PATCH_DELAYS):
             _delay(windows, delay, patches[:, :, index])
         filtered = rectified(self.layers[0], patches.reshape(rows * _PATCHES, -1))
-        filtered = filtered + rectified(self.layers[1], _staggered(filtered, _FILTER_DELAYS, _PATCHES))
+        filtered = filtered + rectified(self.layers[1], temporal_shift(filtered, _FILTER_DELAYS, _PATCHES))
         state = rectified(self.layers[2], np.hstack([filtered.reshape(rows, -1), inputs]))
         for layer, delays in zip(self.layers[_FIRST_TRUNK_LAYER:-1], _TRUNK_DELAYS, strict=True):
-            state = state + rectified(layer, _staggered(state, delays, 1))
-        trace.read.append(state)
+            state = state + rectified(layer, temporal_shift(state, delays, 1))
+        trace.inputs.append(state)
         return state @ self.layers[-1][:-1] + self.layers[-1][-1], trace
 
     def gradients(self, trace: Trace, errors: Floats) -> list[Floats]:
@@ -156,29 +168,30 @@ class Classifier:
         gradients, last = [], len(self.layers) - 1
 
         def back_through(index: int, error: Floats) -> Floats:
-            error = error if index == last else error * (trace.gave[index] > 0)
+            error = error if index == last else error * (trace.activations[index] > 0)
             gradients.append(np.empty_like(self.layers[index]))
-            np.matmul(trace.read[index].T, error, out=gradients[-1][:-1])
+            np.matmul(trace.inputs[index].T, error, out=gradients[-1][:-1])
             gradients[-1][-1] = np.ones(len(error), error.dtype) @ error
             return error
 
         state = back_through(last, errors) @ self.layers[last][:-1].T
         for index in range(last - 1, _FIRST_TRUNK_LAYER - 1, -1):
-            read = back_through(index, state) @ self.layers[index][:-1].T
-            state += _staggered(read, _TRUNK_DELAYS[index - _FIRST_TRUNK_LAYER], -1)
+            shifted = back_through(index, state) @ self.layers[index][:-1].T
+            state += temporal_shift(shifted, _TRUNK_DELAYS[index - _FIRST_TRUNK_LAYER], -1)
         filtered = (back_through(2, state) @ self.layers[2][:_FILTERED].T).reshape(-1, _FILTERS)
-        filtered += _staggered(back_through(1, filtered) @ self.layers[1][:-1].T, _FILTER_DELAYS, -_PATCHES)
+        filtered += temporal_shift(back_through(1, filtered) @ self.layers[1][:-1].T, _FILTER_DELAYS, -_PATCHES)
         back_through(0, filtered)
         return gradients[::-1]
 
 
-def _staggered(state: Floats, delays: tuple[int, int], rows_per_step: int) -> Floats:
+def temporal_shift(state: Floats, delays: tuple[int, int], rows_per_step: int) -> Floats:
     """(rows, units) with its first two quarters delayed, which widens the context at no cost in weights."""
-    staggered, quarter = state.copy(), state.shape[1] // 4
+    shifted = state.copy()
+    quarter = state.shape[1] // 4
     for part, delay in enumerate(delays):
         units = slice(part * quarter, (part + 1) * quarter)
-        _delay(state[:, units], delay * rows_per_step, staggered[:, units])
-    return staggered
+        _delay(state[:, units], delay * rows_per_step, shifted[:, units])
+    return shifted
 
 
 def _delay(source: Floats, rows: int, out: Floats) -> None:

@@ -8,9 +8,16 @@ import numpy as np
 from msid_core.arrays import Floats
 from msid_core.simd.compiler import kernel
 
-_MOMENTUM, _SQUARES_KEPT, _COVARIANCE_KEPT = 0.9, 0.98, 0.95
+# The share of each running mean that an update keeps.
+_MOMENTUM = 0.9
+_SQUARES_KEPT = 0.98
+_COVARIANCE_KEPT = 0.95
+
 _WEIGHT_DECAY = 0.1
-_STEPS_PER_COVARIANCE, _STEPS_PER_BASIS, _EARLY_BASES = 4, 120, (1, 8, 24, 60)
+_STEPS_PER_COVARIANCE = 4
+_STEPS_PER_BASIS = 120
+_EARLY_BASES = (1, 8, 24, 60)
+"""The basis is also renewed at these steps, while the gradients change fast."""
 
 
 class Optimiser:

@@ -15,7 +15,8 @@ from msid_core.sound.frames import FLOOR_DB
 RUN_UP = 5
 """Frames before a clip that only feed its reverberation."""
 
-_TEXTURE_RATE, _TEXTURE_SECONDS = 25_000, 12
+_TEXTURE_RATE = 25_000
+_TEXTURE_SECONDS = 12
 _FLOOR = np.float32(to_power(FLOOR_DB))
 
 
@@ -60,7 +61,9 @@ def render(
 ) -> None:
     """Fill the three (clips, frames, 128) outputs: the power heard, and `Mixtures.share` and `Mixtures.power`."""
     clips, frames, _ = heard.shape
-    one, tiny, period = np.float32(1), np.float32(1e-20), len(flicker)
+    one = np.float32(1)
+    tiny = np.float32(1e-20)
+    period = len(flicker)
     direct, echo = np.empty(CHANNELS, np.float32), np.empty(CHANNELS, np.float32)
     for clip in range(clips):
         for source in range(2):

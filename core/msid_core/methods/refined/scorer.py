@@ -91,7 +91,7 @@ class RefinedScorer:
         if self.classifier is None:
             return np.full((steps, 1, speakers), 1 / (speakers + 1), np.float32), np.full(steps, 0.5, np.float32)
         whole_steps = np.arange(steps * FRAMES_PER_STEP).clip(max=len(frames.active) - 1)
-        heard = self.classifier.hear(frames.relative[whole_steps], band)
+        heard = self.classifier.classify(frames.relative[whole_steps], band)
         return heard.shares[..., :-1].reshape(steps, -1, speakers), heard.overlap.reshape(steps, -1).mean(axis=1)
 
     def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:

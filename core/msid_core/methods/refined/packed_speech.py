@@ -1,4 +1,4 @@
-"""The enrolment speech, packed small for training, and altered copies of it: strangers, and other days."""
+"""The enrolment speech, packed small for training, and its altered copies: impostors, and other pitches."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,17 +15,26 @@ DB_OF_CODE = (FLOOR_DB + _DB_PER_CODE * np.arange(256)).astype(np.float32)
 POWER_OF_CODE = to_power(DB_OF_CODE)
 
 _MAX_FRAMES = 1_200_000
-_KEPT_PAUSE_FRAMES, _KEPT_RUN_FRAMES = 15, 200
-_ALTERED_FRAMES, _MAX_STRANGERS, _FEW_FRAMES = 100, 1500, 10_000
-# Natural logarithms of frequency ratios: a range for a stranger's formants, and spreads for the rest.
-_STRANGER_FORMANTS, _STRANGER_PITCH = (0.08, 0.25), 0.15
-_DAY_FORMANTS, _DAY_PITCH = 0.01, 0.07
+_KEPT_PAUSE_FRAMES = 15
+"""Kept on each side of speech."""
+_KEPT_RUN_FRAMES = 200
+"""Speech that doesn't all fit is kept or dropped in runs of this length."""
+_ALTERED_FRAMES = 100
+"""How long each alteration lasts."""
+_MAX_IMPOSTORS = 1500
+_FEW_FRAMES = 10_000
+"""A shorter voice is shifted more than once, to make this many frames."""
+# Natural logarithms of frequency ratios: a range for an impostor's formants, and spreads for the rest.
+_IMPOSTOR_FORMANTS = (0.08, 0.25)
+_IMPOSTOR_PITCH = 0.15
+_SAME_PERSON_FORMANTS = 0.01
+_SAME_PERSON_PITCH = 0.07
 _LOBES = 3
 _ENVELOPE_SPREAD_HZ = np.hypot(130, 0.7 * ERB_HZ)
 
 
 @dataclass(frozen=True, eq=False)
-class Voice:
+class PackedSpeech:
     codes: Ints
     """(frames, 128) uint8: indices into `DB_OF_CODE`, relative to the level."""
     bands: Ints
@@ -35,13 +44,15 @@ class Voice:
 
 
 def most_frames(speakers: int) -> int:
-    """An upper bound on the frames of all the voices, their other days and the strangers."""
-    return 2 * (_MAX_FRAMES + 2 * _KEPT_RUN_FRAMES * speakers) + _MAX_STRANGERS * _ALTERED_FRAMES
+    """An upper bound on the frames of all the voices, their pitch-shifted copies and the impostors."""
+    return 2 * (_MAX_FRAMES + 2 * _KEPT_RUN_FRAMES * speakers) + _MAX_IMPOSTORS * _ALTERED_FRAMES
 
 
-def pack_voice(recordings: Sequence[Frames], speakers: int) -> Voice:
+def pack_speech(recordings: Sequence[Frames], speakers: int) -> PackedSpeech:
     """One speaker's recordings end to end, without long pauses, cut to their share of the memory."""
-    codes, bands, power, active = [], [], np.zeros(CHANNELS), 0
+    codes, bands = [], []
+    power = np.zeros(CHANNELS)
+    active = 0
     for frames in recordings:
         near = np.convolve(frames.active, np.ones(2 * _KEPT_PAUSE_FRAMES + 1))[_KEPT_PAUSE_FRAMES:-_KEPT_PAUSE_FRAMES]
         codes.append(_encode(frames.cochleogram[near > 0] - np.float32(frames.level)))
@@ -52,23 +63,25 @@ def pack_voice(recordings: Sequence[Frames], speakers: int) -> Voice:
     # Whole seconds from all over the recordings stand for them better than their start does.
     kept_share = _MAX_FRAMES / speakers / len(all_codes)
     kept = np.arange(len(all_codes)) // _KEPT_RUN_FRAMES * kept_share % 1 < kept_share
-    return Voice(all_codes[kept], all_bands[kept], (power / active).astype(np.float32))
+    return PackedSpeech(all_codes[kept], all_bands[kept], (power / active).astype(np.float32))
 
 
-def invent_strangers(voices: Sequence[Voice], band: Band, random: np.random.Generator) -> Voice:
+def make_impostors(voices: Sequence[PackedSpeech], band: Band, random: np.random.Generator) -> PackedSpeech:
     """One voice that changes every second: an enrolled one, with its formants moved too far to be the same person."""
-    count = min(_MAX_STRANGERS, 10 + 8 * sum(len(voice.codes) for voice in voices) // _ALTERED_FRAMES)
-    formants = random.choice([-1, 1], count) * random.uniform(*_STRANGER_FORMANTS, count)
-    return _altered(voices, formants, formants + random.normal(0, _STRANGER_PITCH, count), band)
+    count = min(_MAX_IMPOSTORS, 10 + 8 * sum(len(voice.codes) for voice in voices) // _ALTERED_FRAMES)
+    formants = random.choice([-1, 1], count) * random.uniform(*_IMPOSTOR_FORMANTS, count)
+    return _altered(voices, formants, formants + random.normal(0, _IMPOSTOR_PITCH, count), band)
 
 
-def on_other_days(voice: Voice, speakers: int, band: Band, random: np.random.Generator) -> Voice:
+def shift_pitch(voice: PackedSpeech, speakers: int, band: Band, random: np.random.Generator) -> PackedSpeech:
     """The same person, at another pitch every second."""
     count = max(len(voice.codes), min(_FEW_FRAMES, _MAX_FRAMES // speakers)) // _ALTERED_FRAMES
-    return _altered([voice], random.normal(0, _DAY_FORMANTS, count), random.normal(0, _DAY_PITCH, count), band)
+    return _altered(
+        [voice], random.normal(0, _SAME_PERSON_FORMANTS, count), random.normal(0, _SAME_PERSON_PITCH, count), band
+    )
 
 
-def _altered(voices: Sequence[Voice], formants: Floats, pitches: Floats, band: Band) -> Voice:
+def _altered(voices: Sequence[PackedSpeech], formants: Floats, pitches: Floats, band: Band) -> PackedSpeech:
     """A second of speech for each pair of log shifts, from all over the voices."""
     codes, bands = [], []
     for index, (formant, pitch) in enumerate(zip(formants, pitches, strict=True)):
@@ -79,7 +92,9 @@ def _altered(voices: Sequence[Voice], formants: Floats, pitches: Floats, band: B
         envelope = frames @ _envelope_matrix(band)
         codes.append(_encode(_warped(envelope, formant, band) + _warped(frames - envelope, pitch, band)))
         bands.append(voice.bands[rows])
-    return Voice(np.concatenate(codes), np.concatenate(bands), np.mean([voice.spectrum for voice in voices], axis=0))
+    return PackedSpeech(
+        np.concatenate(codes), np.concatenate(bands), np.mean([voice.spectrum for voice in voices], axis=0)
+    )
 
 
 @cache
