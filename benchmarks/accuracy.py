@@ -1,12 +1,13 @@
 """Two-second mixtures and lone talkers, against the large banks."""
 
-from benchmarks.answers import SURE, answer_all, called, right, sureness
+from benchmarks.answers import answer_all, called, right, sureness
 from benchmarks.report import Report, percent
 from benchmarks.sets import Sets
 from msid_core import Parameters
 from msid_core.corpus.evaluation import Outcome, evaluate
 from msid_core.corpus.scores import Scores
 from msid_core.corpus.truth import Mixture, list_mixtures
+from msid_core.timelines.confidence import SURE_FROM
 
 _BANK_SIZES = {"studio": 34, "other-day": 34, "classroom": 12}
 _SYSTEMS = {
@@ -56,6 +57,6 @@ def _verdicts(outcomes: list[Outcome], names: tuple[str, ...]) -> dict[str, floa
             each.answer == each.mixture.talkers for each in same_talker
         ),
         "Called unknown": percent(each.verdict == "unknown" for each in outcomes),
-        "Sure": percent(each.confidence >= SURE for each in outcomes),
-        "Right when sure": percent(each.mark(names) == "right" for each in outcomes if each.confidence >= SURE),
+        "Sure": percent(each.confidence >= SURE_FROM for each in outcomes),
+        "Right when sure": percent(each.mark(names) == "right" for each in outcomes if each.confidence >= SURE_FROM),
     }

@@ -11,8 +11,8 @@ from msid_core.corpus.measures import TWO_TALKERS
 from msid_core.corpus.truth import Mixture, list_mixtures
 from msid_core.parallel import map_in_background
 from msid_core.parameters import MethodName, Parameters
+from msid_core.timelines.confidence import SURE_FROM
 
-SURE = 0.9
 ROOM_CASTS = ("Two members", "One member", "A member and a stranger", "Strangers")
 
 
@@ -68,7 +68,7 @@ def called(verdict: str, answers: Sequence[Answer]) -> float:
 
 def sureness(answers: Sequence[Answer]) -> tuple[float, float]:
     """The share of answers that are sure, and the share of those that are right."""
-    return percent(a.confidence >= SURE for a in answers), right([a for a in answers if a.confidence >= SURE])
+    return percent(a.confidence >= SURE_FROM for a in answers), right([a for a in answers if a.confidence >= SURE_FROM])
 
 
 def room_scores(answers: Sequence[Answer]) -> list[float]:

@@ -21,7 +21,7 @@ from msid_gui.places import ASSETS
 
 RATE = 16_000
 
-_NO_PART_IN_TRAINING = {"conversations", "corpus", "explain", "export", "timelines"}
+_NO_PART_IN_TRAINING = {"answers", "conversations", "corpus", "explain", "export", "timelines"}
 
 
 def run_msid(*arguments: object) -> tuple[float, float]:
@@ -63,12 +63,16 @@ class Sets:
 
     @cached_property
     def rooms(self) -> list[Path]:
-        """Groups of people. Each has enrol/ and talks/, as do `calls` and `meetings`, and these have clips/ too."""
+        """Groups of people. Each has enrol/ and talks/, as do the next three, and these have clips/ too."""
         return sorted(self._built("rooms", self.corpus, self.surroundings).iterdir())
 
     @cached_property
     def calls(self) -> list[Path]:
         return sorted(self._built("calls", self.corpus).iterdir())
+
+    @cached_property
+    def hard(self) -> list[Path]:
+        return sorted(self._built("hard", self.corpus).iterdir())
 
     @cached_property
     def meetings(self) -> list[Path]:
@@ -82,7 +86,7 @@ class Sets:
         """A folder named after the code and the models that train a bank, so that no older bank is ever reused."""
         core, digest = Path(msid_core.__file__).parent, hashlib.sha256()
         code = (path for path in core.rglob("*.py") if path.relative_to(core).parts[0] not in _NO_PART_IN_TRAINING)
-        for path in sorted([*code, *ASSETS.glob("models/*.*")]):
+        for path in sorted([*code, *ASSETS.glob("models/*.onnx")]):
             digest.update(path.read_bytes())
         return f"banks-{digest.hexdigest()[:12]}"
 

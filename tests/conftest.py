@@ -59,6 +59,21 @@ def hub(tmp_path_factory, monkeypatch):
                 thread.join()
 
 
+@pytest.fixture
+def searched(monkeypatch):
+    """The speaker of each frame that a GMM has scored by itself."""
+    from msid_core.gmm import search
+
+    speakers, real = [], search.search
+
+    def counting(features, frames, owners, fixed, *rest):
+        speakers.extend([] if fixed else owners)
+        return real(features, frames, owners, fixed, *rest)
+
+    monkeypatch.setattr(search, "search", counting)
+    return speakers
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).parent.parent.parent / "shared"

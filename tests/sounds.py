@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import soundfile
 
-from msid_core import Recording
+from msid_core import Recording, Timeline, Turn
 from msid_core.corpus.mixing import mix
 from msid_gui.places import DEMO_SENTENCES
 
@@ -32,6 +32,17 @@ def conversation(rounds):
     pause = np.zeros(2 * RATE, np.float32)
     edges = np.cumsum([0, len(alder), len(pause), len(hazel)]) / RATE
     return np.tile(np.concatenate([alder, pause, hazel, pause]), rounds), {"Alder": edges[:2], "Hazel": edges[2:]}
+
+
+def in_turn(names, rounds=1, pause=0.4):
+    """Everyone says three sentences in each round. Returns the recording and its true turns."""
+    pieces, turns, now = [], [], 0
+    for name in list(names) * rounds:
+        speech = np.concatenate([sentence(f"{name}/{number}").samples() for number in (1, 2, 3)])
+        pieces += [speech / speech.std() / 20, np.zeros(round(pause * RATE), np.float32)]
+        turns.append(Turn(name, now, now + len(speech) / RATE))
+        now = turns[-1].stop + pause
+    return Recording.from_samples(np.concatenate(pieces), RATE), Timeline(turns, now)
 
 
 def write(path, samples, rate=RATE, **options):

@@ -1,5 +1,6 @@
 """Simulated rooms, microphones, noises and echoes, for training on sound as it is really heard."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -63,9 +64,18 @@ def colour(hertz: Floats, spread_db: float, random: np.random.Generator) -> Floa
 
 def coloured(samples: Floats, spread_db: float, random: np.random.Generator) -> Floats:
     """(samples,) through a new microphone."""
+    return _filtered(samples, lambda hertz: colour(hertz, spread_db, random))
+
+
+def with_echo(samples: Floats, random: np.random.Generator) -> Floats:
+    """(samples,) and their delayed copy."""
+    return _filtered(samples, lambda hertz: echo_gains(hertz, random))
+
+
+def _filtered(samples: Floats, gains_at: Callable[[Floats], np.ndarray]) -> Floats:
     count = fft.next_fast_len(len(samples), real=True)
-    gains = colour(fft.rfftfreq(count, 1 / RATE), spread_db, random)
-    return np.asarray(fft.irfft(fft.rfft(samples, count) * gains, count)[: len(samples)])
+    spectrum = fft.rfft(samples, count) * gains_at(fft.rfftfreq(count, 1 / RATE))
+    return np.asarray(fft.irfft(spectrum, count)[: len(samples)])
 
 
 def steady_noise(count: int, random: np.random.Generator) -> Floats:

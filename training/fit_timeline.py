@@ -1,148 +1,216 @@
-"""Choose the timeline algorithm's settings on simulated talks of talkers whom the encoder never heard.
+"""Fit the timeline algorithm on simulated talks of talkers whom the encoder never heard.
 
-    python -m training.fit_timeline BACKGROUND SOUNDS WORK [--groups N]
+    python -m training.fit_timeline BACKGROUND MORE SOUNDS WORK [--groups N]
 
-It prints them, for timelines/settings.py. WORK is that of `fit_verdict`, whose banks it uses.
+It writes the networks that merge clusters, name voices and judge turns to assets/models, and prints the constants for
+timelines/settings.py and confidence.py. WORK keeps the banks and their talks.
+Empty it after a change to the encoder or the methods.
 """
 
-import argparse
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
-from msid_core import Parameters, Recording, Timeline, TimelineScore, Turn, compare_timelines, download_model
-from msid_core.answers.stretch import Stretch
+from benchmarks.hard import ConfidenceScores, Talk, confidence_scores
+from msid_core import Parameters, Timeline, TimelineScore, compare_timelines
 from msid_core.arrays import Floats
-from msid_core.methods.turns import step_scores
-from msid_core.parallel import map_in_background
-from msid_core.timelines.clustering import piece_profiles, solo_pieces, sort_into_voices
-from msid_core.timelines.diarization import StepScores, diarize
+from msid_core.networks.fitted import Features
+from msid_core.timelines import clustering, diarization, naming
+from msid_core.timelines.confidence import DOUBTFUL_BELOW, SURE_FROM, Scale
+from msid_core.timelines.lanes import Lanes
+from msid_core.timelines.pieces import Clusters, is_solo, solo_pieces, sums_over
 from msid_core.timelines.settings import Settings
 from msid_core.timelines.spans import total
-from training.acoustics import RATE
+from training.cases import Case, cases_of
 from training.corpus import split_sounds
-from training.fit_verdict import group_number
-from training.trials import by_telephone, held_out_talkers
+from training.fitting import Example, command_line, descend, fit_network, save_network, yes_or_no
+from training.groups import held_out_pools
 
 _STRIDES = {
+    "self_overlap_bias": 1.0,
     "overlap_bias": 0.4,
     "speech_bias": 0.4,
     "name_weight": 0.15,
     "switch_cost": 1.0,
-    "same_voice": 0.05,
-    "member_threshold": 0.5,
-    "second_cluster_margin": 0.5,
     "recording_weight": 0.15,
     "cluster_offset": 1.0,
-    "newcomer_cost": 0.5,
-    "stranger_cost": 0.5,
-    "overlapped_stranger_cost": 0.75,
-    "least_evidence": 10.0,
+    "newcomer_cost": 0.75,
+    "stranger_cost": 0.75,
+    "overlapped_stranger_cost": 1.0,
+    "least_evidence": 12.0,
 }
-"""The segmentation model's weight stays at a half. Simulated talks would undervalue what it learned on real ones."""
-_FALSE_OVERLAP_WEIGHT, _WRONG_CAST_POINTS = 1.0, 5.0
+_WRONG_CAST_POINTS = 5.0
+"""What a wrong list of talkers costs, in points of error."""
+_FALSE_OVERLAP_WEIGHT = 1.0
+_MOST_MERGE_SECONDS = 8
+"""A wrong merge costs as much as the shorter cluster lasts, up to this."""
+_MOST_VOICE_SECONDS = 10
+_RIDGE = 5e-4
+_NAMING_RIDGE = 4e-3
+"""Both are the best in cross-validation by group. Voices of one group are much alike, so less overfits badly."""
+_MOST_DOUBTFUL_BELOW = 0.86
+_MOST_SURE_FROM = 0.98
+_LEAST_WRONG_MARKED = 66
+"""In %, as is the next."""
+_LEAST_RIGHT_WHEN_SURE = 99
+_LATE_CLUSTERS = 8
+"""From this many clusters down, every pair is an example, and not just the one that merges."""
 
 
-class Case(NamedTuple):
-    scores: StepScores
-    reference: Timeline
-
-    def timeline(self, settings: Settings) -> Timeline:
-        return Timeline(diarize(self.scores, Parameters(), settings), self.reference.seconds)
-
-
-def cases_of(talkers: list[list[Floats]], sounds: list[Floats], work: Path, number: int) -> list[Case]:
-    """A long talk and a short one. One of them has strangers, and some are telephone calls without overlap."""
-    group, random, cases = group_number(talkers, number), np.random.default_rng(number), []
-    bank = group.bank(work / f"bank-{number}")
-
-    def case(recording: Recording, reference: Timeline) -> Case:
-        scores = step_scores(bank, Stretch.of(recording, bank.models.band), Parameters(), download_model())
-        return Case(scores, reference)
-
-    for index, seconds in enumerate((80, random.choice([8, 15, 30]))):
-        members, strangers = int(random.integers(2, 5)), (number + index) % 2 * random.choice([1, 1, 2])
-        is_call = random.random() < 0.2
-        samples, reference = group.talk(min(members, len(bank.names)), strangers, seconds, sounds, not is_call)
-        recording = Recording.from_samples(*((by_telephone(samples), RATE // 2) if is_call else (samples, RATE)))
-        cases.append(case(recording, reference))
-    # Two people who talk at once throughout.
-    trial = group.trial(random.choice(["mm", "mm", "ms", "ss"]) if len(bank.names) > 1 else "ms", 8)
-    turns = [Turn(str(name), 0, 8) for name in (*trial.members, *["stranger"] * trial.strangers)]
-    return [*cases, case(Recording.from_samples(trial.samples, RATE), Timeline(turns, 8))]
+def merge_examples(case: Case, pair_odds: clustering.PairOdds) -> Iterator[Example]:
+    """The pairs met while clustering in the order of `pair_odds`. Two are one voice if one talker leads in both."""
+    scores = case.scores
+    pieces = solo_pieces(is_solo(scores.talkers))
+    singles = Clusters.of_pieces(pieces, scores.encoding, scores.windows, scores.band)
+    talk = sums_over(pieces, case.truth)
+    earlier: clustering.Groups = []
+    seen: set[tuple[tuple[int, ...], ...]] = set()
+    for stage in clustering.agglomerate(singles, pair_odds):
+        merged = [group for group in earlier if group not in stage.groups]
+        for groups in (merged, stage.groups if len(stage.groups) <= _LATE_CLUSTERS else stage.groups[:3]):
+            first, second = np.triu_indices(len(groups), 1)
+            keys = [(tuple(groups[one]), tuple(groups[other])) for one, other in zip(first, second, strict=True)]
+            is_new = np.array([key not in seen for key in keys], bool)
+            seen.update(keys)
+            if is_new.any():
+                yield _merge_example(singles, talk, groups, first[is_new], second[is_new])
+        earlier = stage.groups
+        # After a merge of two clear voices, the later stages are ones that clustering never reaches.
+        if stage.log_odds < -4:
+            return
 
 
-def cost(cases: list[Case], settings: Settings) -> float:
+def _merge_example(
+    singles: Clusters, talk: Floats, groups: clustering.Groups, first: np.ndarray, second: np.ndarray
+) -> Example:
+    clusters = singles.grouped(groups)
+    talkers = np.array([talk[group].sum(axis=0) for group in groups])
+    leaders = talkers.argmax(axis=1)
+    is_same = (leaders[first] == leaders[second]) & talkers[first].any(axis=1) & talkers[second].any(axis=1)
+    weights = np.minimum(clusters.seconds[first], clusters.seconds[second]).clip(max=_MOST_MERGE_SECONDS)
+    return yes_or_no(clusters.features(first, second), is_same.astype(float), weights)
+
+
+def fit_same_voice(cases: Sequence[Case]) -> None:
+    """First along the merges of average linkage, and then along its own."""
+
+    def average_linkage(features: Features) -> Floats:
+        return np.asarray(12 * (np.asarray(features["mean_cosine"]) - 0.5))
+
+    for pair_odds in (average_linkage, clustering.same_voice_odds):
+        examples = [example for case in cases for example in merge_examples(case, pair_odds)]
+        save_network(clustering.SAME_VOICE, fit_network(examples, units=6, ridge=_RIDGE, networks=2))
+
+
+def naming_example(case: Case, sums: naming.VoiceSums, weights: Floats) -> Example:
+    """`weights` is (steps, voices). A voice is whoever talks most in it."""
+    scores = case.scores
+    shortlists, features = naming.naming_features(sums, scores.members, scores.shares is not None)
+    is_member = shortlists == case.member_of[(weights.T @ case.truth).argmax(axis=1)][:, None]
+    truth = np.full((len(shortlists), naming.SHORTLIST + 1), np.nan)
+    truth[:, : shortlists.shape[1]] = is_member
+    truth[:, -1] = ~is_member.any(axis=1)
+    padding = (0, 0), (0, naming.SHORTLIST - shortlists.shape[1])
+    padded = {name: np.pad(np.broadcast_to(each, shortlists.shape), padding, "edge") for name, each in features.items()}
+    return Example(padded, truth, sums.seconds.clip(1, _MOST_VOICE_SECONDS))
+
+
+def naming_examples(case: Case, settings: Settings | None) -> Iterator[Example]:
+    """The clusters, and with `settings` the voices of the first and the last decoding too."""
+    if case.clusters.size:
+        yield naming_example(case, diarization.cluster_sums(case.scores, case.clusters), case.clusters.astype(float))
+    if settings:
+        passes = case.decoding_passes(settings)
+        for lanes in (passes[0], passes[-1]):
+            if lanes.heard:
+                yield naming_example(case, lanes.sums, lanes.weights.mean(axis=1))
+
+
+def fit_naming(cases: Sequence[Case], settings: Settings) -> None:
+    """Decoding needs the clusters' names, so those are fitted first. The cases must share one kind of evidence."""
+    name = naming.network_name(cases[0].scores.members, cases[0].scores.shares is not None)
+    for decoded_under in (None, settings):
+        examples = [example for case in cases for example in naming_examples(case, decoded_under)]
+        save_network(name, fit_network(examples, units=6, ridge=_NAMING_RIDGE))
+
+
+def turn_example(case: Case, lanes: Lanes) -> Example:
+    """A turn is its voice's for the share of its speech in which that voice's main talker talks."""
+    leaders = (lanes.talking[:, lanes.heard].T @ case.truth).argmax(axis=1)
+    # Strangers count as one voice.
+    is_same = case.member_of[leaders][:, None] == case.member_of
+    rows, spans = lanes.runs[:, 0], lanes.runs[:, 1:]
+    right = sums_over(spans, case.truth @ is_same.T > 0)[np.arange(len(rows)), rows]
+    spoken = sums_over(spans, case.truth.any(axis=1, keepdims=True))[:, 0]
+    return yes_or_no(lanes.turn_features(), right / np.maximum(spoken, 1), np.sqrt(spans[:, 1] - spans[:, 0]))
+
+
+def fit_turns(cases: Sequence[Case], settings: Settings) -> None:
+    decoded = ((case, case.decoding_passes(settings)[-1]) for case in cases)
+    examples = [turn_example(case, lanes) for case, lanes in decoded if lanes.heard]
+    save_network(diarization.RIGHT_TURN, fit_network(examples, units=6, ridge=_RIDGE, networks=2))
+
+
+def cost(cases: Sequence[Case], settings: Settings) -> float:
     """The identification error in %, with extra for a wrong list of talkers and for overlap where there is none."""
-    timelines = list(map_in_background(lambda case: case.timeline(settings), cases))
-    both = list(zip(cases, timelines, strict=True))
-    score = TimelineScore.pooled(compare_timelines(found, case.reference, case.scores.names) for case, found in both)
-    wrong_casts = [
-        set(found.by_speaker) != {name if name in case.scores.names else None for name in case.reference.by_speaker}
-        for case, found in both
-    ]
-    calls = [found for case, found in both if not case.reference.overlap() and case.reference.seconds > 8]
-    false_overlap = 100 * sum(total(found.overlap()) for found in calls) / sum(total(found.speech()) for found in calls)
-    return float(score.error + _WRONG_CAST_POINTS * np.mean(wrong_casts) + _FALSE_OVERLAP_WEIGHT * false_overlap)
+    scores, wrong_casts = [], []
+    false_overlap = speech = 0.0
+    for case in cases:
+        names = case.scores.members.names
+        voices = diarization.voices_of(case.decoding_passes(settings)[-1])
+        found = Timeline(voices.named_turns(Parameters()) if voices else [], case.reference.seconds)
+        scores.append(compare_timelines(found, case.reference, names))
+        wrong_casts.append(set(found.by_speaker) != {n if n in names else None for n in case.reference.by_speaker})
+        if not case.reference.overlap():
+            false_overlap += total(found.overlap())
+            speech += total(found.speech())
+    extra = _WRONG_CAST_POINTS * np.mean(wrong_casts) + _FALSE_OVERLAP_WEIGHT * 100 * false_overlap / (speech + 1)
+    return float(TimelineScore.pooled(scores).error + extra)
 
 
-def descend(cases: list[Case], settings: Settings) -> Settings:
-    """One setting at a time, for as long as a stride gains anything."""
-    best = cost(cases, settings)
-    for name, stride in [*_STRIDES.items()] * 2:
-        for change in (stride, -stride):
-            start = settings
-            while (
-                found := cost(cases, tried := settings._replace(**{name: round(getattr(settings, name) + change, 3)}))
-            ) < best - 0.02:
-                best, settings = found, tried
-            if settings != start:
-                break
-        print(f"{name} {getattr(settings, name)}: {best:.2f}", flush=True)
+def choose_scale(cases: Sequence[Case], settings: Settings) -> Scale:
+    """The lowest chances that mark enough of the wrongly named time, and leave the sure turns nearly always right."""
+    decoded = [(case, diarization.voices_of(case.decoding_passes(settings)[-1])) for case in cases]
+
+    def scores_on(scale: Scale) -> ConfidenceScores:
+        found = ((case, Timeline(voices.named_turns(Parameters(), scale))) for case, voices in decoded if voices)
+        return confidence_scores([Talk(turns, case.reference, case.scores.members.names) for case, turns in found])
+
+    scale = Scale(DOUBTFUL_BELOW, SURE_FROM)
+    while scale.sure_from < _MOST_SURE_FROM and scores_on(scale).right_when_sure < _LEAST_RIGHT_WHEN_SURE:
+        scale = scale._replace(sure_from=round(scale.sure_from + 0.01, 2))
+    while scale.doubtful_below < _MOST_DOUBTFUL_BELOW and scores_on(scale).wrong_marked < _LEAST_WRONG_MARKED:
+        scale = scale._replace(doubtful_below=round(scale.doubtful_below + 0.02, 2))
+    print(scores_on(scale))
+    return scale
+
+
+def fit(load: Callable[[str], list[Case]], strides: dict[str, float]) -> Settings:
+    """`load` gives the cases under one kind of evidence."""
+    fit_same_voice([*load("classifier"), *load("ratios")[::3]])
+    cases, settings = load("classifier"), Settings()
+    fit_naming(cases, settings)
+    fit_turns(cases, settings)
+    settings = descend(partial(cost, cases), settings, strides, least_gain=0.03, rounds=1)
+    fit_naming(cases, settings)
+    fit_turns(cases, settings)
+    for evidence in ("profiles", "ratios"):
+        fit_naming(load(evidence), settings)
     return settings
 
 
-def fit_confidence(cases: list[Case], settings: Settings) -> tuple[float, float, float]:
-    """A turn is right when its talker speaks for most of it."""
-    features, right = [], []
-    for case in cases:
-        # With these weights, a turn's log odds are its mean lead.
-        for turn in diarize(case.scores, Parameters(), settings._replace(confidence=(0, 1, 0))):
-            there = case.reference.crop(turn.start, turn.stop)
-            own = [t for t in there if (t.speaker if t.speaker in case.scores.names else None) == turn.speaker]
-            chance = np.clip(turn.confidence, 1e-9, 1 - 1e-9)
-            features.append((np.log(chance / (1 - chance)), np.log(min(turn.seconds, 4))))
-            right.append(sum(each.seconds for each in own) > turn.seconds / 2)
-    model = LogisticRegression().fit(features, right)
-    return tuple(np.round([*model.intercept_, *model.coef_[0]], 2).tolist())
-
-
-def voices_counted_rightly(cases: list[Case], settings: Settings) -> float:
-    right = []
-    for case in cases:
-        pieces = solo_pieces(case.scores.talkers)
-        found = sort_into_voices(
-            piece_profiles(case.scores.encoding, pieces), np.ptp(pieces, axis=1) / 25, None, settings
-        )
-        right.append(len(found) == len(case.reference.by_speaker))
-    return float(np.mean(right))
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("background", "sounds", "work"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--groups", type=int, default=44)
-    arguments = parser.parse_args()
-    make = partial(cases_of, held_out_talkers(arguments.background), split_sounds(arguments.sounds)[1], arguments.work)
-    cases = [case for some in map_in_background(make, range(arguments.groups)) for case in some]
-    settings = descend(cases, Settings())
-    settings = settings._replace(confidence=fit_confidence(cases, settings))
-    cuts = [settings._replace(same_discovered_voice=cut / 100) for cut in range(20, 75, 2)]
-    print(max(cuts, key=partial(voices_counted_rightly, cases[::3])))
+    arguments = command_line(__doc__, "sounds")
+    pools = held_out_pools(arguments.background, arguments.more, arguments.work)
+    sounds = split_sounds(arguments.sounds)[1]
+
+    def load(evidence: str) -> list[Case]:
+        numbers = range(arguments.groups)
+        return [case for number in numbers for case in cases_of(pools, sounds, arguments.work, number)[evidence]]
+
+    settings = fit(load, _STRIDES)
+    print(settings, choose_scale(load("classifier"), settings), sep="\n")
 
 
 if __name__ == "__main__":

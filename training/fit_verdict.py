@@ -1,14 +1,12 @@
-"""Fit the refined method's verdict on trials with talkers whom the encoder never heard.
+"""Fit the refined method's weights and verdict on clips of talkers whom the encoder never heard.
 
-    python -m training.fit_verdict BACKGROUND WORK [--groups N]
+    python -m training.fit_verdict BACKGROUND MORE WORK [--groups N]
 
 WORK keeps the banks and their trials, so an interrupted run resumes. Empty it after a change to the method.
 """
 
-import argparse
 import json
-import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -16,204 +14,151 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn import functional
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from sklearn.linear_model import LogisticRegression
 
-from msid_core import Parameters, Recording, analyse
+from msid_core import Parameters
 from msid_core.answers.results import StageOne
 from msid_core.arrays import Floats
+from msid_core.methods.refined import verdict
 from msid_core.methods.refined.scorer import RefinedScorer
 from msid_core.methods.refined.support import SHARE_FLOOR
-from msid_core.methods.refined.verdict import FILE, VARIANTS, Outcome, verdict_model
-from msid_core.methods.stages import gather_evidence, stage_one
+from msid_core.methods.refined.verdict import Hypothesis
 from msid_core.methods.table import scorer_for
-from msid_core.parallel import map_in_background
-from training.trials import AMPLE, Group, Trial, held_out_talkers
+from msid_core.networks.fitted import fitted_file
+from training.clips import Clip, clips_of, first_stages
+from training.fitting import Example, command_line, fit_network, kept, save_network
+from training.groups import Pools, held_out_pools
 
-# Banks take these in turn. The lengths of the three have no common factor, so the combinations vary.
-_SIZES = 4, 2, 8, 1, 3, 12, 2, 6, 4, 8, 3
-_ENROLMENT_SECONDS = 30, 15, 30, 90, 30, 8, 30
-_SETTINGS = "room", "close", "room", "other day", "room", "close, then room", "room", "other day", "room", "close"
-_CORPORA = (30, AMPLE), (13, AMPLE), (8, AMPLE), (24, "other day"), (4, AMPLE), (8, "other day")
-"""The first groups, with as much speech as the talkers have. They are slow to train, so each gets more trials."""
-_CASTS = {"mm": 0.46, "m": 0.15, "twice": 0.04, "ms": 0.18, "s": 0.085, "ss": 0.085}
-"""How often each is tried. An m is a member, and an s a stranger."""
-_CORPUS_CASTS = {"mm": 0.68, "m": 0.09, "twice": 0.1, "ms": 0.04, "s": 0.04, "ss": 0.05}
-_SPEAKERS_AT_EVEN_ODDS, _ODDS_EXPONENT, _MOST_STRANGER_ODDS = 6, 1.5, 2
+_SPEAKERS_AT_EVEN_ODDS = 6
 """The verdict's prior: the more people are enrolled, the less likely a clip is to hold anyone else."""
+_ODDS_EXPONENT = 1.5
+_MOST_STRANGER_ODDS = 2
 _LEAST_ODDS_OF_NO_MEMBER = 0.2
 """However large the bank, a recording may be of other people altogether."""
-_SECONDS = 0.5, 1, 1.5, 2, 2, 2, 2, 2, 3, 4
-_CHANNELS = {"": 0.85, "telephone": 0.11, "clipped": 0.04}
-_IN_TURN_CHANCE = 0.12
-_TRIALS, _TRIALS_FOR_WEIGHTS, _RIVAL_PAIRS = 400, 130, 3
-_UNITS, _NETWORKS, _RIDGE = 12, 3, 5e-4
+_TRIALS_FOR_WEIGHTS = 80
+_TRIALS = 300
+_RIVAL_PAIRS = 5
+_SUPPORT_RIDGE = 2e-4
 
-Observe = Callable[[RefinedScorer, StageOne, Trial], dict[str, Any]]
-
-
-def group_number(talkers: list[list[Floats]], number: int) -> Group:
-    size, seconds, setting = (each[number % len(each)] for each in (_SIZES, _ENROLMENT_SECONDS, _SETTINGS))
-    if number < len(_CORPORA):
-        (size, setting), seconds = _CORPORA[number], 150
-    return Group(talkers, size, seconds, setting, np.random.default_rng(number))  # type: ignore[arg-type]
+type Row = dict[str, Any]
+type Observe = Callable[[RefinedScorer, StageOne, Clip], Row]
 
 
-def run_trials(talkers: list[list[Floats]], work: Path, observe: Observe, count: int, number: int) -> Any:
-    """What `observe` gives for each trial of one group: a list for the bank without its classifier, and one with it."""
-    saved = work / f"{observe.__name__}-{number}.pickle"
-    if not saved.exists():
-        group, random, observed = group_number(talkers, number), np.random.default_rng(number), cast(Any, ([], []))
-        bank = group.bank(work / f"bank-{number}")
-        banks = replace(bank, derived=()), bank
-        casts = _CORPUS_CASTS if number < len(_CORPORA) else _CASTS
-        for _ in range(count * (3 if number < len(_CORPORA) else 1)):
-            who = str(random.choice(list(casts), p=list(casts.values())))
-            who = who if who.count("m") <= len(bank.speakers) else "m"
-            channel = str(random.choice(list(_CHANNELS), p=list(_CHANNELS.values())))
-            in_turn = who != "twice" and random.random() < _IN_TURN_CHANCE
-            trial = group.trial(who, random.choice(_SECONDS), in_turn=in_turn, channel=channel)
-            stretch, evidence = analyse(Recording.from_samples(trial.samples, trial.rate), bank).stretch, None
-            for variant, rows in zip(banks, observed, strict=True) if stretch.frames.active.any() else ():
-                evidence = gather_evidence(variant, stretch, Parameters(), evidence and replace(evidence, outputs={}))
-                scorer = cast(RefinedScorer, scorer_for(variant, "refined")[1])
-                rows.append(
-                    {"group": number, "cast": who, "speakers": len(bank.speakers)}
-                    | observe(scorer, stage_one(variant, stretch, evidence, Parameters()), trial)
-                )
-        saved.write_bytes(pickle.dumps(observed))
-    return pickle.loads(saved.read_bytes())
+def run_trials(pools: Pools, work: Path, observe: Observe, count: int, number: int) -> list[list[Row]]:
+    """What `observe` gives for each clip of one group: a list for the bank without its classifier, and one with it."""
+
+    def run() -> list[list[Row]]:
+        bank, clips = clips_of(pools, work, number, count)
+        banks = [replace(bank, derived=()), bank]
+        scorers = [cast(RefinedScorer, scorer_for(each, "refined")[1]) for each in banks]
+        observed: list[list[Row]] = [[], []]
+        for clip in clips:
+            row = {"group": number, "cast": clip.cast, "conditions": clip.conditions, "speakers": len(bank.speakers)}
+            for scorer, first, rows in zip(
+                scorers, first_stages(banks, clip.stretch, Parameters()), observed, strict=True
+            ):
+                rows.append(row | observe(scorer, first, clip))
+        return observed
+
+    return kept(work / f"{observe.__name__}-{number}.pickle", run)
 
 
-def for_weights(scorer: RefinedScorer, first: StageOne, trial: Trial) -> dict[str, Any]:
-    """The inputs of the true pair and its closest rivals; or of a lone talker's likeliest member."""
-    support, true, speakers = scorer.support(first), tuple(sorted(set(trial.members))), len(first.names)
+def for_weights(scorer: RefinedScorer, first: StageOne, clip: Clip) -> Row:
+    """The supports of the true pair and its closest rivals; or the scores of a lone talker's likeliest member."""
+    true, speakers = tuple(sorted(set(clip.trial.members))), len(first.names)
     if len(true) == 2 and speakers > 3:
-        rivals = [pair for pair in combinations(range(speakers), 2) if pair != true]
-        closest = np.argsort(-support.of(rivals) @ scorer.model.pair_weights[:-1])[:_RIVAL_PAIRS]
-        pairs = [true, *(rivals[index] for index in closest)]
+        support = scorer.support(first)
+        cast_of_pairs = sorted({*true, *first.ranking.order[:10].tolist()})
+        rivals = [pair for pair in combinations(cast_of_pairs, 2) if pair != true]
+        closest = np.argsort(-support.score(rivals, scorer.pair_weights))[:_RIVAL_PAIRS]
+        pairs = [(true[0], true[1]), *(rivals[index] for index in closest)]
         composite = first.evidence.pair_likelihoods(pairs).mean(axis=1) / len(first.evidence.band)
-        return {"pairs": np.column_stack([support.of(pairs), composite - composite[0]])}
-    if len(trial.members) + trial.strangers == 1:
+        supports = support.of(pairs) | {verdict.COMPOSITE: composite - composite[0]}
+        return {"supports": supports, "long_share": verdict.long_share(scorer.usual_seconds)}
+    if len(clip.trial.members) + clip.trial.strangers == 1:
         speech = first.stretch.encoding().speech + 1e-6
         ratios, shares, _ = scorer.outputs(first.stretch)
-        shares = shares.mean(axis=1, keepdims=True)
-        means = [speech @ each.mean(axis=1) / speech.sum() for each in (ratios, np.log(shares + SHARE_FLOOR))]
         member = true[0] if true else first.ranking.candidates[0]
-        return {"lone": [means[0][member], means[1][member], np.log(speakers), 1], "is_member": bool(true)}
+        scores = ratios.mean(axis=1), np.log(shares.mean(axis=1) + SHARE_FLOOR)
+        means = [speech @ each[:, member] / speech.sum() for each in scores]
+        return {"lone": [*means, np.log(speakers)], "is_member": bool(true)}
     return {}
 
 
-def for_verdict(scorer: RefinedScorer, first: StageOne, trial: Trial) -> dict[str, Any]:
-    contest, members = scorer.contest(first, scorer.support(first)), set(trial.members)
-    one, other = contest.pairs[0].members
-    outcomes = {
-        (frozenset({one, other}), False): Outcome.TWO,
-        (frozenset({other}), True): Outcome.SECOND_AND_STRANGER,
-        (frozenset({one}), False): Outcome.FIRST_ALONE,
-        (frozenset({one}), True): Outcome.FIRST_AND_STRANGER,
-        (frozenset(), True): Outcome.STRANGERS,
+def for_verdict(scorer: RefinedScorer, first: StageOne, clip: Clip) -> Row:
+    contest, members = scorer.contest(first, scorer.support(first)), set(clip.trial.members)
+    leader, partner = contest.pairs[0].members
+    hypotheses = {
+        (frozenset({leader, partner}), False): Hypothesis.TWO,
+        (frozenset({partner}), True): Hypothesis.SECOND_AND_STRANGER,
+        (frozenset({leader}), False): Hypothesis.FIRST_ALONE,
+        (frozenset({leader}), True): Hypothesis.FIRST_AND_STRANGER,
+        (frozenset(), True): Hypothesis.STRANGERS,
     }
-    outcome = outcomes.get((frozenset(members), trial.strangers > 0), Outcome.OTHER)
-    return {"features": contest.features, "outcome": int(outcome)}
+    otherwise = Hypothesis.FIRST_AND_OTHER_MEMBER if leader in members else Hypothesis.OTHER
+    truth = hypotheses.get((frozenset(members), clip.trial.strangers > 0), otherwise)
+    return {"features": contest.features, "truth": int(truth)}
 
 
-def minimise(cost: Callable[[], Tensor], *weights: Tensor) -> None:
-    optimiser = torch.optim.LBFGS(
-        [each.requires_grad_() for each in weights], max_iter=400, line_search_fn="strong_wolfe"
-    )
+def fit_supports(rows: Sequence[Row], names: Sequence[str]) -> list[dict[str, float]]:
+    """The weights for brief and for long enrolments under which the true pair, which comes first, is likeliest."""
+    rows = [row for row in rows if "supports" in row]
+    table = np.array([np.column_stack([row["supports"][name] for name in names]) for row in rows])
+    spreads = table.std(axis=1).mean(axis=0) + 1e-9
+    long_shares = np.array([row["long_share"] for row in rows])[:, None]
 
-    def with_gradients() -> Tensor:
-        optimiser.zero_grad()
-        (value := cost()).backward()
-        return value
+    def cost(flat: Floats) -> float:
+        brief, growth = flat.reshape(2, -1)
+        scores = table / spreads @ brief + long_shares * (table / spreads @ growth)
+        return float(-log_softmax(scores, axis=1)[:, 0].mean() + _SUPPORT_RIDGE * flat @ flat)
 
-    optimiser.step(with_gradients)
-
-
-def column(rows: list[dict[str, Any]], name: str) -> Tensor:
-    return torch.tensor(np.array([row[name] for row in rows if name in row], np.float32))
-
-
-def fit_weights(rows: list[dict[str, Any]], has_classifier: bool) -> dict[str, Any]:
-    """Two logistic regressions. The ratio's is scaled so that its two scores' weights sum to 1, as for one step."""
-    # Beside the classifier, the GMMs add nothing that their composite doesn't.
-    pairs, pair_weights = (
-        column(rows, "pairs") * torch.tensor([1, has_classifier, not has_classifier, 1]),
-        torch.zeros(4),
-    )
-    minimise(lambda: -(pairs @ pair_weights).log_softmax(1)[:, 0].mean(), pair_weights)
-    lone, is_member, weights = column(rows, "lone"), column(rows, "is_member"), torch.zeros(4)
-    lone[:, 1] *= has_classifier
-    balance = (1 - is_member).sum() / is_member.sum()
-    minimise(
-        lambda: functional.binary_cross_entropy_with_logits(lone @ weights, is_member, pos_weight=balance), weights
-    )
-    return {"ratio_weights": (weights / weights[:2].sum()).tolist(), "pair_weights": pair_weights.tolist()}
+    weights = minimize(cost, np.zeros(2 * len(names))).x.reshape(2, -1).cumsum(axis=0) / spreads
+    return [dict(zip(names, each, strict=True)) for each in weights.round(4).tolist()]
 
 
-def prior_weights(rows: list[dict[str, Any]]) -> Tensor:
-    """(rows,) summing to 1, under which each group has the prior's odds of a stranger, and of no member."""
-    kinds = torch.tensor([{"ms": 1, "s": 2, "ss": 2}.get(row["cast"], 0) for row in rows])
-    half = (_SPEAKERS_AT_EVEN_ODDS / column(rows, "speakers")).pow(_ODDS_EXPONENT).clamp(max=_MOST_STRANGER_ODDS) / 2
-    odds = torch.stack([torch.ones_like(half), half, half.clamp(min=_LEAST_ODDS_OF_NO_MEMBER)])
-    groups = column(rows, "group").long()
-    tried = (cells := 3 * groups + kinds).bincount()[cells] / groups.bincount()[groups]
-    weights = odds.gather(0, kinds[None])[0] / odds.sum(0) / tried
-    return weights / weights.sum()
+def fit_weights(rows: Sequence[Row], has_classifier: bool) -> verdict.Weights:
+    """The ratio is scaled so that its two scores' weights sum to 1, as for one step."""
+    names = next(row["supports"] for row in rows if "supports" in row)
+    brief, long = fit_supports(rows, [name for name in names if has_classifier or not name.startswith("classifier")])
+    lone = [row for row in rows if "lone" in row]
+    scores = np.array([row["lone"] for row in lone]) * (1, has_classifier, 1)
+    model = LogisticRegression(class_weight="balanced").fit(scores, [row["is_member"] for row in lone])
+    ratio = np.round(np.append(model.coef_[0], model.intercept_) / model.coef_[0, :2].sum(), 4).tolist()
+    return verdict.Weights(ratio[0], ratio[1], ratio[2], ratio[3], brief, long)
 
 
-def fit_network(rows: list[dict[str, Any]]) -> dict[str, Any]:
-    """A few small networks beside a linear model, averaged."""
-    features, outcomes = column(rows, "features"), column(rows, "outcome").long()
-    weights = prior_weights(rows)
-    lowest, highest = features.quantile(0.001, dim=0), features.quantile(0.999, dim=0) + 1e-3
-    scaled = 2 * (features.clamp(lowest, highest) - lowest) / (highest - lowest) - 1
-    inputs, layers = functional.pad(scaled, (0, 1), value=1), []
-    for _ in range(_NETWORKS):
-        hidden = 0.1 * torch.randn(inputs.shape[1], _UNITS)
-        linear, output = torch.zeros(inputs.shape[1], len(Outcome)), 0.1 * torch.randn(_UNITS, len(Outcome))
-
-        def cost(hidden: Tensor = hidden, linear: Tensor = linear, output: Tensor = output) -> Tensor:
-            ridge = _RIDGE * (hidden.square().sum() + output.square().sum() + linear.square().sum() / 4)
-            logits = inputs @ linear + (inputs @ hidden).tanh() @ output
-            return functional.cross_entropy(logits, outcomes, reduction="none") @ weights + ridge
-
-        minimise(cost, hidden, linear, output)
-        layers.append((hidden, linear, output))
-    hiddens, linears, outputs = zip(*layers, strict=True)
-    stacked = torch.cat([torch.stack(linears).sum(0), *outputs]) / _NETWORKS
-    fitted = {"lowest": lowest, "highest": highest, "hidden": torch.cat(hiddens, 1), "output": stacked}
-    return {name: values.tolist() for name, values in fitted.items()}
+def verdict_example(rows: Sequence[Row]) -> Example:
+    """One group's trials, weighted to the prior's odds of a stranger beside a member, and of no member."""
+    half = min((_SPEAKERS_AT_EVEN_ODDS / rows[0]["speakers"]) ** _ODDS_EXPONENT, _MOST_STRANGER_ODDS) / 2
+    odds = np.array([1, half, max(half, _LEAST_ODDS_OF_NO_MEMBER)])
+    kinds = np.array([{"ms": 1, "s": 2, "ss": 2}.get(row["cast"], 0) for row in rows])
+    weights = odds[kinds] / odds.sum() * len(rows) / np.bincount(kinds)[kinds]
+    features = {name: np.array([row["features"][name] for row in rows]) for name in rows[0]["features"]}
+    return Example(features, np.eye(len(Hypothesis))[[row["truth"] for row in rows]], weights)
 
 
-def save(fitted: Iterator[dict[str, Any]]) -> None:
-    saved = json.loads(FILE.read_bytes())
-    for variant, values in zip(VARIANTS, fitted, strict=True):
-        saved[variant] |= {name: np.round(array, 4).tolist() for name, array in values.items()}
-    FILE.write_text(json.dumps(saved, separators=(",", ":")) + "\n")
-    verdict_model.cache_clear()
+def fit(pools: Pools, work: Path, groups: Sequence[int], trials_for_weights: int, trials: int) -> None:
+    def gather(observe: Observe, count: int) -> list[tuple[list[Row], ...]]:
+        return list(zip(*map(partial(run_trials, pools, work, observe, count), groups), strict=True))
+
+    # The weights choose the best pair, which the verdict's features are about.
+    weights = {}
+    for has_classifier, by_group in zip((False, True), gather(for_weights, trials_for_weights), strict=True):
+        fitted_now = fit_weights([row for rows in by_group for row in rows], has_classifier)
+        weights[verdict.evidence_name(has_classifier)] = fitted_now._asdict()
+    fitted_file(verdict.WEIGHTS).write_text(json.dumps(weights, indent=1) + "\n")
+    verdict.fitted_weights.cache_clear()
+    for has_classifier, by_group in zip((False, True), gather(for_verdict, trials), strict=True):
+        network = fit_network([verdict_example(rows) for rows in by_group], units=12, ridge=3e-4)
+        save_network(verdict.network_name(has_classifier), network)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("background", "work"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--groups", type=int, default=50)
-    arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    talkers = held_out_talkers(arguments.background)
-    torch.manual_seed(0)
-
-    def gather(observe: Observe, count: int) -> list[list[dict[str, Any]]]:
-        run = partial(run_trials, talkers, arguments.work, observe, count)
-        groups = list(map_in_background(run, range(arguments.groups)))
-        return [[row for group in groups for row in group[variant]] for variant in range(len(VARIANTS))]
-
-    # The weights choose the best pair, which the verdict's features are about.
-    save(map(fit_weights, gather(for_weights, _TRIALS_FOR_WEIGHTS), (False, True), strict=False))
-    save(map(fit_network, gather(for_verdict, _TRIALS)))
+    arguments = command_line(__doc__)
+    pools = held_out_pools(arguments.background, arguments.more, arguments.work)
+    fit(pools, arguments.work, range(arguments.groups), _TRIALS_FOR_WEIGHTS, _TRIALS)
 
 
 if __name__ == "__main__":

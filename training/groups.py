@@ -1,6 +1,5 @@
 """Groups of held-out talkers who enrol in one simulated setting, and the strangers around them."""
 
-import pickle
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,6 +11,7 @@ from msid_core import Bank, Recording, add_speech, train
 from msid_core.arrays import Floats
 from training.acoustics import RATE, Room, bass_noise, coloured, steady_noise
 from training.corpus import STUDIOS, read, split_talkers
+from training.fitting import kept
 from training.simulation import Speech
 
 type Setting = Literal["room", "close", "close, then room", "telephone"]
@@ -73,18 +73,16 @@ def is_large(number: int) -> bool:
 
 def held_out_pools(background: Path, more: Path, work: Path) -> Pools:
     """The talkers whom the encoder never heard. Reading them is slow, so `work` keeps them."""
-    kept = work / "talkers.pickle"
-    if not kept.exists():
-        found: dict[str, list[Sessions]] = {}
+
+    def read_all() -> Pools:
+        pools: dict[str, list[Sessions]] = {}
         for talker in split_talkers(background, more)[1]:
             sessions = [Speech.of([read(path) for path in files]).samples for files in talker.sessions]
             sessions = [session[: _MOST_SESSION_SECONDS * RATE].astype(np.float16) for session in sessions]
-            found.setdefault(talker.corpus if talker.corpus in STUDIOS else READERS, []).append(sessions)
-        work.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(pickle.dumps(found))
-    with kept.open("rb") as file:
-        pools: Pools = pickle.load(file)
-    return pools
+            pools.setdefault(talker.corpus if talker.corpus in STUDIOS else READERS, []).append(sessions)
+        return pools
+
+    return kept(work / "talkers.pickle", read_all)
 
 
 class Member(NamedTuple):
@@ -158,5 +156,6 @@ class Group:
     def bank(self, path: Path) -> Bank:
         """Enrolled and trained under the members' numbers, unless it is already there."""
         if not path.exists():
-            add_speech(path, {str(index): self.recording(each.enrolment) for index, each in enumerate(self.members)})
+            takes = {str(index): [self.recording(each.enrolment)] for index, each in enumerate(self.members)}
+            add_speech(path, takes)
         return train(path)

@@ -1,6 +1,7 @@
 """The encoder in assets/models as a PyTorch network again, to fine-tune."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import onnx
 import torch
@@ -29,7 +30,7 @@ def shipped_encoder(cochleograms: Tensor, masks: Tensor) -> Encoder:
 
     # The export folded each batch norm into the convolution before it.
     modules = [each for each in encoder.modules() if isinstance(each, nn.Conv2d | nn.BatchNorm2d)]
-    for convolution, norm in zip(modules, modules[1:], strict=False):
+    for convolution, norm in pairwise(modules):
         if isinstance(convolution, nn.Conv2d):
             weight, bias = convolutions.pop(0)
             if convolution.bias is None:

@@ -21,10 +21,14 @@ _HOP = RATE // FRAMES_PER_SECOND
 _HERTZ = fft.rfftfreq(CLIP_SAMPLES, 1 / RATE)
 _SPEAKING_DB = -20
 """A frame is speech when it is within this of the talker's mean power."""
+_NOISE_QUANTILE = 0.05
+_ABOVE_NOISE_DB = 9
+"""It must also be this far above the recording's quietest frames."""
 _BRIDGED_FRAMES = 30
 _SHORTEST_FRAMES = 10
 _BASS_NOISE_DB = (-28, 0)
 _KEPT_PAUSE_FRAMES = 20
+_KEPT_NOISY_PAUSE_FRAMES = 10
 _SAME_VOICE_SPEEDS = 0.05
 _HEAD_EDGES = np.array([80, 700, 2000, 6400]) * STEP_SAMPLES // RATE
 _QUIETEST_LEARNED = 10 ** (-30 / 10)
@@ -46,16 +50,32 @@ class Speech(NamedTuple):
             hops = recording[: len(recording) // _HOP * _HOP].reshape(-1, _HOP)
             loud = speaking_frames(recording)
             loud |= not loud.any()
-            kept = np.convolve(loud, np.ones(2 * _KEPT_PAUSE_FRAMES + 1))[_KEPT_PAUSE_FRAMES:-_KEPT_PAUSE_FRAMES] > 0
+            # A noisy recording's pauses would pass for speech once it is mixed, so little of them is kept.
+            margin = _KEPT_NOISY_PAUSE_FRAMES if _is_noisy(recording) else _KEPT_PAUSE_FRAMES
+            kept = np.convolve(loud, np.ones(2 * margin + 1))[margin:-margin] > 0
             samples.append(hops[kept].ravel() / (hops[kept].std() + np.float32(1e-20)))
             speaking.append(loud[kept])
         return cls(np.concatenate(samples), np.concatenate(speaking))
 
 
-def speaking_frames(samples: Floats, usual_power: float | None = None) -> Bools:
-    """(frames,): where one clean voice at 16 kHz is talking, with the gaps between its words closed."""
+def _frame_db(samples: Floats) -> Floats:
+    """(frames,): the power of each 10 ms, relative to the mean."""
     power = (samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP) ** 2).mean(axis=1)
-    speaking: Bools = to_db(power) > to_db(usual_power or power.mean()) + _SPEAKING_DB
+    return to_db(power) - to_db(power.mean())
+
+
+def _above_noise_db(decibels: Floats) -> float:
+    return float(np.quantile(decibels, _NOISE_QUANTILE)) + _ABOVE_NOISE_DB
+
+
+def _is_noisy(samples: Floats) -> bool:
+    return _above_noise_db(_frame_db(samples)) > _SPEAKING_DB
+
+
+def speaking_frames(samples: Floats) -> Bools:
+    """(frames,): where one voice at 16 kHz is talking, with the gaps between its words closed."""
+    decibels = _frame_db(samples)
+    speaking: Bools = decibels > max(_SPEAKING_DB, _above_noise_db(decibels))
     for start, stop in runs(~speaking):
         speaking[start:stop] = start > 0 and stop < len(speaking) and stop - start < _BRIDGED_FRAMES
     for start, stop in runs(speaking):

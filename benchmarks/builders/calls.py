@@ -12,15 +12,14 @@ import soundfile
 from numpy.random import Generator
 from scipy.signal import resample_poly
 
+from benchmarks.builders.dialogue import Dialogue, write_rttm
 from benchmarks.builders.sound import (
     RATE,
     add_room_noise,
     at_any_level,
     files_by_talker,
     longest_session,
-    next_turn,
     telephone_band,
-    write_rttm,
 )
 from msid_core.arrays import Floats
 
@@ -42,17 +41,15 @@ def build(corpus: Path, out: Path) -> None:
         for talker in (queue.pop(), queue.pop()):
             take, speech[talker] = np.split(longest_session(files[talker]), [seconds * RATE])
             _write(group / "enrol" / talker / "take.wav", take, random)
-        tracks, now = {talker: np.zeros((_CALL_SECONDS + 10) * RATE) for talker in speech}, RATE
-        for talker in cycle(tracks):
+        dialogue, now = Dialogue(speech), RATE
+        for talker in cycle(speech):
             if now > _CALL_SECONDS * RATE:
                 break
             is_brief = random.random() < 0.25
-            turn, speech[talker] = next_turn(
-                speech[talker], random.uniform(0.5, 1) if is_brief else random.uniform(1.5, 6)
-            )
-            tracks[talker][now : now + len(turn)] = turn
-            now += len(turn) + round(RATE * random.uniform(0.1, 0.8))
-        heard = np.sum([track[:now] * 10 ** (random.uniform(-3, 3) / 20) for track in tracks.values()], axis=0)
+            now = dialogue.say(talker, now, random.uniform(0.5, 1) if is_brief else random.uniform(1.5, 6))
+            now += round(RATE * random.uniform(0.1, 0.8))
+        tracks = dialogue.tracks(now)
+        heard = np.sum([track * 10 ** (random.uniform(-3, 3) / 20) for track in tracks.values()], axis=0)
         _write(group / "talks" / "call.wav", heard, random)
         write_rttm(group / "talks" / "call.rttm", tracks)
 

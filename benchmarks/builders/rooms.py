@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.signal import fftconvolve
 
+from benchmarks.builders.dialogue import Dialogue, write_rttm
 from benchmarks.builders.sound import (
     RATE,
     add_room_noise,
@@ -19,10 +20,8 @@ from benchmarks.builders.sound import (
     files_by_talker,
     frame_db,
     longest_session,
-    next_turn,
     read,
     write,
-    write_rttm,
 )
 from msid_core.arrays import Floats
 
@@ -31,10 +30,12 @@ CASTS = {"mm": 100, "m": 40, "ms": 40, "s": 20, "ss": 20}
 """How many clips hold each cast of members and strangers."""
 
 _GROUP_SIZES = (2, 4, 8, 4, 8, 2)
-_CLIP_SECONDS, _TALK_SECONDS, _MOST_TMR_DB = 2, 90, 6
+_CLIP_SECONDS = 2
+_TALK_SECONDS = 90
+_MOST_TMR_DB = 6
 _LEAST_SESSION_SECONDS = 110
 
-Speech = dict[str, Floats]
+type Speech = dict[str, Floats]
 
 
 def _in_room(samples: Floats, response: Floats) -> Floats:
@@ -74,20 +75,17 @@ def _write_clips(out: Path, members: list[str], speech: Speech, responses: list[
 def _write_talk(path: Path, speech: Speech, responses: list[Floats], sounds: list[Path], random: Generator) -> None:
     """Turns, interruptions, short interjections and pauses with a noise in them. Everyone keeps one place."""
     talkers, size = list(speech), _TALK_SECONDS * RATE
-    tracks, noises = {talker: np.zeros(size + 15 * RATE) for talker in talkers}, np.zeros(size + 15 * RATE)
+    dialogue, noises = Dialogue(speech), np.zeros(size + 15 * RATE)
+
+    def other_than(talker: str | None) -> str:
+        return str(random.choice([each for each in talkers if each != talker]))
+
     now, floor = RATE, None
-
-    def say(talker: str, start: int, seconds: float) -> int:
-        turn, speech[talker] = next_turn(speech[talker], seconds)
-        if not tracks[talker][start:].any():
-            tracks[talker][start : start + len(turn)] = turn
-        return start + len(turn)
-
     while now < size:
-        floor = str(random.choice([talker for talker in talkers if talker != floor]))
-        end = say(floor, now, random.uniform(1.5, 6))
+        floor = other_than(floor)
+        end = dialogue.say(floor, now, random.uniform(1.5, 6))
         if random.random() < 0.25:
-            say(random.choice([t for t in talkers if t != floor]), (now + end) // 2, random.uniform(0.5, 1))
+            dialogue.say(other_than(floor), (now + end) // 2, random.uniform(0.5, 1))
         kind = random.random()
         pause = -random.uniform(0.5, 1.2) if kind < 0.4 else random.uniform(0.1, 0.8) if kind < 0.88 else 3
         now = end + round(RATE * pause)
@@ -95,19 +93,25 @@ def _write_talk(path: Path, speech: Speech, responses: list[Floats], sounds: lis
             sound = at_level(read(sounds[random.integers(len(sounds))]), -12)[: 2 * RATE]
             noises[end + RATE // 2 :][: len(sound)] = sound
 
-    heard, spoken = noises[:size], {talker: track[:size] for talker, track in tracks.items()}
-    for track, place in zip(spoken.values(), np.resize(random.permutation(len(responses)), len(talkers)), strict=True):
-        if track.any():
-            heard += _in_room(track, responses[place]) * track.std() * 10 ** (random.uniform(-3, 3) / 20)
+    heard, spoken = noises[:size], dialogue.tracks(size)
+    places = dict(zip(talkers, np.resize(random.permutation(len(responses)), len(talkers)), strict=True))
+    for talker, track in spoken.items():
+        heard += _in_room(track, responses[places[talker]]) * track.std() * 10 ** (random.uniform(-3, 3) / 20)
     _finish(path, heard, random)
     write_rttm(path.with_suffix(".rttm"), spoken)
 
 
-def build(corpus: Path, surroundings: Path, out: Path) -> None:
-    random = np.random.default_rng(2008)
+def takes_and_speech(corpus: Path) -> tuple[Speech, Speech]:
+    """The enrolment of each talker who has a long chapter, and the rest of that chapter."""
     sessions = {talker: longest_session(paths) for talker, paths in files_by_talker(corpus / "enrol").items()}
     takes = {t: x[: ENROL_SECONDS * RATE] for t, x in sessions.items() if len(x) > _LEAST_SESSION_SECONDS * RATE}
     speech = {talker: sessions[talker][len(take) :] for talker, take in takes.items()}
+    return takes, speech
+
+
+def build(corpus: Path, surroundings: Path, out: Path) -> None:
+    random = np.random.default_rng(2008)
+    takes, speech = takes_and_speech(corpus)
     rooms, sounds = sorted((surroundings / "rooms").iterdir()), sorted((surroundings / "sounds").iterdir())
     if len(rooms) != 3:
         raise ValueError("It takes three rooms to give each group a name of its own")
@@ -116,7 +120,8 @@ def build(corpus: Path, surroundings: Path, out: Path) -> None:
         room = rooms[number % len(rooms)]
         responses = [read(path) for path in sorted(room.iterdir())]
         members, queue = queue[:size], queue[size:]
-        guest, group = random.choice([talker for talker in takes if talker not in members]), out / f"{room.name}-{size}"
+        guest = str(random.choice([talker for talker in takes if talker not in members]))
+        group = out / f"{room.name}-{size}"
         for talker in members:
             take = _in_room(takes[talker], responses[random.integers(len(responses))])
             _finish(group / "enrol" / talker / "take.wav", take, random)

@@ -1,20 +1,22 @@
 """What the builders share: levels, noise and simulated rooms."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import soundfile
 from numpy.random import Generator
-from scipy.ndimage import binary_closing, binary_opening
 from scipy.signal import butter, fftconvolve, lfilter, sosfilt
 
 from msid_core.arrays import Floats
 
-RATE, HOP = 16_000, 160
+RATE = 16_000
+HOP = 160
+"""Samples in 10 ms."""
 
-_RT60_SECONDS, _DIRECT_TO_REVERB_DB, _ROOM_SNR_DB = 0.4, 6, 25
+_RT60_SECONDS = 0.4
+_DIRECT_TO_REVERB_DB = 6
+_ROOM_SNR_DB = 25
 
 
 def read(path: Path) -> Floats:
@@ -75,21 +77,3 @@ def longest_session(paths: list[Path]) -> Floats:
     for path in paths:
         chapters[path.stem.split("-")[1]].append(at_level(read(path), 0))
     return max((np.concatenate(parts) for parts in chapters.values()), key=len)
-
-
-def next_turn(speech: Floats, seconds: float) -> tuple[Floats, Floats]:
-    """About so many seconds from the start of a talker's speech, cut at a quiet frame, and the rest."""
-    frames = round(seconds * 100)
-    cut = (frames - 20 + frame_db(speech[(frames - 20) * HOP : (frames + 20) * HOP]).argmin()) * HOP
-    return speech[:cut], np.roll(speech, -cut)
-
-
-def write_rttm(path: Path, tracks: Mapping[str, Floats]) -> None:
-    """Speech is where a talker's dry track is within 20 dB of its usual level of 0, with gaps under 0.3 s closed."""
-    turns = []
-    for talker, track in tracks.items():
-        speaking = binary_opening(binary_closing(frame_db(track) > -20, np.ones(30)), np.ones(10))
-        edges = np.flatnonzero(np.diff(np.r_[0, speaking, 0])).reshape(-1, 2) / 100
-        turns += [(start, stop - start, talker) for start, stop in edges]
-    lines = (f"SPEAKER {path.stem} 1 {a:.2f} {d:.2f} <NA> <NA> {talker} <NA> <NA>\n" for a, d, talker in sorted(turns))
-    path.write_text("".join(lines))

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from msid_core.arrays import Bools, Floats
+from msid_core.timelines.confidence import DOUBTFUL_BELOW
 from msid_core.timelines.spans import Span, intersection, total, union
 from msid_core.timelines.timeline import Talker, Timeline, Turn
 
-DOUBTFUL_BELOW = 0.6
 NUMBERED_LANES = 9
 """Those that a digit key reaches."""
 MOST_LIVE_MEMBERS = 8

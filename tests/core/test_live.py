@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from msid_core import Parameters
-from msid_core.answers import evidence
 from msid_core.conversations.live import Tracker
 from msid_core.sound.stream import KEPT_SECONDS, Stream
 from msid_gui.model.reading import Reading
@@ -38,11 +37,9 @@ def test_a_hand_over_shows_one_talker_and_then_the_other_within_a_second(demo_ba
     assert set(heard[change + 10 :]) == {("Hazel",)}
 
 
-def test_each_frame_is_scored_once(demo_bank, monkeypatch):
-    scored, score_frames = [], evidence.score_frames
-    monkeypatch.setattr(evidence, "score_frames", lambda x, *rest: scored.append(len(x)) or score_frames(x, *rest))
+def test_each_frame_is_scored_once_for_each_speaker(demo_bank, searched):
     follow(np.tile(demo_mix().recording.samples(), 4), demo_bank, Parameters())
-    assert 700 < sum(scored) <= 4 * 100 * demo_mix().recording.seconds
+    assert 700 < np.bincount(searched).max() <= 4 * 100 * demo_mix().recording.seconds
 
 
 def test_a_stream_keeps_only_its_end_and_leaves_snapshots_alone():

@@ -8,7 +8,7 @@ import pytest
 from msid_core import FileError, Parameters, Recording, download_model, identify, install_model, timeline
 from msid_core.conversations.live import Tracker
 from msid_core.networks import download
-from msid_core.networks.segmentation import count_talkers
+from msid_core.networks.segmentation import segment
 from msid_core.sound.stream import Stream
 from tests.sounds import RATE, conversation
 
@@ -78,7 +78,7 @@ def test_a_local_copy_is_used_without_the_network(model, attempts, demo_bank, ta
 
 def test_the_models_counts_are_on_the_recordings_clock(model):
     samples, turns = conversation(2)
-    talking = count_talkers(model, samples, RATE, len(samples) * 25 // RATE).argmax(axis=1) > 0
+    talking = segment(model, samples, RATE, len(samples) * 25 // RATE).counts.argmax(axis=1) > 0
     for seconds, expected in (
         (turns["Alder"][1] - 0.6, True),
         (turns["Alder"][1] + 0.4, False),

@@ -20,23 +20,15 @@ from msid_core import (
 from msid_core.conversations import recorded
 from msid_core.explain.words import headline
 from msid_core.export.findings import Findings
+from msid_core.networks.encoder import EMBEDDING, unit
+from msid_core.sound.channels import Band
 from msid_core.timelines.chain import forward_backward
-from msid_core.timelines.clustering import agglomerate
+from msid_core.timelines.clustering import cluster, sort_into_voices
 from msid_core.timelines.decoding import decode
+from msid_core.timelines.pieces import Clusters
 from msid_core.timelines.settings import Settings
 from msid_core.timelines.spans import intersection, total
-from tests.sounds import FOUR, RATE, TALKERS, demo_mix, sentence
-
-
-def in_turn(names, rounds=1, pause=0.4):
-    """Everyone says three sentences in each round. Returns the recording and its true turns."""
-    pieces, turns, now = [], [], 0
-    for name in list(names) * rounds:
-        speech = np.concatenate([sentence(f"{name}/{number}").samples() for number in (1, 2, 3)])
-        pieces += [speech / speech.std() / 20, np.zeros(round(pause * RATE), np.float32)]
-        turns.append(Turn(name, now, now + len(speech) / RATE))
-        now = turns[-1].stop + pause
-    return Recording.from_samples(np.concatenate(pieces), RATE), Timeline(turns, now)
+from tests.sounds import FOUR, RATE, TALKERS, demo_mix, in_turn
 
 
 def clatter(seconds):
@@ -66,11 +58,28 @@ def test_decoding_follows_the_count_and_rides_over_a_flicker():
     assert [np.flatnonzero(lane).tolist() for lane in talking.T] == [list(range(20, 70)), list(range(50, 100)), []]
 
 
-def test_clusters_join_by_their_mean_likeness_and_come_heaviest_first():
-    angles = np.radians([0, 10, 90, 95, 20])
-    vectors = np.column_stack([np.cos(angles), np.sin(angles)])
-    assert [sorted(rows) for rows in agglomerate(vectors, np.array([1, 1, 5, 1, 1]), 0.8)] == [[2, 3], [0, 1, 4]]
-    assert len(agglomerate(vectors, np.ones(5), 0.999)) == 5
+def scattered_voices(*pieces):
+    """Clusters of a second each: that many around each of some unrelated directions."""
+    random = np.random.default_rng(0)
+    centres = unit(random.normal(size=(len(pieces), EMBEDDING))).repeat(pieces, axis=0)
+    profiles = unit(centres + 0.6 * unit(random.normal(size=centres.shape)))
+    return Clusters.of_profiles(profiles, np.ones(len(profiles)), Band())
+
+
+def test_clusters_join_by_voice_and_come_longest_first():
+    assert [sorted(rows) for rows in cluster(scattered_voices(3, 5))] == [[3, 4, 5, 6, 7], [0, 1, 2]]
+
+
+@pytest.mark.parametrize("count", [None, 3])
+def test_a_lecturer_is_one_voice_beside_brief_questioners(count):
+    assert [len(rows) for rows in sort_into_voices(scattered_voices(80, 5, 4), count)] == [80, 5, 4]
+
+
+def test_merged_clusters_have_the_features_of_their_pieces_together():
+    merged, together = scattered_voices(2, 2), scattered_voices(2, 2).grouped([[0, 1], [2], [3]])
+    merged.absorb(0, 1)
+    for name, values in merged.features(np.array([0]), np.array([2])).items():
+        np.testing.assert_allclose(values, together.features(np.array([0]), np.array([1]))[name], rtol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import chirp, lfilter
 
 from msid_core import Recording, add_speech, identify, train
-from msid_core.methods.paper.voicing import voicing
+from msid_core.methods.paper.voicing import Limits, voicing
 from msid_core.methods.table import METHODS
 from tests.sounds import RATE, demo_mix, sentence
 
@@ -52,7 +52,7 @@ def test_other_sounds_are_nobody(bank_of_two, method, name):
 
 def test_real_speech_sounds_like_a_voice(shared):
     recordings = [Recording.load(path).frames() for path in sorted((shared / "speech" / "grid").glob("*/*"))]
-    assert np.mean([voicing(frames.features, frames.band).is_voice for frames in recordings]) > 0.98
+    assert np.mean([voicing(frames.features, frames.band).is_voice(Limits()) for frames in recordings]) > 0.98
 
 
 @pytest.mark.parametrize("method", METHODS)

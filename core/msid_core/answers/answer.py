@@ -7,6 +7,7 @@ from typing import Any
 
 from msid_core.parameters import MethodName, Parameters
 from msid_core.timelines.spans import total
+from msid_core.timelines.steps import MIXTURE_OVERLAP_SHARE
 from msid_core.timelines.summary import Summary, Verdict
 from msid_core.timelines.timeline import Timeline
 
@@ -15,14 +16,11 @@ CLIP_SECONDS = 4
 CONVERSATION_SECONDS = 10
 """A longer recording is reported with its turns, and shown with a lane for each person."""
 
-_MIXTURE_OVERLAP_SHARE = 0.6
-"""With more overlap than this, there is too little solo speech to cluster."""
-
 
 def is_one_mixture(timeline: Timeline) -> bool:
     """Whether its speech is brief, or mostly two people at once."""
     speech = total(timeline.speech())
-    is_mostly_overlap = total(timeline.overlap()) > _MIXTURE_OVERLAP_SHARE * speech
+    is_mostly_overlap = total(timeline.overlap()) > MIXTURE_OVERLAP_SHARE * speech
     return 0 < speech <= CLIP_SECONDS or (is_mostly_overlap and len(timeline.talk_seconds) <= 2)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msid_core.arrays import Floats
 from msid_core.networks.encoder import Encoding, encode
-from msid_core.networks.segmentation import count_talkers
+from msid_core.networks.segmentation import Segmentation, segment
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
 from msid_core.sound.recording import Recording
@@ -18,7 +18,7 @@ class NetworkOutputs:
     """What the networks have made of a stretch so far. None of it depends on which frames are active."""
 
     encodings: dict[Band, Encoding] = field(default_factory=dict)
-    talker_counts: dict[Path, Floats] = field(default_factory=dict)
+    segmentations: dict[Path, Segmentation] = field(default_factory=dict)
     """By the segmentation model's file."""
     _of_methods: dict[Hashable, object] = field(default_factory=dict)
 
@@ -51,12 +51,11 @@ class Stretch:
             self.outputs.encodings[band] = encode(self.frames.cochleogram, band)
         return self.outputs.encodings[band]
 
-    def segmentation(self, model: Path) -> Floats:
-        """(steps, 3): the segmentation model's probabilities of no, one and two talkers."""
-        if model not in self.outputs.talker_counts:
+    def segmentation(self, model: Path) -> Segmentation:
+        if model not in self.outputs.segmentations:
             steps = len(self.encoding().talkers)
-            self.outputs.talker_counts[model] = count_talkers(model, self.samples, self.rate, steps)
-        return self.outputs.talker_counts[model]
+            self.outputs.segmentations[model] = segment(model, self.samples, self.rate, steps)
+        return self.outputs.segmentations[model]
 
     @property
     def seconds(self) -> float:

@@ -16,9 +16,10 @@ from msid_core.bank.store import OnChange
 from msid_core.methods.refined.method import PROFILE
 from msid_core.networks.encoder import EMBEDDING, FRAMES_PER_STEP, STEPS_PER_SECOND, encode, unit
 from msid_core.parallel import Progress, map_in_background, no_progress
+from msid_core.sound.channels import Band
 from msid_core.sound.recording import Recording
-from msid_core.timelines.clustering import piece_profiles, solo_pieces, sort_into_voices
-from msid_core.timelines.settings import Settings
+from msid_core.timelines.clustering import sort_into_voices
+from msid_core.timelines.pieces import Clusters, is_solo, piece_profiles, solo_pieces
 from msid_core.timelines.spans import Span
 
 # Cosines between profiles. `python -m training.fit_checks` measures them on held-out talkers.
@@ -26,8 +27,14 @@ SAME_PERSON = 0.76
 WRONG_SPEAKER_LEAD = 0.15
 TWO_VOICES = 0.45
 
-_LEAST_CLIP_SECONDS, _LEAST_VOICE_SECONDS = 2, 4
-_MOST_CLIPS, _MOST_BLOCKS, _BLOCK_STEPS = 40, 18, 10 * STEPS_PER_SECOND
+_LEAST_CLIP_SECONDS = 2
+"""Of solo speech, to judge a clip by."""
+_LEAST_VOICE_SECONDS = 4
+"""Of a second voice, to report it."""
+_MOST_CLIPS = 40
+_MOST_BLOCKS = 18
+"""How much of one speaker is heard, which bounds the wait."""
+_BLOCK_STEPS = 10 * STEPS_PER_SECOND
 _SAMPLE_SECONDS = 5
 
 
@@ -128,7 +135,7 @@ def pieces_of(clips: Iterable[tuple[int, Recording]], most_blocks: int | None = 
         for start in starts[:: -(-len(starts) // most_blocks) if most_blocks else 1]:
             block = frames.cochleogram[start * FRAMES_PER_STEP : (start + _BLOCK_STEPS) * FRAMES_PER_STEP]
             encoding = encode(block, frames.band)
-            steps = solo_pieces(encoding.talkers)
+            steps = solo_pieces(is_solo(encoding.talkers))
             spans = (start + steps) / STEPS_PER_SECOND
             found.append(Pieces(piece_profiles(encoding, steps), spans, np.full(len(steps), number)))
     return Pieces._make(map(np.concatenate, zip(*found, strict=True)))
@@ -148,7 +155,8 @@ def clip_leads(pieces: Pieces, others: Floats) -> Iterator[tuple[float, int, int
 
 def split_in_two(pieces: Pieces) -> tuple[Pieces, Pieces] | None:
     """The two most different voices that the pieces could be, the longer first. None if either would be too short."""
-    voices = [pieces.where(rows) for rows in sort_into_voices(pieces.profiles, pieces.seconds, 2, Settings())]
+    singles = Clusters.of_profiles(pieces.profiles, pieces.seconds, Band())
+    voices = [pieces.where(np.array(rows)) for rows in sort_into_voices(singles, 2)]
     voices.sort(key=lambda voice: -voice.seconds.sum())
     return (voices[0], voices[1]) if len(voices) == 2 and voices[1].seconds.sum() >= _LEAST_VOICE_SECONDS else None
 

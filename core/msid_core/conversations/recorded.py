@@ -12,19 +12,21 @@ from msid_core.bank.bank import Bank
 from msid_core.bank.index import BankOrPath
 from msid_core.methods.analysis import Analysis
 from msid_core.methods.stages import check_speakers
+from msid_core.methods.table import effective_parameters
 from msid_core.methods.training import prepare
-from msid_core.methods.turns import find_timeline, segmentation_for
+from msid_core.methods.turns import described, find_voices, segmentation_for
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import Parameters, as_parameters
 from msid_core.sound.channels import Band
 from msid_core.sound.recording import Recording, as_recording
+from msid_core.timelines.diarization import Diarization
 from msid_core.timelines.spans import Span
-from msid_core.timelines.timeline import Timeline, Turn, joined
+from msid_core.timelines.timeline import Timeline
 
 _BLOCK_SECONDS = 100
 """A long recording's turns are found this much at a time, which bounds the memory."""
 _CONTEXT_SECONDS = 10
-"""Heard on both sides of a block, so that a turn at its edge has enough speech to be named."""
+"""Heard on both sides of a block, so that a turn at its edge is heard in its context."""
 
 
 def timeline(
@@ -63,7 +65,7 @@ def whole_timeline(recording: Recording, bank: Bank, parameters: Parameters, pro
 def growing_timeline(
     recording: Recording, bank: Bank, parameters: Parameters, progress: Progress = no_progress
 ) -> Iterator[Timeline]:
-    """The timeline so far, every 100 s of sound. Only the last is complete."""
+    """The timeline so far, every 100 s of sound. Only the last is complete, and later speech may change a name."""
     check_speakers(bank)
     if not recording.is_long:
         yield Analysis.of(recording, bank).identify(parameters, progress).timeline
@@ -71,15 +73,18 @@ def growing_timeline(
     model = segmentation_for(bank, parameters, progress)
     spans = blocks(recording)
 
-    def find(span: Span) -> Timeline:
-        return find_timeline(bank, in_context(recording, bank.models.band, span), parameters, model).crop(*span)
+    def find(span: Span) -> Diarization | None:
+        found = find_voices(bank, in_context(recording, bank.models.band, span), parameters, model)
+        return found and found.within(span[0], min(span[1], recording.seconds))
 
-    turns: list[Turn] = []
+    empty = described(bank, parameters, model, recording.seconds)
+    voices: Diarization | None = None
     progress(0, "Finding who spoke when")
     for done, block in enumerate(map_in_background(find, spans), start=1):
         progress(done / len(spans), "Finding who spoke when")
-        turns = joined([*turns, *block], 0)
-        so_far = replace(block, turns=turns, seconds=recording.seconds, complete=done == len(spans))
+        voices = voices.followed_by(block) if voices and block else voices or block
+        turns = voices.named_turns(effective_parameters(bank, parameters)) if voices else []
+        so_far = replace(empty, turns=turns, complete=done == len(spans))
         yield so_far if parameters.overlap else so_far.without_overlap()
 
 

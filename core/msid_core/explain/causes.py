@@ -3,33 +3,22 @@
 import numpy as np
 
 from msid_core.answers.results import Identification
-from msid_core.arrays import Floats, to_db, to_power
+from msid_core.arrays import Floats
 from msid_core.bank.bank import Bank, Speaker
 from msid_core.bank.index import BankOrPath, as_bank
 from msid_core.checks import as_kind
 from msid_core.errors import AudioError
-from msid_core.sound.channels import channel_at
-from msid_core.sound.frames import Frames
+from msid_core.sound.decay import decay_db
 from msid_core.sound.recording import Recording
+from msid_core.timelines.confidence import DOUBTFUL_BELOW
 
 # `python -m training.fit_checks` measures these on held-out talkers.
 CLIPPED_SHARE = 0.02
 DECAY_DIFFERENCE = 0.55
 """The natural log of the ratio of two `decay_db`s."""
 
-_DOUBTFUL_CONFIDENCE = 0.6
 _NARROW_SHARE = 0.85
 _NEAR_PEAK = 0.95
-_DECAY_CHANNELS = slice(int(channel_at(500)), int(channel_at(500)) + 48)
-"""Upwards from 500 Hz, where speech is strong and falls quickly."""
-_CHANNELS_PER_BAND = 8
-"""Averaged, so that a moving harmonic doesn't look like a fall."""
-_DECAY_FRAMES = 4
-"""A fall is measured over 40 ms."""
-_STEEPEST_SHARE = 0.05
-"""Of all the falls."""
-_LEAST_FRAMES = 80
-"""Less speech has too few falls to judge."""
 _ENROLMENT_SECONDS = 20
 """Of the closest speaker's newest clip."""
 
@@ -47,7 +36,7 @@ def likely_cause(bank: BankOrPath, result: Identification) -> str | None:
     """
     bank = as_bank(bank)
     result = as_kind("result", result, Identification)
-    is_sure = result.verdict not in ("unknown", "partial") and result.confidence >= _DOUBTFUL_CONFIDENCE
+    is_sure = result.verdict not in ("unknown", "partial") and result.confidence >= DOUBTFUL_BELOW
     if is_sure or not result.pairs:
         return None
     frames = result.frames
@@ -70,17 +59,6 @@ def clipped_share(samples: Floats) -> float:
     """The share of (samples,) that lie at the highest or the lowest value, or nearly."""
     centred = samples - samples.mean()
     return float(np.mean((centred > _NEAR_PEAK * centred.max()) | (centred < _NEAR_PEAK * centred.min())))
-
-
-def decay_db(frames: Frames) -> float | None:
-    """How far the level falls in 40 ms where it falls fastest. Reverberation and noise lower it. None if too short."""
-    rows = frames.rows[frames.rows < len(frames.active) - _DECAY_FRAMES]
-    if len(rows) < _LEAST_FRAMES:
-        return None
-    power = to_power(frames.relative[:, _DECAY_CHANNELS])
-    bands = to_db(power.reshape(len(power), -1, _CHANNELS_PER_BAND).mean(axis=2))
-    fall = float(np.quantile(bands[rows] - bands[rows + _DECAY_FRAMES], 1 - _STEEPEST_SHARE))
-    return fall if fall > 0 else None
 
 
 def _enrolled_decay_db(bank: Bank, speaker: Speaker) -> float | None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from msid_core.arrays import Floats, Ints
 from msid_core.gmm.models import Models
-from msid_core.gmm.terms import Start
 from msid_core.sound.channels import Band
 
 
@@ -19,14 +18,8 @@ class FrameScores(NamedTuple):
     gain: Floats
     """dB."""
 
-    def as_start(self, beaten: Sequence[float]) -> Start:
-        """For scoring the same frames again. `beaten` is the gain set of these scores if λ stays, or else empty."""
-        return Start(self.component.T.ravel(), self.gain.T.ravel(), beaten)
 
-
-def score_frames(
-    features: Floats, models: Models, band: Band, cap: float, gains: Sequence[float], start: Start | None = None
-) -> FrameScores:
+def score_frames(features: Floats, models: Models, band: Band, cap: float, gains: Sequence[float]) -> FrameScores:
     """log p(x | m) = max over k, g of log(π_mk / |G|) − ½ Σ_d [min(z², λ) + log 2πσ²_mkd].
 
     Here z = (x_d − μ_mkd − g) / σ_mkd. `features` is (frames, 128) dB relative to the level; d runs over the band.
@@ -35,5 +28,5 @@ def score_frames(
 
     shape = len(models), len(features)
     speakers, frames = np.indices(shape, np.int32).reshape(2, -1)
-    log_likelihood, best = search(features, frames, speakers, None, models.on(band), cap, gains, start)
+    log_likelihood, best = search(features, frames, speakers, None, models.on(band), cap, gains)
     return FrameScores._make(column.reshape(shape).T.copy() for column in (log_likelihood, best.component, best.gain))

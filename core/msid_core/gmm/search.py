@@ -12,7 +12,7 @@ import numpy as np
 from msid_core.arrays import Floats, Ints
 from msid_core.gmm.models import MIDDLE_DB, STEPS_PER_COST, STEPS_PER_DB, Tiles
 from msid_core.gmm.screen import BLOCKS, GAINS_AT_ONCE, count_savings, lowest_thresholds, screen_alone, screen_beside
-from msid_core.gmm.terms import Start, Terms
+from msid_core.gmm.terms import NO_START, Start, Terms
 from msid_core.parallel import split_across_cores
 from msid_core.simd import LANES, MOST, WORDS
 from msid_core.simd.compiler import kernel
@@ -25,8 +25,6 @@ _THRESHOLD = 1
 _JOBS_PER_CORE = 32
 _NO_CAP = 1e30
 """Stands for λ = ∞, and is finite in float32."""
-_NO_START = -1
-"""In place of a component, when there is no earlier best term to start from."""
 _FLOAT_ERROR_STEPS = 1
 _MOST_FIXED_COST = np.float32((MOST - CHANNELS) / STEPS_PER_COST)
 # A key holds a bound and its place among a tile's terms, so that one minimum finds both.
@@ -55,14 +53,14 @@ def search(
     if fixed:
         fixed = Terms._make(map(np.ascontiguousarray, fixed, (np.int32, np.int32, np.float32), strict=False))
     costs = np.empty(count, np.float32)
-    found = Terms(speakers, np.full(count, _NO_START, np.int32), np.zeros(count, np.float32))
+    found = Terms(speakers, np.full(count, NO_START, np.int32), np.zeros(count, np.float32))
     beaten = start.beaten if start else ()
     ordered = sorted(gains, key=lambda gain: gain in beaten)
     padded = np.array([*ordered, *[ordered[-1]] * (-len(gains) % GAINS_AT_ONCE)], np.float32)
     open_groups = -(-sum(gain not in beaten for gain in gains) // GAINS_AT_ONCE)
     if start:
         found.gain[:] = start.gain
-        found.component[:] = np.where(np.isin(found.gain, padded), start.component, _NO_START)
+        found.component[:] = np.where(np.isin(found.gain, padded), start.component, NO_START)
 
     def search_part(part: int, parts: int) -> None:
         jobs = count * part // parts, count * (part + 1) // parts
@@ -111,7 +109,7 @@ def _search(
             count_savings(coarse_kept, low, high, tiles.least_channel_steps, savings)
 
         best, ceiling, groups = np.float32(np.inf), MOST, len(gains) // GAINS_AT_ONCE
-        if found.component[job] != _NO_START:
+        if found.component[job] != NO_START:
             winner, component, groups = 0, found.component[job], open_groups
             while gains[winner] != found.gain[job]:
                 winner += 1

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from msid_core.arrays import Floats, Ints
 
+NO_START = -1
+"""In place of a component, when there is no earlier best term to start from."""
+
 
 class Terms(NamedTuple):
     """One (speaker, component, gain in dB) for each job."""

@@ -26,6 +26,7 @@ from msid_core.methods.turns import turns_among
 from msid_core.networks.encoder import STEPS_PER_SECOND
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import FRAMES_PER_SECOND
+from msid_core.timelines.steps import is_mostly_overlap
 from msid_core.timelines.summary import TOGETHER_SHARE, Summary, heard_among, summarise
 from msid_core.timelines.timeline import SHORTEST_EDIT_SECONDS, Timeline, Turn
 
@@ -88,7 +89,9 @@ def _turns_decide(bank: Bank, first: StageOne, found: Timeline) -> bool:
     if not len(first.evidence) or is_one_mixture(found):
         return False
     # No method can name more than two people by itself.
-    return follows_timeline(bank, first.parameters) or len(found.talk_seconds) > 2
+    if len(found.talk_seconds) > 2:
+        return True
+    return follows_timeline(bank, first.parameters) and not is_mostly_overlap(first.stretch.encoding())
 
 
 def _from_turns_alone(turns: Timeline) -> Answer:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from msid_core.answers.evidence import Evidence
 from msid_core.answers.judgement import Pair, PairScore, StageTwo
@@ -43,6 +43,17 @@ class Scorer(Protocol):
 
     def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
         """Any pairs of the bank's speakers, in the order given and on the scale of `answer`."""
+
+
+@runtime_checkable
+class KnowsVoices(Protocol):
+    """What a scorer may also have. Timelines then name their voices by these too, and not by `log_ratios` alone."""
+
+    profiles: Floats
+    """(speakers, EMBEDDING), from the encoder."""
+
+    def shares(self, stretch: Stretch) -> Floats | None:
+        """(steps, speakers): each one's share of the sound, or None until a classifier is trained."""
 
 
 @dataclass(frozen=True)

@@ -1,97 +1,106 @@
-"""Grouping the solo speech of a recording by voice, without knowing anyone's name."""
+"""Grouping solo speech by voice, without knowing anyone's name.
 
-from collections.abc import Sequence
-from itertools import pairwise
+Clusters merge in the order of a fitted network's odds that they are one voice. It weighs their likeness against each
+one's own spread and length, so no single threshold has to suit every room, and talk times may be far from equal.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from msid_core.arrays import Bools, Floats, Ints, runs
-from msid_core.networks.encoder import STEPS_PER_SECOND, Encoding, unit
-from msid_core.timelines.settings import Settings
+from msid_core.arrays import Floats
+from msid_core.networks.encoder import unit
+from msid_core.networks.fitted import Features, fitted_network
+from msid_core.timelines.pieces import Clusters
 
-LEAST_CLUSTER_STEPS = 2 * STEPS_PER_SECOND
+SAME_VOICE = "same-voice"
 
-_PIECE_STEPS, _SHORTEST_PIECE_STEPS = 30, 12
-_SOLO_PROBABILITY = 0.5
-_MOST_PIECES = 600
-_CUTS = np.linspace(0.1, 0.85, 16)
-_LEAST_VOICE_SECONDS, _LEAST_VOICE_SHARE, _LEAST_ENROLLED_SECONDS = 3.5, 0.015, 1.5
-_REASSIGNMENTS, _CLEAR_LEAD = 3, 0.1
+type Groups = list[list[int]]
+"""Indices of clusters, the group with the most speech first."""
+type PairOdds = Callable[[Features], Floats]
 
-
-def solo_pieces(talkers: Floats) -> Ints:
-    """(pieces, 2) steps: about a second each of one talker alone, from (steps, 3) log probabilities of each count."""
-    pieces: list[tuple[int, int]] = []
-    for start, stop in runs(talkers[:, 1] > np.log(_SOLO_PROBABILITY)):
-        if stop - start >= _SHORTEST_PIECE_STEPS:
-            edges = np.linspace(start, stop, max(1, round((stop - start) / _PIECE_STEPS)) + 1).astype(int)
-            pieces += pairwise(edges)
-    return np.array(pieces, int).reshape(-1, 2)
+_LEAST_VOICE_SECONDS = 3.0
+_LEAST_VOICE_SHARE = 0.005
+"""In hours of sound, odd noises add up to seconds."""
+_LEAST_COUNTED_SECONDS = 1.5
+"""A voice can be this brief if the count that was given needs it."""
+_PAIRS_AT_ONCE = 10_000
+_CLEAR_LEAD = 0.05
+"""By how much a piece's cosine to its own voice must beat any other, to be enrolled."""
 
 
-def piece_profiles(encoding: Encoding, pieces: Ints) -> Floats:
-    """(pieces, EMBEDDING), each of length 1."""
-    sums = np.cumsum(encoding.embeddings.mean(axis=1), axis=0, dtype=float)
-    sums = np.vstack([np.zeros(sums.shape[1]), sums])
-    return unit(sums[pieces[:, 1]] - sums[pieces[:, 0]]).astype(np.float32)
+class Stage(NamedTuple):
+    groups: Groups
+    log_odds: float
+    """That the likeliest two of them are one voice."""
 
 
-def agglomerate(vectors: Floats, weights: Floats | Ints, similarity: float) -> list[list[int]]:
-    """Average-linkage clusters of (n, d) vectors with (n,) weights, as lists of rows, heaviest first.
+def same_voice_odds(features: Features) -> Floats:
+    """(pairs,) log odds."""
+    return fitted_network(SAME_VOICE).logits(features)[..., 0]
 
-    The closest two are merged while their mean dot product exceeds `similarity`.
-    """
-    clusters, mass = {row: [row] for row in range(len(vectors))}, np.array(weights, float)
-    links = (vectors @ vectors.T).astype(float)
-    np.fill_diagonal(links, -np.inf)
-    while len(clusters) > 1:
-        kept, gone = divmod(int(links.argmax()), len(links))
-        if links[kept, gone] <= similarity:
+
+def agglomerate(clusters: Clusters, pair_odds: PairOdds = same_voice_odds) -> Iterator[Stage]:
+    """Each stage on the way from these clusters to one. Those with no solo speech stay alone."""
+    clusters = Clusters._make(rows.copy() for rows in clusters)
+    groups = {row: [row] for row in range(len(clusters.seconds))}
+    active = np.flatnonzero(clusters.seconds > 0)
+    odds = np.full((len(groups), len(groups)), -np.inf, np.float32)
+
+    def compare(row: int, others: np.ndarray) -> None:
+        odds[row, others] = odds[others, row] = pair_odds(clusters.features(np.full(len(others), row), others))
+
+    def by_length() -> Groups:
+        return [groups[row] for row in sorted(groups, key=clusters.seconds.__getitem__, reverse=True)]
+
+    first, second = active[np.array(np.triu_indices(len(active), 1))]
+    for start in range(0, len(first), _PAIRS_AT_ONCE):
+        some = first[start : start + _PAIRS_AT_ONCE], second[start : start + _PAIRS_AT_ONCE]
+        odds[some] = odds[some[::-1]] = pair_odds(clusters.features(*some))
+    while len(active) > 1:
+        kept, gone = divmod(int(odds.argmax()), len(odds))
+        yield Stage(by_length(), float(odds[kept, gone]))
+        clusters.absorb(kept, gone)
+        groups[kept] = groups[kept] + groups.pop(gone)
+        odds[gone] = odds[:, gone] = -np.inf
+        active = active[active != gone]
+        compare(kept, active[active != kept])
+    yield Stage(by_length(), -np.inf)
+
+
+def cluster(clusters: Clusters, least_log_odds: float = 0) -> Groups:
+    """Merged for as long as two are likelier than that to be one voice."""
+    return next(stage.groups for stage in agglomerate(clusters) if stage.log_odds <= least_log_odds)
+
+
+def sort_into_voices(clusters: Clusters, count: int | None = None) -> Groups:
+    """The groups with enough speech to be someone's voice, or those that best meet a `count`, if it is known."""
+    least = max(_LEAST_VOICE_SECONDS, _LEAST_VOICE_SHARE * float(clusters.seconds.sum()))
+
+    def voices(groups: Groups, seconds: float) -> Groups:
+        return [group for group in groups if clusters.seconds[group].sum() >= seconds]
+
+    if count is None:
+        groups = cluster(clusters)
+        return voices(groups, least) or voices(groups[:1], _LEAST_COUNTED_SECONDS)
+
+    stages = list(agglomerate(clusters))
+    natural = next(index for index, stage in enumerate(stages) if stage.log_odds <= 0)
+    for stage in stages[natural:]:
+        if len(voices(stage.groups, least)) <= count:
             break
-        links[kept] = links[:, kept] = (mass[kept] * links[kept] + mass[gone] * links[gone]) / (mass[kept] + mass[gone])
-        links[gone] = links[:, gone] = -np.inf
-        mass[kept] += mass[gone]
-        clusters[kept] += clusters.pop(gone)
-    return [clusters[row] for row in sorted(clusters, key=lambda row: -mass[row])]
+    # Too few: take briefer voices, and then undo the least certain merges.
+    earlier = [voices(each.groups, _LEAST_COUNTED_SECONDS)[:count] for each in (stage, *stages[:natural][::-1])]
+    return max(earlier, key=len)
 
 
-def cluster_voices(talkers: Floats, encoding: Encoding, similarity: float) -> Bools:
-    """(clusters, steps): the solo speech of each voice that has a few seconds of it, longest first."""
-    pieces = solo_pieces(talkers)
-    lengths = pieces[:, 1] - pieces[:, 0]
-    clusters = agglomerate(piece_profiles(encoding, pieces), lengths, similarity)
-    return steps_of([pieces[rows] for rows in clusters if lengths[rows].sum() >= LEAST_CLUSTER_STEPS], len(talkers))
-
-
-def sort_into_voices(profiles: Floats, seconds: Floats, count: int | None, settings: Settings) -> list[Ints]:
-    """The rows of (pieces, EMBEDDING) profiles, which last (pieces,) seconds, that clearly belong to each voice."""
-    if not len(profiles):
-        return []
-    sample = np.arange(0, len(profiles), 1 + len(profiles) // _MOST_PIECES)
-
-    def large_clusters(similarity: float) -> list[Ints]:
-        clusters: list[Ints] = [sample[rows] for rows in agglomerate(profiles[sample], seconds[sample], similarity)]
-        least = max(_LEAST_VOICE_SECONDS, _LEAST_VOICE_SHARE * seconds[sample].sum())
-        return (
-            clusters[:count] if count else [rows for rows in clusters if seconds[rows].sum() >= least] or clusters[:1]
-        )
-
-    # Stray pieces make tiny clusters, so a given count is met at the cut that makes the smallest voice largest.
-    cuts = map(large_clusters, _CUTS if count else [settings.same_discovered_voice])
-    groups = max(cuts, key=lambda cut: (len(cut), seconds[cut[-1]].sum()))
-    for _ in range(_REASSIGNMENTS):
-        likeness = profiles @ unit(np.array([seconds[rows] @ profiles[rows] for rows in groups])).T
-        groups = [rows for voice in range(len(groups)) if len(rows := np.flatnonzero(likeness.argmax(axis=1) == voice))]
-    ranked = np.sort(np.column_stack([likeness, np.zeros(len(likeness))]), axis=1)
-    leads = ranked[:, -1] - ranked[:, -2]
-    clear = [rows[leads[rows] >= min(_CLEAR_LEAD, np.median(leads[rows]))] for rows in groups]
-    return [rows for rows in clear if seconds[rows].sum() >= _LEAST_ENROLLED_SECONDS]
-
-
-def steps_of(groups: Sequence[Ints], steps: int) -> Bools:
-    """(groups, steps) from each group's (pieces, 2) steps."""
-    masks = np.zeros((len(groups), steps), bool)
-    for mask, pieces in zip(masks, groups, strict=True):
-        for start, stop in pieces:
-            mask[start:stop] = True
-    return masks
+def clear_pieces(profiles: Floats, seconds: Floats, voices: Groups) -> Groups:
+    """Each voice's pieces, without those that are nearly as like another. `profiles` is (pieces, EMBEDDING)."""
+    centres = unit(np.array([seconds[rows] @ profiles[rows] for rows in voices]))
+    clear = []
+    for voice, rows in enumerate(voices):
+        likeness = profiles[rows] @ centres.T
+        leads = likeness[:, voice] - np.delete(likeness, voice, axis=1).max(axis=1, initial=0)
+        clear.append(np.array(rows)[leads >= min(_CLEAR_LEAD, float(np.median(leads)))].tolist())
+    return clear

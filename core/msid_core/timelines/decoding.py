@@ -7,8 +7,9 @@ from msid_core.timelines.settings import Settings
 
 _MOST_RATIO = 30
 _LEAST_LOG = -40
-_SELF_OVERLAP_CHANCE = 0.05
-_BRIDGED_STEPS, _SHORTEST_STEPS = 7, 4
+_BRIDGED_STEPS = 7
+"""A pause of up to this length is part of the turn."""
+_SHORTEST_STEPS = 4
 
 
 def decode(talkers: Floats, ratios: Floats, settings: Settings, *, last_is_anyone: bool = False) -> Bools:
@@ -31,7 +32,7 @@ def decode(talkers: Floats, ratios: Floats, settings: Settings, *, last_is_anyon
     counts = members.sum(axis=1).astype(int)
     biased = talkers + np.array([0, settings.speech_bias, settings.speech_bias + settings.overlap_bias])
     logs = biased[:, counts]
-    twice = np.full(voices, np.log(_SELF_OVERLAP_CHANCE))
+    twice = np.full(voices, settings.self_overlap_bias)
     twice[-1] *= not last_is_anyone
     logs[:, 1 : 1 + voices] = np.logaddexp(biased[:, 1:2], biased[:, 2:] + twice)
     logs[:, 1:] += settings.name_weight * names

@@ -12,8 +12,8 @@ from msid_core.arrays import Floats
 from msid_core.gmm.composite import compose_full
 from msid_core.gmm.models import Models
 from msid_core.methods.interface import Baseline
-from msid_core.methods.paper.narrow import with_narrow_challengers
-from msid_core.methods.paper.ratios import Weights, fit_steps
+from msid_core.methods.paper.narrow import Margin, with_narrow_challengers
+from msid_core.methods.paper.ratios import RatioWeights, fit_steps
 from msid_core.methods.paper.verdict import judge_by_fit
 from msid_core.parallel import Progress
 from msid_core.parameters import Parameters
@@ -32,7 +32,7 @@ class PaperScorer:
         self._models = models
 
     def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:
-        return fit_steps(self._models, stretch, parameters).log_ratios(Weights())
+        return fit_steps(self._models, stretch, parameters).log_ratios(RatioWeights())
 
     def prepare(self, stretch: Stretch) -> Floats | None:
         return None
@@ -48,7 +48,7 @@ class PaperScorer:
     def answer(self, first: StageOne) -> StageTwo:
         """Stage two: the `PairScore`s of those pairs, best first, and the `Judgement` of the best."""
         pairs = best_first(self.score_pairs(first, self.pairs_to_try(first)))
-        pairs = with_narrow_challengers(first, pairs)
+        pairs = with_narrow_challengers(first, pairs, Margin())
         return pairs, judge_by_fit(first, pairs)
 
     def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:

@@ -12,11 +12,13 @@ from msid_core.networks.encoder import FRAMES_PER_STEP
 from msid_core.parameters import Parameters
 from msid_core.simd import WORDS
 
-_SHARE_FLOOR, _MOST_MISFIT = 0.01, 1.0
+_SHARE_FLOOR = 0.01
+_MOST_MISFIT = 1.0
+"""The log of the mean z²."""
 
 
-class Weights(NamedTuple):
-    """`python -m training.fit_paper_ratios` chooses these on held-out talkers."""
+class RatioWeights(NamedTuple):
+    """`python -m training.fit_paper` chooses these on held-out talkers."""
 
     temperature: float = 0.15
     """On the log likelihoods, which count every channel as new evidence."""
@@ -34,7 +36,7 @@ class StepFit(NamedTuple):
     misfits: Floats
     """(scored steps,): the log of the mean z² of the best term of any speaker. A stranger's voice raises it."""
 
-    def log_ratios(self, weights: Weights) -> Floats:
+    def log_ratios(self, weights: RatioWeights) -> Floats:
         """(steps, 1, speakers): a speaker's share among the bank, less what a poor fit to everyone says."""
         speakers = self.log_likelihoods.shape[1]
         shares = np.log(softmax(weights.temperature * self.log_likelihoods) + _SHARE_FLOOR)

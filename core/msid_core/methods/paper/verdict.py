@@ -2,41 +2,72 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 from msid_core.answers.attribution import attribute
 from msid_core.answers.judgement import NO_SPEECH, Judgement, PairScore
 from msid_core.answers.results import StageOne
 from msid_core.arrays import logistic
-from msid_core.methods.paper.voicing import NOT_A_VOICE, voicing
+from msid_core.methods.paper.voicing import NOT_A_VOICE, Limits, voicing
 
-_UNKNOWN_RESIDUAL_DB, _LOG_ODDS_PER_DB = 4.8, 4.0
-_SCATTERED_SHARE, _LOG_ODDS_PER_SHARE = 0.35, 12.0
-_LOG_ODDS_OF_A_TIE, _LOG_ODDS_PER_ROOT_MARGIN = -1.5, 18.0
 _USUAL_FRAMES = 180
-_MAX_UNKNOWN_CONFIDENCE = 0.85
+_MOST_UNKNOWN_CONFIDENCE = 0.85
+"""A member in another room fits as badly as a stranger does."""
+
+
+class Weights(NamedTuple):
+    """`python -m training.fit_paper` chooses these on held-out talkers."""
+
+    unknown_residual_db: float = 4.8
+    """The misfit at which a stranger is as likely as a member."""
+    log_odds_per_db: float = 4.0
+    scattered_share: float = 0.35
+    """A best pair with less of the posteriors than this suggests a stranger too."""
+    log_odds_per_share: float = 12.0
+    log_odds_of_a_tie: float = -1.5
+    """That the best pair is right when the next scores the same."""
+    log_odds_per_root_margin: float = 18.0
+
+
+class Fit(NamedTuple):
+    """How well the best pair explains a stretch."""
+
+    residual_db: float
+    share: float
+    """Of the posteriors."""
+    margin: float
+    """Its lead over the next pair in each cell, or infinity if there is no other."""
+    level_difference_db: float
+
+    @classmethod
+    def of(cls, stage: StageOne, pairs: list[PairScore]) -> Fit:
+        evidence, best = stage.evidence, pairs[0]
+        found = attribute(evidence, best.members)
+        share = float(stage.posteriors[:, list(set(best.members))].sum()) / len(evidence)
+        # A short stretch counts as if padded with frames that favour nobody.
+        cells = max(len(evidence), _USUAL_FRAMES) * len(evidence.band)
+        margin = (best.score - pairs[1].score) / cells if len(pairs) > 1 else math.inf
+        return cls(found.residual_db, share, margin, found.level_difference_db)
+
+    def chance_of_strangers(self, weights: Weights) -> float:
+        """Strangers fit the best pair badly, and spread their posteriors over the bank."""
+        misfit = weights.log_odds_per_db * (self.residual_db - weights.unknown_residual_db)
+        return float(logistic(misfit + weights.log_odds_per_share * max(0, weights.scattered_share - self.share)))
+
+    def chance_of_best_pair(self, weights: Weights) -> float:
+        """If the talkers are members."""
+        return float(logistic(weights.log_odds_of_a_tie + weights.log_odds_per_root_margin * math.sqrt(self.margin)))
 
 
 def judge_by_fit(stage: StageOne, pairs: list[PairScore]) -> Judgement:
-    """Strangers fit the best pair badly, and spread their posteriors over the bank. It never says `partial`."""
-    evidence, ranking, strangers = stage.evidence, stage.ranking, stage.parameters.strangers
-    if not voicing(evidence.features, evidence.band).is_voice:
+    """It never says `partial`."""
+    strangers = stage.parameters.strangers
+    if not voicing(stage.evidence.features, stage.evidence.band).is_voice(Limits()):
         return NOT_A_VOICE if strangers else replace(NO_SPEECH, confidence=NOT_A_VOICE.confidence)
-    first, second = best = pairs[0].members
-    found = attribute(evidence, best)
-    share = float(ranking.posteriors[:, list({first, second})].sum()) / len(evidence)
-    unknown = strangers * _chance(
-        _LOG_ODDS_PER_DB * (found.residual_db - _UNKNOWN_RESIDUAL_DB)
-        + _LOG_ODDS_PER_SHARE * max(0, _SCATTERED_SHARE - share)
-    )
+    fit = Fit.of(stage, pairs)
+    unknown = strangers * fit.chance_of_strangers(Weights())
     if unknown > 0.5:
-        return Judgement("unknown", min(unknown, _MAX_UNKNOWN_CONFIDENCE))
-    confidence = 1 - unknown
-    if len(pairs) > 1:
-        # Per cell; a short stretch counts as if padded with frames that favour nobody.
-        margin = (pairs[0].score - pairs[1].score) / max(len(evidence), _USUAL_FRAMES) / len(evidence.band)
-        confidence *= _chance(_LOG_ODDS_OF_A_TIE + _LOG_ODDS_PER_ROOT_MARGIN * math.sqrt(margin))
-    return Judgement("one", confidence) if first == second else Judgement("two", confidence, found.level_difference_db)
-
-
-def _chance(log_odds: float) -> float:
-    return float(logistic(log_odds))
+        return Judgement("unknown", min(unknown, _MOST_UNKNOWN_CONFIDENCE))
+    confidence = (1 - unknown) * fit.chance_of_best_pair(Weights())
+    first, second = pairs[0].members
+    return Judgement("one", confidence) if first == second else Judgement("two", confidence, fit.level_difference_db)

@@ -10,11 +10,19 @@ from msid_core.sound.channels import Band, channel_at
 
 _RESOLVED_HARMONICS = int(channel_at(1400))
 _MIN_CHANNELS = 16
-_SOON_FRAMES, _LATER_FRAMES = 2, 7
+_SOON_FRAMES = 2
+_LATER_FRAMES = 7
 _NEAR_PEAK_DB = 35
-_MIN_KEPT_SOON, _MAX_KEPT_LATER, _MIN_BREADTH = 0.18, 0.72, 27
 
 NOT_A_VOICE = Judgement("unknown", 0.95)
+
+
+class Limits(NamedTuple):
+    """Of a voice's `Voicing`. `python -m training.fit_paper` chooses these on held-out talkers and noises."""
+
+    least_kept_soon: float = 0.18
+    most_kept_later: float = 0.72
+    least_breadth: float = 27
 
 
 class Voicing(NamedTuple):
@@ -25,9 +33,9 @@ class Voicing(NamedTuple):
     breadth: float
     """The channels near each frame's peak. A beep or a sweep fills few."""
 
-    @property
-    def is_voice(self) -> bool:
-        return self.kept_soon > _MIN_KEPT_SOON and self.kept_later < _MAX_KEPT_LATER and self.breadth > _MIN_BREADTH
+    def is_voice(self, limits: Limits) -> bool:
+        has_moving_pitch = self.kept_soon > limits.least_kept_soon and self.kept_later < limits.most_kept_later
+        return has_moving_pitch and self.breadth > limits.least_breadth
 
 
 def voicing(features: Floats, band: Band) -> Voicing:

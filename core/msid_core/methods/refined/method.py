@@ -55,8 +55,8 @@ def _load(bank: Bank) -> Scorer | None:
 
 
 # A profile is made of the encoder's outputs, so new weights in assets/models need a new version of it.
-PROFILE = SpeakerRecipe("refined", "profile", 1, _fit_profile)
-CLASSIFIER = BankRecipe("refined", "classifier", 4, _fit_classifier)
+PROFILE = SpeakerRecipe("refined", "profile", 2, _fit_profile)
+CLASSIFIER = BankRecipe("refined", "classifier", 5, _fit_classifier)
 
 REFINED = Method(
     name="refined",

@@ -10,33 +10,45 @@ import numpy as np
 
 from msid_core.answers.attribution import attribute
 from msid_core.answers.evidence import Evidence
-from msid_core.answers.judgement import Judgement, Pair, PairScore, best_first
+from msid_core.answers.judgement import Judgement, Pair, PairScore, StageTwo, best_first
 from msid_core.answers.results import StageOne
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats, softmax
 from msid_core.bank.bank import Speaker
+from msid_core.methods.refined import verdict
 from msid_core.methods.refined.classifier import Classifier
 from msid_core.methods.refined.support import SHARE_FLOOR, StepOutputs, Support
-from msid_core.methods.refined.verdict import Outcome, VerdictModel, verdict_model
+from msid_core.methods.refined.verdict import CASTS, Hypothesis
 from msid_core.networks.encoder import FRAMES_PER_STEP
+from msid_core.networks.fitted import Features, fitted_network
 from msid_core.parallel import one_blas_thread, side_by_side
 from msid_core.parameters import Parameters
-from msid_core.sound.channels import Band
+from msid_core.sound.channels import CHANNELS, Band
+from msid_core.sound.decay import dryness
 from msid_core.sound.frames import Frames
-from msid_core.timelines.summary import TOGETHER_SHARE, Verdict
+from msid_core.timelines.summary import TOGETHER_SHARE
 
 COMPOSED_PAIRS = 3
+_COMPOSED_PAIRS_WITHOUT_CLASSIFIER = 10
+"""Profiles alone rank pairs poorly, so the composite likelihood has more to choose from."""
 
-_SHARPENING, _GMM_WEIGHT = 2, 0.03
-"""Stage one squares the likelihood ratios, so that the dominant talker's posterior approaches 1."""
+_SHARPENING = 2
+"""Stage one squares the networks' probabilities, so that the dominant talker's posterior approaches 1."""
+_GMM_WEIGHT = 0.03
+"""The GMMs count every channel as new evidence."""
+_CONTENDERS = 10
+_PROFILE_SHARE = 0.15
+"""Of those probabilities, beside a classifier."""
 _NARROWER_CHANNELS = 12
 _NARROW_PRIOR = 0.25
 """A narrow-band speaker is narrow in all their training clips, and the others in only about this share of theirs."""
-_SPEECH_PROBABILITY, _LEAST_SPEECH_STEPS = 0.8, 5
+_SPEECH_PROBABILITY = 0.8
+_LEAST_SPEECH_STEPS = 5
+"""A clip holds speech if this many steps have that probability of it."""
 _SCORE_PER_LOG_ODDS = 0.1
+_LEAST_LEAD = 0.01
+"""Log odds."""
 _MOST_CONFIDENT = 0.999
-_VERDICTS: tuple[Verdict, ...] = "two", "one", "partial", "partial", "unknown"
-_HAS_SECOND_TALKER, _HAS_STRANGER = np.array([1, 0, 1, 1, 0, 0]), np.array([0, 0, 1, 1, 1, 0])
 
 
 class Contest(NamedTuple):
@@ -46,7 +58,7 @@ class Contest(NamedTuple):
     """Best first. The winner has its stronger member first."""
     alone: PairScore
     """That member with themselves."""
-    features: Floats
+    features: Features
     level_difference_db: float
 
 
@@ -54,12 +66,18 @@ class RefinedScorer:
     follows_timeline = True
 
     def __init__(self, speakers: Sequence[Speaker], profiles: Floats, classifier: Classifier | None) -> None:
-        self._speakers, self.profiles, self.classifier = speakers, profiles, classifier
-        self._usual_seconds = np.mean([speaker.seconds for speaker in speakers])
+        self._speakers = speakers
+        self.profiles = profiles
+        self.classifier = classifier
+        self.usual_seconds = float(np.mean([speaker.seconds for speaker in speakers]))
 
     @property
-    def model(self) -> VerdictModel:
-        return verdict_model(self.classifier is not None)
+    def weights(self) -> verdict.Weights:
+        return verdict.fitted_weights(self.classifier is not None)
+
+    @property
+    def pair_weights(self) -> dict[str, float]:
+        return self.weights.of_pairs(self.usual_seconds)
 
     def outputs(self, stretch: Stretch) -> StepOutputs:
         """Speakers who enrolled on a narrow band, such as a telephone's, are judged on that band."""
@@ -72,101 +90,130 @@ class RefinedScorer:
             rest = 1 - theirs.shares[..., narrow].sum(axis=2, keepdims=True)
             own = theirs.shares * np.float32(_NARROW_PRIOR)
             total = rest + own[..., narrow].sum(axis=2, keepdims=True)
-            ratios, shares = np.where(narrow, theirs.ratios, ratios), np.where(narrow, own, shares * rest) / total
+            ratios = np.where(narrow, theirs.ratios, ratios)
+            shares = np.where(narrow, own, shares * rest) / total
         return StepOutputs(ratios, shares, overlap)
 
     def _outputs(self, stretch: Stretch, band: Band) -> StepOutputs:
         def run_networks() -> StepOutputs:
             with one_blas_thread():
-                encoding, heard = side_by_side(
-                    partial(stretch.encoding, band), partial(self._hear, stretch.frames, band)
+                encoding, classified = side_by_side(
+                    partial(stretch.encoding, band), partial(self._classify, stretch.frames, band)
                 )
-                return StepOutputs(encoding.log_ratios(self.profiles), *heard)
+                return StepOutputs(encoding.log_ratios(self.profiles), *classified)
 
         return stretch.outputs.remember(StepOutputs, (self, band, stretch.frames.level), run_networks)
 
-    def _hear(self, frames: Frames, band: Band) -> tuple[Floats, Floats]:
+    def _classify(self, frames: Frames, band: Band) -> tuple[Floats, Floats]:
         """The classifier's part of `StepOutputs`."""
-        steps, speakers = -(-len(frames.active) // FRAMES_PER_STEP), len(self.profiles)
+        steps = -(-len(frames.active) // FRAMES_PER_STEP)
+        speakers = len(self.profiles)
         if self.classifier is None:
             return np.full((steps, 1, speakers), 1 / (speakers + 1), np.float32), np.full(steps, 0.5, np.float32)
         whole_steps = np.arange(steps * FRAMES_PER_STEP).clip(max=len(frames.active) - 1)
-        heard = self.classifier.classify(frames.relative[whole_steps], band)
-        return heard.shares[..., :-1].reshape(steps, -1, speakers), heard.overlap.reshape(steps, -1).mean(axis=1)
+        shares, overlap = self.classifier.classify(frames.relative[whole_steps], band)
+        return shares[..., :-1].reshape(steps, -1, speakers), overlap.reshape(steps, -1).mean(axis=1)
+
+    def shares(self, stretch: Stretch) -> Floats | None:
+        return None if self.classifier is None else np.asarray(self.outputs(stretch).shares.mean(axis=1))
 
     def log_ratios(self, stretch: Stretch, parameters: Parameters) -> Floats:
         ratios, shares, _ = self.outputs(stretch)
-        profile, classifier, size, constant = self.model.ratio_weights
-        offset = np.float32(size * np.log(len(self.profiles)) + constant)
-        logs = np.log(shares.mean(axis=1, keepdims=True) + np.float32(SHARE_FLOOR))
-        return np.asarray(profile * ratios + classifier * logs + offset)
+        weights = self.weights
+        offset = np.float32(weights.ratio_of_log_speakers * np.log(len(self.profiles)) + weights.ratio_offset)
+        log_shares = np.log(shares.mean(axis=1, keepdims=True) + np.float32(SHARE_FLOOR))
+        return np.asarray(weights.ratio_of_profile * ratios + weights.ratio_of_classifier * log_shares + offset)
 
     def prepare(self, stretch: Stretch) -> Floats:
         """(active, speakers): the networks' part of the logits. It is flat where nobody is talking."""
-        ratios, shares, _ = self.outputs(stretch)
-        profile, classifier = self.model.pair_weights[:2]
-        shares = profile * softmax(ratios).mean(axis=1) + classifier * shares.mean(axis=1)
-        logits = _SHARPENING * np.log(shares + np.float32(1e-9)) * stretch.encoding().speech[:, None]
+        chances = softmax(self.outputs(stretch).ratios).mean(axis=1)
+        if (shares := self.shares(stretch)) is not None:
+            chances = _PROFILE_SHARE * chances + (1 - _PROFILE_SHARE) * shares
+        logits = _SHARPENING * np.log(chances + np.float32(1e-9)) * stretch.encoding().speech[:, None]
         return np.asarray(logits[stretch.frames.rows // FRAMES_PER_STEP])
 
     def logits(self, evidence: Evidence) -> Floats:
-        return np.asarray(evidence.outputs["refined"] + _GMM_WEIGHT * evidence.scores.log_likelihood)
+        """GMMs are slow, so only the networks' likeliest speakers get theirs. The others count as the worst of them."""
+        by_networks = evidence.outputs["refined"]
+        contenders = np.argsort(-softmax(by_networks).sum(axis=0), kind="stable")[:_CONTENDERS].tolist()
+        log_likelihoods = evidence.log_likelihoods_of(contenders)
+        logits = by_networks.copy()
+        logits[:, contenders] += _GMM_WEIGHT * (log_likelihoods - log_likelihoods.min(axis=1, keepdims=True))
+        return logits
 
     def support(self, first: StageOne) -> Support:
-        return Support(first, first.stretch.encoding(), self.outputs(first.stretch))
+        steps = np.unique(first.frames.rows // FRAMES_PER_STEP)
+        outputs = StepOutputs._make(rows[steps] for rows in self.outputs(first.stretch))
+        return Support(first.stretch.encoding().steps(steps), outputs, first.ranking.present, self.profiles)
 
     def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
-        return self._scored(first.evidence, self.support(first), pairs)
+        return self._scored(first.evidence, pairs, self.support(first).score(pairs, self.pair_weights))
 
-    def _scored(self, evidence: Evidence, support: Support, pairs: Sequence[Pair]) -> list[PairScore]:
-        weights, totals = self.model.pair_weights, evidence.pair_likelihoods(pairs).sum(axis=1, dtype=float).tolist()
-        parts = (len(evidence) * support.of(pairs) @ weights[:-1]).tolist()
+    def _scored(self, evidence: Evidence, pairs: Sequence[Pair], supports: Floats) -> list[PairScore]:
+        totals = evidence.pair_likelihoods(pairs).sum(axis=1, dtype=float).tolist()
+        weight = self.pair_weights[verdict.COMPOSITE] / len(evidence.band)
         return [
-            PairScore(pair, total, float(weights[-1]) * total / len(evidence.band), part)
-            for pair, total, part in zip(pairs, totals, parts, strict=True)
+            PairScore(pair, total, weight * total, len(evidence) * support)
+            for pair, total, support in zip(pairs, totals, supports.tolist(), strict=True)
         ]
 
     def contest(self, first: StageOne, support: Support) -> Contest:
-        evidence, candidates, weights = first.evidence, first.ranking.candidates, self.model.pair_weights[:-1]
+        evidence, candidates = first.evidence, first.ranking.candidates
         every = list(combinations(candidates, 2)) or [(candidates[0], candidates[0])]
-        shortlist = [every[index] for index in np.argsort(-support.of(every) @ weights)[:COMPOSED_PAIRS]]
-        best, *others = best_first(self._scored(evidence, support, shortlist))
-        best = replace(best, members=support.stronger_first(best.members, weights))
-        (alone,) = self._scored(evidence, support, [(best.members[0], best.members[0])])
+        supports = support.score(every, self.pair_weights)
+        composed = _COMPOSED_PAIRS_WITHOUT_CLASSIFIER if self.classifier is None else COMPOSED_PAIRS
+        shortlist = np.argsort(-supports)[:composed]
+        best, *others = best_first(self._scored(evidence, [every[index] for index in shortlist], supports[shortlist]))
+        best = replace(best, members=support.stronger_first(best.members))
+        leader, partner = best.members
+        (alone,) = self._scored(evidence, [(leader, leader)], np.zeros(1))
         attribution = attribute(evidence, best.members)
         cells = len(evidence) * len(evidence.band)
-        features = [
-            support.features(best.members, self.profiles, attribution),
-            np.sqrt(min((best.score - others[0].score) / len(evidence), 25)) if others else 5,
-            (best.log_likelihood - alone.log_likelihood) / cells,
-            best.log_likelihood / cells,
-            np.log([self._speakers[member].seconds + 1 for member in best.members]),
-            np.log(self._usual_seconds + 1),
-        ]
-        return Contest([best, *others], alone, np.hstack(features), attribution.level_difference_db)
+        features = support.profile_features(best.members) | {
+            "root_margin": np.sqrt(min((best.score - others[0].score) / len(evidence), 25)) if others else 5,
+            "composite_gain": (best.log_likelihood - alone.log_likelihood) / cells,
+            "composite": best.log_likelihood / cells,
+            "residual_db": attribution.residual_db,
+            "level_difference": np.tanh(attribution.level_difference_db / 10) * (leader != partner),
+            "first_log_enrolment": np.log(self._speakers[leader].seconds + 1),
+            "second_log_enrolment": np.log(self._speakers[partner].seconds + 1),
+            "usual_log_enrolment": np.log(self.usual_seconds + 1),
+            "band": len(evidence.band) / CHANNELS,
+            "dryness": dryness(first.frames),
+            "log_speakers": np.log(first.ranking.present.sum()),
+            "is_pair": leader != partner,
+        }
+        if self.classifier is not None:
+            features |= support.classifier_features(best.members)
+        return Contest([best, *others], alone, features, attribution.level_difference_db)
 
-    def answer(self, first: StageOne) -> tuple[list[PairScore], Judgement]:
-        support, parameters = self.support(first), first.parameters
+    def answer(self, first: StageOne) -> StageTwo:
+        support = self.support(first)
         if (support.speech > _SPEECH_PROBABILITY).sum() < _LEAST_SPEECH_STEPS:
             return [], Judgement("no speech", min(float(1 - support.speech.mean()), _MOST_CONFIDENT))
         (best, *others), alone, features, difference = self.contest(first, support)
-        logits = self.model.logits(features)
-        logits += parameters.second_talker_bias * _HAS_SECOND_TALKER + parameters.unknown_bias * _HAS_STRANGER
-        logits[(_HAS_STRANGER > 0) & (not parameters.strangers)] = -np.inf
-        if best.members == alone.members:
-            logits[[Outcome.TWO, Outcome.SECOND_AND_STRANGER, Outcome.OTHER]] = -np.inf
-        outcome = Outcome(int(logits[: Outcome.OTHER].argmax()))
-        confidence = min(float(softmax(logits)[outcome]), _MOST_CONFIDENT)
-        together = support.overlap >= TOGETHER_SHARE if _HAS_SECOND_TALKER[outcome] else None
+        is_pair = best.members != alone.members
+        logits = fitted_network(verdict.network_name(self.classifier is not None)).logits(features)
+        logits = verdict.with_priors(logits, first.parameters, is_pair)
+        chosen, chance = verdict.decide(logits)
+        cast = CASTS[chosen]
+        assert cast.verdict
         judgement = Judgement(
-            _VERDICTS[outcome], confidence, abs(difference) if outcome == Outcome.TWO else None, together
+            cast.verdict,
+            min(chance, _MOST_CONFIDENT),
+            level_difference_db=abs(difference) if chosen == Hypothesis.TWO else None,
+            together=support.overlap >= TOGETHER_SHARE if cast.is_two_talkers else None,
         )
-        if best.members == alone.members:
+        if not is_pair:
             return [best], judgement
 
-        if outcome == Outcome.SECOND_AND_STRANGER or (outcome == Outcome.TWO and difference < 0):
+        if chosen == Hypothesis.SECOND_AND_STRANGER or (chosen == Hypothesis.TWO and difference < 0):
             best = replace(best, members=(best.members[1], best.members[0]))
         # A pair always has more support than one of its members, so one talker is scored by the fitted odds.
-        lead = logits[Outcome.FIRST_ALONE] - logits[_HAS_SECOND_TALKER > 0].max()
-        score = best.score + _SCORE_PER_LOG_ODDS * len(first.evidence) * float(lead)
+        lead = float(logits[Hypothesis.FIRST_ALONE] - np.logaddexp.reduce(logits[verdict.IS_TWO_TALKERS]))
+        if chosen == Hypothesis.FIRST_ALONE:
+            lead = max(lead, _LEAST_LEAD)
+        elif cast.has_second:
+            lead = min(lead, -_LEAST_LEAD)
+        score = best.score + _SCORE_PER_LOG_ODDS * len(first.evidence) * lead
         return best_first([best, *others, replace(alone, classifier_part=score - alone.composite_part)]), judgement

@@ -1,22 +1,23 @@
-"""What the profiles, the classifier and the GMMs each say about a stretch of a few seconds."""
+"""What the profiles and the classifier each say about a stretch of a few seconds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from msid_core.answers.attribution import Attribution
 from msid_core.answers.judgement import Pair
-from msid_core.answers.results import StageOne
-from msid_core.arrays import Floats, softmax
-from msid_core.networks.encoder import EMBEDDING, FRAMES_PER_STEP, HEADS, Encoding, unit
-from msid_core.sound.channels import CHANNELS
+from msid_core.arrays import Bools, Floats
+from msid_core.networks.encoder import EMBEDDING, HEADS, Encoding, unit
 
 SHARE_FLOOR = 0.01
 """Added to every share, so that no single step can rule a speaker out."""
 
-_GMM_TEMPERATURE = 0.1
+_PAIR_FLOOR = 3e-4
+"""The same for choosing a pair, which gains from trusting a low share more."""
 _MOST_RATIO = 20
+_BURST_STEPS = 5
+"""A masked talker shows only in bursts of about a syllable."""
 
 
 class StepOutputs(NamedTuple):
@@ -31,81 +32,144 @@ class StepOutputs(NamedTuple):
 
 
 class Support:
-    """Averages over a stretch's steps, each weighted by its chance of speech."""
+    """Averages over some steps, each weighted by its chance of speech."""
 
-    def __init__(self, first: StageOne, encoding: Encoding, outputs: StepOutputs) -> None:
-        """`encoding` and `outputs` cover the whole stretch."""
-        steps, frames = np.unique(first.frames.rows // FRAMES_PER_STEP, return_index=True)
-        self._first, self._encoding, present = first, encoding.steps(steps), first.ranking.present[:, None, None]
-        self.speech, self._overlap = self._encoding.speech, outputs.overlap[steps]
+    def __init__(self, encoding: Encoding, outputs: StepOutputs, present: Bools, profiles: Floats) -> None:
+        """`present` is (speakers,), and `profiles` (speakers, EMBEDDING)."""
+        self._encoding = encoding
+        self._profiles = profiles
+        self._overlap = outputs.overlap
+        self.speech = encoding.speech
         self._weights = (self.speech + 1e-6) / (self.speech + 1e-6).sum()
         # These are all (speakers, steps, cells).
-        self._odds = np.exp(outputs.ratios[steps].clip(-_MOST_RATIO, _MOST_RATIO)).transpose(2, 0, 1) * present
-        self._shares = outputs.shares[steps].transpose(2, 0, 1) * present
-        by_gmm = softmax(np.where(present[:, 0, 0], _GMM_TEMPERATURE * first.log_likelihoods, -np.inf))
-        systems = self._odds, self._shares + 1e-9, np.add.reduceat(by_gmm, frames).T[..., None]
-        self._among_members = [np.ascontiguousarray(each / each.sum(axis=0)) for each in systems]
+        self._odds = np.exp(outputs.ratios.clip(-_MOST_RATIO, _MOST_RATIO)).transpose(2, 0, 1) * present[:, None, None]
+        self._shares = outputs.shares.transpose(2, 0, 1) * present[:, None, None]
+        self._by_profile = _among_members(self._odds)
+        self._by_classifier = _among_members(self._shares + 1e-9)
 
-    def _mean(self, cells: Floats | Sequence[Floats]) -> Floats:
+    def _mean(self, cells: Floats) -> Floats:
         """(...,) from (..., steps, cells)."""
-        values = np.asarray(cells)
-        return np.asarray((self._weights @ values).mean(axis=-1))
+        return np.asarray((self._weights @ cells).mean(axis=-1))
+
+    def _burst(self, cells: Floats) -> Floats:
+        """(...,) from (..., steps, cells): the highest mean over a few steps."""
+        sums = np.cumsum(cells.mean(axis=-1) * self.speech, axis=-1)
+        sums[..., _BURST_STEPS:] -= sums[..., :-_BURST_STEPS].copy()
+        return np.asarray(sums.max(axis=-1) / _BURST_STEPS)
 
     @property
     def overlap(self) -> float:
         """The share of the speech in which two people talk."""
         return float(np.exp(self._encoding.talkers[:, 2]).sum() / (self.speech.sum() + 1e-6))
 
-    def of(self, pairs: Sequence[Pair]) -> Floats:
-        """(pairs, 3): for each of the three systems, the mean log of a pair's share among the members."""
-        first, second = np.transpose(pairs)
-        held = (each[first] + each[second] * (first != second)[:, None, None] for each in self._among_members)
-        return np.column_stack([self._mean(np.log(each + SHARE_FLOOR)) for each in held])
+    def of(self, pairs: Sequence[Pair]) -> dict[str, Floats]:
+        """(pairs,) measures of how much of the speech each pair holds, among the members."""
+        members, places = np.unique(pairs, return_inverse=True)
+        first, second = places.reshape(-1, 2).T
+        supports = {}
+        for system, table in (("profile", self._by_profile[members]), ("classifier", self._by_classifier[members])):
+            held = table[first] + table[second] * (first != second)[:, None, None]
+            supports[f"{system}_together"] = self._mean(np.log(held + _PAIR_FLOOR))
+            # A masked talker may show in just one part of the band.
+            peaks = np.log(self._weights @ table**2 + _PAIR_FLOOR).max(axis=-1)
+            supports[f"{system}_peaks"] = peaks[first] + peaks[second]
+            # A share that never falls suggests a shared room position or microphone, more than a voice.
+            constancy = self._mean(np.log(table + _PAIR_FLOOR))
+            supports[f"{system}_constancy"] = constancy[first] + constancy[second]
+        return supports
 
-    def stronger_first(self, pair: Pair, weights: Floats) -> Pair:
-        """By the three systems' weighted support for each member alone."""
-        one, other = self.of([(member, member) for member in pair]) @ weights
+    def score(self, pairs: Sequence[Pair], weights: Mapping[str, float]) -> Floats:
+        """(pairs,): the weighted sum of those."""
+        return np.asarray(sum(weights.get(name, 0) * support for name, support in self.of(pairs).items()))
+
+    def stronger_first(self, pair: Pair) -> Pair:
+        one, other = self._mean(2 * self._by_classifier[list(pair)]) + self._mean(self._by_profile[list(pair)])
         return pair if one >= other else (pair[1], pair[0])
 
-    def features(self, pair: Pair, profiles: Floats, attribution: Attribution) -> Floats:
-        """What the verdict is fitted on, apart from the pair scores and the enrolment."""
-        (first, second), is_pair, evidence = pair, pair[0] != pair[1], self._first.evidence
-        odds, shares = (table[[first, second]] * [[[1]], [[is_pair]]] for table in (self._odds, self._shares))
-        rest = np.maximum(self._odds.sum(axis=0) - odds.sum(axis=0), 0)
-        stranger = np.maximum(1 - self._shares.sum(axis=0), 0)
-        by_profile = [each + floor for each in (*odds, odds.sum(axis=0), rest) for floor in (0.05, 1, 20)]
-        by_classifier = [each + SHARE_FLOOR for each in (*shares, shares.sum(axis=0), stranger, *(shares + stranger))]
-        peaks = np.sqrt(self._mean(np.array([*shares, stranger]) ** 4))
-        # Where the first member is absent, a second voice is theirs or a stranger's.
-        elsewhere = (1 - shares[0]) ** 4
-        filled = self._mean(elsewhere * np.array([shares[1], stranger])) / (self._mean(elsewhere) + 0.01)
-
-        # The embeddings that are the first member's, and the others, each pooled into one voice.
-        share = shares[0].mean(axis=1, keepdims=True)
-        own = (2 * self._among_members[0][first] + share) / 3 if is_pair else share * odds[0] / (1 + odds[0])
-        splits = np.array([np.ones_like(own), own**2, (1 - own) ** 2, np.ones_like(own) * np.eye(HEADS)[-1]])
-        splits = (splits * self._weights[:, None]).reshape(len(splits), -1).astype(np.float32)
-        voices = unit(splits @ self._encoding.embeddings.reshape(-1, EMBEDDING))
-        # A shared room and microphone make every voice resemble every profile, so the other members set the scale.
-        others = [np.delete(profiles, left_out, axis=0) for left_out in ([first], [first, second])]
-        cohorts = np.array([each.mean(axis=0) if len(each) else np.zeros(EMBEDDING) for each in others])
-        named = profiles[[first, second]]
-        likeness = np.hstack([voices @ np.vstack([named, cohorts]).T, voices @ unit(named - cohorts / 2).T])
+    def profile_features(self, pair: Pair) -> dict[str, ArrayLike]:
+        """What the encoder says of the best pair, for the verdict. `first` is its stronger member."""
+        first, second = pair
+        odds = self._of_pair(self._odds, pair)
+        odds["others"] = np.maximum(self._odds.sum(axis=0) - odds["pair"], 0)
+        features = self._system_features("profile", self._by_profile, pair)
+        for who, cells in odds.items():
+            features[f"{who}_ratio"] = self._mean(np.log(cells + 0.05))
+            features[f"{who}_ratio_above_even"] = self._mean(np.log(cells + 1))
+            features[f"{who}_ratio_when_clear"] = self._mean(np.log(cells + 20))
         overlap = np.clip(self.overlap, 0.005, 0.995)
-        return np.hstack(
-            [
-                self.of([pair, (first, first), (second, second)]).ravel(),
-                self._mean(np.log(by_profile)),
-                self._mean(np.log(by_classifier)),
-                peaks,
-                filled,
-                np.array([self._overlap, np.log(self._overlap + 0.02), np.log(1.02 - self._overlap)]) @ self._weights,
-                likeness.ravel(),
-                (named * cohorts).sum(axis=1),
-                [len(each) > 0 for each in others],
-                (voices[1] @ voices[2], profiles[first] @ profiles[second], self._mean(own)),
-                (overlap, np.log(overlap / (1 - overlap)), self.speech.mean(), np.log(self.speech.sum() + 1)),
-                (attribution.residual_db, np.tanh(attribution.level_difference_db / 10) * is_pair),
-                (len(evidence.band) / CHANNELS, np.log(self._first.ranking.present.sum()), is_pair),
-            ]
-        )
+        features |= {
+            "overlap": overlap,
+            "overlap_log_odds": np.log(overlap / (1 - overlap)),
+            "overlap_burst": self._burst(np.exp(self._encoding.talkers[:, 2:])),
+            "speech_share": self.speech.mean(),
+            "log_speech_steps": np.log(self.speech.sum() + 1),
+            "profiles_cosine": self._profiles[first] @ self._profiles[second],
+        }
+        return features | self._voice_features(pair)
+
+    def classifier_features(self, pair: Pair) -> dict[str, ArrayLike]:
+        """The same for the classifier."""
+        shares = self._of_pair(self._shares, pair)
+        shares["stranger"] = stranger = np.maximum(1 - self._shares.sum(axis=0), 0)
+        features = self._system_features("classifier", self._by_classifier, pair)
+        for who, cells in shares.items():
+            features[f"{who}_log_share"] = self._mean(np.log(cells + SHARE_FLOOR))
+        for who in ("first", "second"):
+            features[f"{who}_or_stranger_log_share"] = self._mean(np.log(shares[who] + stranger + SHARE_FLOOR))
+        for who in ("first", "second", "stranger"):
+            features[f"{who}_peak_share"] = np.sqrt(self._mean(shares[who] ** 4))
+        # Where the first member is absent, a second voice is theirs or a stranger's.
+        gaps = (1 - shares["first"]) ** 4
+        for who in ("second", "stranger"):
+            features[f"{who}_share_of_gaps"] = self._mean(gaps * shares[who]) / (self._mean(gaps) + 0.01)
+        features["classifier_overlap"] = self._overlap @ self._weights
+        features["classifier_log_overlap"] = np.log(self._overlap + 0.02) @ self._weights
+        features["classifier_log_solo"] = np.log(1.02 - self._overlap) @ self._weights
+        return features
+
+    @staticmethod
+    def _of_pair(table: Floats, pair: Pair) -> dict[str, Floats]:
+        first, second = table[pair[0]], table[pair[1]] * (pair[0] != pair[1])
+        return {"first": first, "second": second, "pair": first + second}
+
+    def _system_features(self, system: str, among_members: Floats, pair: Pair) -> dict[str, ArrayLike]:
+        features: dict[str, ArrayLike] = {}
+        for who, cells in self._of_pair(among_members, pair).items():
+            features[f"{who}_by_{system}"] = float(self._mean(np.log(cells + SHARE_FLOOR)))
+        bursts = self._burst(among_members)
+        features[f"second_burst_by_{system}"] = bursts[pair[1]] * (pair[0] != pair[1])
+        features[f"others_burst_by_{system}"] = np.delete(bursts, pair).max(initial=0)
+        return features
+
+    def _voice_features(self, pair: Pair) -> dict[str, ArrayLike]:
+        """Cosines of the embeddings, pooled in several ways, to the pair's profiles."""
+        first, second = pair
+        share = self._shares[first].mean(axis=1, keepdims=True)
+        owned = (2 * self._by_profile[first] + share) / 3
+        if first == second:
+            owned = share * self._odds[first] / (1 + self._odds[first])
+        weights = {
+            "all": np.ones_like(owned),
+            "owned": owned**2,
+            "unowned": (1 - owned) ** 2,
+            "weaker": np.ones_like(owned) * np.eye(HEADS)[-1],
+        }
+        stacked = (np.array(list(weights.values())) * self._weights[:, None]).reshape(len(weights), -1)
+        pooled = unit(stacked.astype(np.float32) @ self._encoding.embeddings.reshape(-1, EMBEDDING))
+        features: dict[str, ArrayLike] = {"owned_share": float(self._mean(owned)), "owned_to_unowned": pooled[1] @ pooled[2]}
+        for who, member, left_out in (("first", first, [first]), ("second", second, [first, second])):
+            # A shared room and microphone make every voice resemble every profile, so the other members set the scale.
+            others = np.delete(self._profiles, left_out, axis=0)
+            cohort = others.sum(axis=0) / max(1, len(others))
+            profile = self._profiles[member]
+            features[f"{who}_to_cohort"] = profile @ cohort
+            features[f"{who}_has_cohort"] = len(others) > 0
+            targets = {who: profile, f"{who}_cohort": cohort, f"{who}_alone": unit(profile - cohort / 2)}
+            for target, vector in targets.items():
+                for pooling, cosine in zip(weights, (pooled @ vector).tolist(), strict=True):
+                    features[f"{pooling}_to_{target}"] = cosine
+        return features
+
+
+def _among_members(table: Floats) -> Floats:
+    return np.ascontiguousarray(table / table.sum(axis=0))
