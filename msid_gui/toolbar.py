@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QAction, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from msid_core.methods.table import METHODS
@@ -33,7 +33,7 @@ class Toolbar(QToolBar):
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._source, self._scoring, self._theme = source, scoring, theme
         self._icons: list[tuple[Callable[..., object], str]] = []
-        self.setStyleSheet(f"QToolBar {{ border: none; padding: 3px 4px 0 4px; spacing: {_SPACING}px }}")
+        self.setContentsMargins(2, 2, 2, 0)
         self.toggleViewAction().setVisible(False)
         self.addWidget(Segments(actions.pills(lambda command: command.layout, is_bold=True)))
         self.addWidget(holder(row(margin=4)))
@@ -88,6 +88,9 @@ class Toolbar(QToolBar):
     def _draw_icons(self) -> None:
         for set_icon, name in self._icons:
             set_icon(self._theme.icon(name))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """No border. A style sheet could say so too, but would keep the buttons from following the theme."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -99,13 +99,10 @@ def _is_on_a_notice(widget):
 def faults(window):
     found, texts = [], []
     for widget, text in texts_of(window):
-        inner = text.ink.adjusted(_SLACK, _SLACK, -_SLACK, -_SLACK)
         room = text.room
-        if isinstance(widget.parent(), QAbstractItemView):
-            # A list scrolls, so its edge may cut a row.
-            is_cut = room.isValid() and not (room.left() <= inner.left() and inner.right() <= room.right())
-        else:
-            is_cut = not room.adjusted(-_SLACK, -_SLACK, _SLACK, _SLACK).contains(text.ink)
+        # A list scrolls, so its edges may cut a row or a column. A cell that is too narrow shows as elided.
+        is_in_list = isinstance(widget.parent(), QAbstractItemView)
+        is_cut = not (is_in_list or room.adjusted(-_SLACK, -_SLACK, _SLACK, _SLACK).contains(text.ink))
         if is_cut or _is_elided(text.words):
             found.append(f"“{text.words}” is cut in {type(widget).__name__}")
         texts.append((text.words, text.ink & room, _is_on_a_notice(widget)))

@@ -77,6 +77,12 @@ def test_folding_a_panel_leaves_the_keyboard_out_of_the_text_boxes(launch, corpu
     assert app.command("Mixtures panel").pages.inspect.isAncestorOf(app.window.focusWidget())
 
 
+def test_the_toolbar_follows_a_change_of_theme(app):
+    for name in ("Dark", "Light"):
+        theme = app.pick("Theme", name).window.theme
+        assert app.window.toolbar.bank.palette().buttonText().color().name().upper() == theme.colours.text
+
+
 def test_no_notice_moves_the_plots(launch, bank_path, mixture_file):
     app = launch(mixture_file, bank_path).explained()
     parts = app.pages.page("mixture"), app.rankings.pairs, app.controls
