@@ -1,5 +1,6 @@
 """Starting the window's process."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -17,6 +18,7 @@ from msid_gui.places import user_file
 from msid_gui.window import Window
 
 _COLLECT_MS = 500
+_TRIM_MS = 500
 _YOUNG_OBJECTS = 2000
 _FULL_COLLECTION_EVERY = 40
 
@@ -41,11 +43,20 @@ def launch(path: Path | None = None, bank: Path | None = None) -> Window:
     window = Window()
     sys.excepthook = lambda kind, error, trace: window.models.notices.report(error)
     _collect_garbage_on_this_thread(window)
+    _return_freed_memory_during_jobs(window)
     window.show()
     # Painted first, since loading the kernels would hold the GIL against it.
     QApplication.processEvents()
     QTimer.singleShot(0, window, lambda: window.start(path, bank))
     return window
+
+
+def _return_freed_memory_during_jobs(window: Window) -> None:
+    """glibc keeps what each thread has freed, which adds up to hundreds of megabytes over a long recording."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        timer = QTimer(window, interval=_TRIM_MS)
+        timer.timeout.connect(lambda: trim(0) if window.models.jobs.tasks else None)
+        timer.start()
 
 
 def _collect_garbage_on_this_thread(window: Window) -> None:
