@@ -1,7 +1,7 @@
 """The Inspect layout's page: its tabs, and the frame inspector under them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
@@ -60,6 +60,14 @@ class InspectPage(QWidget):
         self.shows_inspector = on
         self._draw()
 
+    def _show_in_stack(self, shown: QWidget) -> None:
+        """A stack is as wide as its widest page, so a hidden tab would squeeze the panels beside it."""
+        for view in map(self._stack.widget, range(self._stack.count())):
+            assert view
+            policy = QSizePolicy.Policy.Preferred if view is shown else QSizePolicy.Policy.Ignored
+            view.setSizePolicy(policy, policy)
+        self._stack.setCurrentWidget(shown)
+
     def _draw(self) -> None:
         has_folder = bool(self._models.corpus.mixtures)
         has_mix = self._models.source.mix is not None
@@ -71,7 +79,7 @@ class InspectPage(QWidget):
                 self.tabs.setTabVisible(index, visible)
         self.tabs.setCurrentIndex(list(TABS).index(self.tab))
         self.tabs.blockSignals(False)
-        self._stack.setCurrentWidget(self.view(self.tab))
+        self._show_in_stack(self.view(self.tab))
         self.bar.setHidden(TABS[self.tab].is_about_folder)
         self.bar.show_key(self.tab == "mixture")
         self.setFocusProxy(self.view(self.tab))

@@ -90,6 +90,8 @@ def read_document(path: Path, kind: str, version: int, error: type[MsidError] = 
         document = json.loads(path.read_bytes())
         if document["format"] != f"msid {kind}":
             raise error(f"{path} is not a msid {kind} file")
+        if not isinstance(document["version"], int | float):
+            raise ValueError("its version is not a number")
         if document["version"] > version:
             raise error(f"{path} was saved by a newer msid ({kind} format {document['version']}); update msid")
         yield document

@@ -117,8 +117,13 @@ class Parameters:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Parameters:
         given = {key: saved[key] for key in _OPTIONAL if key in saved}
+        cap = saved["lambda"]
         return cls(
-            lambda_=float(saved["lambda"]), gamma=saved["gamma"], gains=saved["gains"], method=saved["method"], **given
+            lambda_=parse_number(cap) if isinstance(cap, str) else cap,
+            gamma=saved["gamma"],
+            gains=saved["gains"],
+            method=saved["method"],
+            **given,
         )
 
     @classmethod

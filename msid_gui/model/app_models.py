@@ -56,7 +56,9 @@ class AppModels:
         self.corpus = Corpus(source, scoring, jobs, notices)
         self.comparer = Comparer(scoring, self.corpus, jobs)
         self.tuner = Tuner(scoring, self.corpus, jobs, notices)
-        self.lessons = LessonModel(source, scoring, self.focus, self.banks, self.mixer, self.corpus, self.parameter_history, notices)
+        self.lessons = LessonModel(
+            source, scoring, self.focus, self.banks, self.mixer, self.corpus, self.parameter_history, notices
+        )
         self.layouts = Layouts(
             source, self.timeline, self.capture, self.corpus, self.lessons, self.focus, self.preferences
         )

@@ -40,7 +40,12 @@ class CapView(Plots):
         self._posterior.addItem(self._bars)
         self.leaders: list[str] = []
         Redraw(
-            self, self._draw, scoring.result_changed, lessons.lesson_changed, theme.changed, self._spectrum.vb.sigResized
+            self,
+            self._draw,
+            scoring.result_changed,
+            lessons.lesson_changed,
+            theme.changed,
+            self._spectrum.vb.sigResized,
         )
 
     def restyle(self) -> None:

@@ -24,7 +24,9 @@ class Header(QWidget):
             "Full screen", lambda: layouts.set_full_screen(not layouts.is_full_screen), "Full screen on or off (F11)"
         )
         close = Pill("Close", lessons.close, "Go back to your own work (Ctrl+T)")
-        self.setLayout(row(self.title, self.back, self.place, self.next, self._screen, close, grow=self.title, spacing=0))
+        self.setLayout(
+            row(self.title, self.back, self.place, self.next, self._screen, close, grow=self.title, spacing=0)
+        )
         Redraw(self, self._draw, layouts.changed, theme.changed)
 
     def _list(self, menu: QMenu) -> None:

@@ -1,7 +1,5 @@
 """The accuracy that the paper reports."""
 
-import pyqtgraph as pg
-
 from msid_core.corpus.published import TABLES, TMRS_DB, figure
 from msid_core.corpus.scores import ALL, tmr_label
 from msid_core.explain.palette import COLOURS

@@ -132,7 +132,11 @@ class Bars(QWidget):
                 painter.drawText(self.rect().adjusted(20, line, -20, 0), flags, self.empty_text)
                 return
             heading.translate(0, _HEADING_SCALE * line + _PAD / 2)
-            hidden = f"{len(rows)} of {len(self.bars)} fit: scroll" if len(rows) < len(self.bars) and not self.most_rows else ""
+            hidden = (
+                f"{len(rows)} of {len(self.bars)} fit: scroll"
+                if len(rows) < len(self.bars) and not self.most_rows
+                else ""
+            )
             remark = self.remark or hidden
             names = [f"{self.headings[0]} ({remark})", remark] if remark else []
             room = label[1] + track[1]

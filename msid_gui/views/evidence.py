@@ -8,6 +8,7 @@ from msid_core.explain import pictures
 from msid_core.explain.inspection import Duel, duel_of, leading_speakers, posterior_map
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme
+from msid_gui.views.level_scale import LevelScale
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.plots import Picture, set_ticks, short
 from msid_gui.views.time_plots import TimeAxis, TimePlots
@@ -32,17 +33,22 @@ class EvidenceView(TimePlots):
             "place. For a file without a truth, use Corpus ▸ Give this recording’s truth.",
         )
         self._frequency, self.cochleogram = self.add_frequency_row(32)
+        self._scale = LevelScale(self, self._frequency, axis.focus)
         self.fault_caption = self.caption(self._frequency.plot)
         self._speakers = self.add_row("", 32, (0, 1), [])
         self.posteriors = self._speakers.add(Picture())
         self._map_caption = self.caption(self._speakers.plot)
-        self._lead = self.add_row("Score", 36, (-1, 1), [], is_last=True)
+        self._lead = self.add_row("Difference", 36, (-1, 1), [], is_last=True)
         self._lead.plot.getAxis("left").setTicks(None)
         self.gains, self.losses = (self._lead.add(pg.PlotCurveItem(fillLevel=0, pen=None)) for _ in range(2))
         self.lead_caption = self.caption(self._lead.plot)
         Redraw(self, self._draw_map, scoring.stage_one_changed, theme.changed, self._speakers.plot.vb.sigResized)
         Redraw(self, self._draw_duel, scoring.result_changed, axis.focus.choice_changed, theme.changed)
         self._lead.plot.vb.sigResized.connect(self._fit_lead)
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._scale.restyle()
 
     def _draw_map(self) -> None:
         first, truth = self._scoring.stage_one, self._scoring.truth

@@ -6,10 +6,8 @@ from collections.abc import Collection
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
 
 from msid_core.explain import pictures
-from msid_core.parameters import format_number
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.cochleogram import outline as outline_of
 from msid_gui.model.parameter_history import ParameterHistory
@@ -18,14 +16,14 @@ from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.timeline import TimelineModel
 from msid_gui.theme import Theme, faded
 from msid_gui.views import pixels
+from msid_gui.views.level_scale import LevelScale
 from msid_gui.views.parts import Redraw, described, scaled_font
-from msid_gui.views.plots import Picture, set_ticks
+from msid_gui.views.plots import Picture
 from msid_gui.views.time_plots import STREAM_SECONDS, TimeAxis, TimePlots, TimeRow
 from msid_gui.views.turn_strip import TurnStrip
 
 _COLUMNS = 1500
 _QUIETEST_STREAM_DB = -65.0
-_SCALE_TICKS_DB = range(-60, 11, 10)
 _GAMMA_HEIGHTS = pictures.log_odds_height(GAMMAS)
 
 
@@ -58,14 +56,7 @@ class MixtureView(TimePlots):
         self.gamma_line.sigPositionChangeFinished.connect(self._drop_gamma)
         posteriors.plot.addItem(self.gamma_line)
 
-        self._scale = self.add_plot(self.rows.index(self.frequency), 1)
-        self._scale.showAxes((False, False, True, False), showValues=(False, False, True, False))
-        self._ramp = self.shaded()
-        self._scale.addItem(self._ramp)
-        set_ticks(self._scale, "right", [(level, format_number(level)) for level in _SCALE_TICKS_DB])
-        self._scale.getAxis("right").setStyle(tickLength=3)
-        self.frequency.plot.vb.sigResized.connect(lambda box: self._scale.setFixedHeight(box.height()))
-        Redraw(self, self._draw_scale, axis.focus.contrast_changed)
+        self._scale = LevelScale(self, self.frequency, axis.focus)
 
         self._level: float | None = None
         axis.source.changed.connect(self._forget_level)
@@ -89,11 +80,8 @@ class MixtureView(TimePlots):
 
     def restyle(self) -> None:
         super().restyle()
-        colours, line = self.theme.colours, QFontMetrics(scaled_font(1)).height()
-
-        self._scale.setFixedWidth(3.6 * line)
-        self._scale.getAxis("right").setWidth(3 * line)
-        self.style_axis(self._scale.getAxis("right"), "dB re speech")
+        colours = self.theme.colours
+        self._scale.restyle()
         self.gamma_line.setPen(colours.text, style=Qt.PenStyle.DashLine)
         self.gamma_line.setHoverPen(colours.accent, width=3)
         self.gamma_line.label.setColor(colours.text)
@@ -103,10 +91,6 @@ class MixtureView(TimePlots):
 
     def _forget_level(self) -> None:
         self._level = None
-
-    def _draw_scale(self) -> None:
-        self._scale.setRange(xRange=(0, 1), yRange=self._focus.range_db, padding=0)
-        self._ramp.put(pixels.RAMP, y=self._focus.range_db)
 
     def _draw_turns(self) -> None:
         """Of a conversation, only the turns that the answer is about."""

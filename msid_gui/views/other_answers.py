@@ -37,7 +37,12 @@ class OtherAnswers(QWidget):
             grid.addWidget(caption, index, 0)
             grid.addWidget(line, index, 1)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        for signal in (scoring.result_changed, explanations.paper.changed, explanations.conventional.changed, theme.changed):
+        for signal in (
+            scoring.result_changed,
+            explanations.paper.changed,
+            explanations.conventional.changed,
+            theme.changed,
+        ):
             signal.connect(self._draw)
 
     def sizeHint(self) -> QSize:

@@ -37,7 +37,9 @@ class PairDialog(QDialog):
 
 
 class Rankings(QWidget):
-    def __init__(self, source: SourceModel, scoring: ScoringModel, focus: Focus, theme: Theme, *, offers_any_pair: bool = True) -> None:
+    def __init__(
+        self, source: SourceModel, scoring: ScoringModel, focus: Focus, theme: Theme, *, offers_any_pair: bool = True
+    ) -> None:
         super().__init__()
         self._offers_any_pair = offers_any_pair
         self._source, self._scoring, self._focus = source, scoring, focus
@@ -146,7 +148,9 @@ class Rankings(QWidget):
         result, pairs, chosen = self._scoring.result, self._scoring.pairs, set(self._focus.chosen_pair or ())
         lengths = pixels.pair_bars(pairs) if pairs else ()
         bars = [self._pair_bar(result, pair, *parts) for pair, parts in zip(pairs, lengths, strict=True) if result]
-        self.any_pair.setVisible(bool(self._offers_any_pair and result and bars and not (result.full or self._source.stream)))
+        self.any_pair.setVisible(
+            bool(self._offers_any_pair and result and bars and not (result.full or self._source.stream))
+        )
         self.pairs.empty_text = self._empty_text("pairs")
         self.pairs.show_bars(bars, next((i for i, pair in enumerate(pairs) if set(pair.members) == chosen), -1))
 

@@ -47,7 +47,7 @@ def test_an_error_is_laid_at_the_first_stage_that_lost_the_truth(demo_bank):
     assert fault_of(truth("Larch", "Hazel"), result) is fault_of(truth(), result) is None
     assert fault_of(truth(other, ranked[-1]), result) == "wrong leader"
     assert fault_of(truth(leader, ranked[10]), result) == "not a candidate"
-    assert f"ranked {ranked[10]} 11, outside its top 10" in explain_fault(truth(leader, ranked[10]), result)
+    assert f"{ranked[10]} at no. 11, outside its top 10" in explain_fault(truth(leader, ranked[10]), result)
     assert fault_of(truth(leader, other), result) == fault_of(truth(leader, leader), result) == "wrong partner"
 
 

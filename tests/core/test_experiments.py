@@ -5,6 +5,7 @@ import math
 import pickle
 import re
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from matplotlib.figure import Figure
 import msid_core
 from msid_core import BankError, Mixture, ParameterError, Parameters, WrongTypeError, evaluate, identify, sweep
 from msid_core.parameters import parse_numbers
+from msid_core.presets import change_preset, read_presets
 from tests.sounds import TALKERS, conversation, demo_mix, sentence, write
 
 
@@ -177,3 +179,22 @@ def test_enrolment_from_labels_keeps_to_the_regions_of_a_uem(tmp_path):
     assert (bank.names, bank.components) == (("Alder",), 4)
     assert 1 < msid_core.list_clips(bank, "Alder")[0].seconds <= end / 2 + 0.05
     assert re.search("Hazel.*UEM", told[0])
+
+
+def test_a_talker_typed_in_full_width_letters_is_the_banks():
+    assert Mixture(Path("a.wav"), ("\uff21nn", "\uff11\uff11")).truth(("Ann", "11")) == ("Ann", "11")
+
+
+@pytest.mark.parametrize(
+    ("written", "slip", "cause"),
+    [
+        ("7.5", "null", "must be a number"),
+        ("7.5", '"n/a"', "“n/a” is not a number"),
+        ('"version": 1', '"version": "1"', "version is not a number"),
+    ],
+)
+def test_a_slip_in_a_preset_file_is_named(tmp_path, written, slip, cause):
+    change_preset(path := tmp_path / "presets.json", "Mine", Parameters())
+    path.write_text(path.read_text().replace(written, slip))
+    with pytest.raises(msid_core.FileError, match=cause):
+        read_presets(path)

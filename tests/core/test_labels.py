@@ -76,6 +76,11 @@ def test_rttm_and_audacity_labels_as_tools_save_them(tmp_path, text, encoding):
     assert read_labels(tmp_path / "labels", names=["Zoë Lee"], recording="talk").turns == TURNS
 
 
+def test_a_space_between_thousands_does_not_split_a_time(tmp_path):
+    (path := tmp_path / "a.txt").write_text("1\xa0206,5\t1\u202f210\tAnn\n", "utf-8")
+    assert list(read_labels(path)) == [Turn("Ann", 1206.5, 1210)]
+
+
 def test_files_joined_end_to_end_lose_no_line(tmp_path):
     (tmp_path / "all.rttm").write_bytes(rttm("other").encode("utf-8-sig") + rttm().encode("utf-8-sig"))
     assert read_labels(tmp_path / "all.rttm", names=["Zoë Lee"], recording="talk").turns == TURNS

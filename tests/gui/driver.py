@@ -40,7 +40,9 @@ class Driver:
     def explained(self):
         """Waits for what the views ask for once they have the answer."""
         self.settle().qtbot.wait(5)
-        return self.until(lambda: not any(each.is_busy for each in (*self.models.explanations.all, self.models.lessons.ticks)))
+        return self.until(
+            lambda: not any(each.is_busy for each in (*self.models.explanations.all, self.models.lessons.ticks))
+        )
 
     def command(self, text):
         self.window.commands.refresh()

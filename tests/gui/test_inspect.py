@@ -49,7 +49,7 @@ def test_the_gain_range_and_the_list_never_disagree(app):
 def test_gamma_reaches_far_beyond_099_in_even_steps_of_log_odds(app):
     values = np.array(app.controls.gamma.values[1:])
     steps = np.diff(np.log(values / (1 - values)))
-    assert values[-1] > 0.99999 and 0.1 < steps.min() and steps.max() < 1
+    assert values[-1] > 0.99999 and steps.min() > 0.1 and steps.max() < 1
 
 
 def test_only_those_who_matter_have_a_colour(app):

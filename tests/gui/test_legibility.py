@@ -1,6 +1,5 @@
 from types import SimpleNamespace
 
-import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QLabel, QWidget
 

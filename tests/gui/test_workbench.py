@@ -187,6 +187,16 @@ def test_errors_are_counted_listed_and_explained(app, tmp_path):
     )
 
 
+def test_changing_tabs_leaves_the_list_its_width(app):
+    app.window.resize(1008, 720)
+    app.qtbot.wait(20)
+    widths = set()
+    for tab in ("Mixture", "Evaluation", "Evidence", "Compare", "Mixture"):
+        app.command(tab).qtbot.wait(20)
+        widths.add(app.panels.browser.width())
+    assert len(widths) == 1
+
+
 def test_a_lone_file_is_given_its_truth_which_is_remembered(launch, small_bank, mixture_file):
     def choose(dialog):
         for box, name in zip(dialog.boxes, ("Larch", "Birch"), strict=True):

@@ -18,7 +18,9 @@ AUDACITY_DECLARATION = "msid talker: "
 
 # Blank lines, comments, and the frequency ranges of Audacity's labels.
 _SKIPPED_LINE = re.compile(r"\s*($|;;|#[# ]|\\)")
-_AUDACITY_LINE = re.compile(r"\s*(?P<start>\S+)(?P<gap>\s+)(?P<stop>\S+) *(?:(?P=gap)|\t)?(?P<label>[^\t]*)")
+# A spreadsheet may put a no-break space between a cell's thousands.
+_TIME = r"\d+[\xa0\u202f]\d{3}(?:[.,]\d+)?(?=\t)|\S+"
+_AUDACITY_LINE = re.compile(rf"\s*(?P<start>{_TIME})(?P<gap>\s+)(?P<stop>{_TIME}) *(?:(?P=gap)|\t)?(?P<label>[^\t]*)")
 _RTTM_LINE = re.compile(r"\s*(SPEAKER|SPKR-INFO|SEGMENT|LEXEME|NON-SPEECH|NOSCORE)\s", re.IGNORECASE)
 _RTTM_TYPE = re.compile(r"[A-Z_/-]+")
 _RTTM_NULL = re.compile(r"(?i:<NA>|N/A)|NA|na|nan|NaN|None")

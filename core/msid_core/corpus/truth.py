@@ -81,7 +81,7 @@ class Mixture:
 
 def talker_key(label: str) -> str:
     """One key for `11`, `s11`, `t11`, `011` and a spreadsheet's `11.0`, and for names in any letter case."""
-    text = unicodedata.normalize("NFC", " ".join(label.split())).casefold()
+    text = unicodedata.normalize("NFKC", " ".join(label.split())).casefold()
     numbered = re.fullmatch(r"[st]?0*(\d+)(?:[.,]0+)?", text)
     return numbered[1] if numbered else text
 
