@@ -28,8 +28,8 @@ class LevelScale:
 
     def restyle(self) -> None:
         line = QFontMetrics(scaled_font(1)).height()
-        self._plot.setFixedWidth(3.6 * line)
-        self._plot.getAxis("right").setWidth(3 * line)
+        self._plot.setFixedWidth(3.9 * line)
+        self._plot.getAxis("right").setWidth(3.3 * line)
         self._plots.style_axis(self._plot.getAxis("right"), "dB re speech")
 
     def _draw(self) -> None:
