@@ -17,6 +17,8 @@ NEEDS_SPEECH = "Open a mixture, or select a stretch with speech in it."
 
 _MAX_SPEAKERS = 12
 _NAME_CHARACTERS = 8
+_CAPTION_LINES = 2.5
+_NO_TRUTH = "The truth isn’t known. Give it with Ctrl+G to see where an error arose."
 _LEAST_REACH = 0.2
 """The axis goes at least this share of the largest difference to either side of 0."""
 
@@ -32,9 +34,12 @@ class EvidenceView(TimePlots):
             "On a wrong file, the true pair is set against the winner. Choose any pair to put it in the true one’s "
             "place. For a file without a truth, use Corpus ▸ Give this recording’s truth.",
         )
+        verdict = self.add_row("", 0, (0, 1), [])
+        verdict.lines = _CAPTION_LINES
+        verdict.plot.getAxis("left").setStyle(showValues=False)
         self._frequency, self.cochleogram = self.add_frequency_row(32)
         self._scale = LevelScale(self, self._frequency, axis.focus)
-        self.fault_caption = self.caption(self._frequency.plot)
+        self.fault_caption = self.caption(verdict.plot)
         self._speakers = self.add_row("", 32, (0, 1), [])
         self.posteriors = self._speakers.add(Picture())
         self._map_caption = self.caption(self._speakers.plot)
@@ -74,7 +79,10 @@ class EvidenceView(TimePlots):
         scoring, mixture, colours = self._scoring, self._source.mixture, self.theme.colours
         result = scoring.result
         fault = explain_fault(mixture, result) if result and mixture and scoring.truth else None
-        self.write_key(self.fault_caption, [(fault, colours.bad)] if fault else [])
+        remark = _NO_TRUTH if not scoring.truth else "The answer is right."
+        self.write_key(
+            self.fault_caption, [(fault or remark, colours.bad if fault else colours.muted)] if result else []
+        )
         self.duel = duel = duel_of(result, scoring.pairs, scoring.truth, self._focus.chosen_pair) if result else None
         if not (result and duel):
             self.gains.clear()

@@ -36,7 +36,7 @@ from msid_gui.views.parts import (
 from msid_gui.workbench.curves import AccuracyPlot
 from msid_gui.workbench.score_choice import NEEDS_CORPUS, ScoreChoice
 
-_STALE = "Stale: the sliders, the method or the bank have changed since. Press Compare to score them."
+_STALE = "Stale: the sliders, the method or the bank have changed since."
 
 
 class CompareView(QWidget):
@@ -147,7 +147,7 @@ class CompareView(QWidget):
                 else "Now move a slider, switch the method or open another bank."
             )
         if comparer.is_stale:
-            return _STALE
+            return f"{_STALE} {'Press Compare to score them.' if comparer.can_compare else 'They are now A’s.'}"
         if not comparer.is_whole:
             return f"So far: {len(result.outcomes)} of {counted(len(self._corpus.mixtures), 'file')}."
         left_out = len(self._corpus.mixtures) - result.a.total
