@@ -156,7 +156,10 @@ class Support:
         }
         stacked = (np.array(list(weights.values())) * self._weights[:, None]).reshape(len(weights), -1)
         pooled = unit(stacked.astype(np.float32) @ self._encoding.embeddings.reshape(-1, EMBEDDING))
-        features: dict[str, ArrayLike] = {"owned_share": float(self._mean(owned)), "owned_to_unowned": pooled[1] @ pooled[2]}
+        features: dict[str, ArrayLike] = {
+            "owned_share": float(self._mean(owned)),
+            "owned_to_unowned": pooled[1] @ pooled[2],
+        }
         for who, member, left_out in (("first", first, [first]), ("second", second, [first, second])):
             # A shared room and microphone make every voice resemble every profile, so the other members set the scale.
             others = np.delete(self._profiles, left_out, axis=0)
