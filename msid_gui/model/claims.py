@@ -50,7 +50,8 @@ def _masked_percent(scene: Scene) -> float:
     if scene.mix is None or scene.frame is None or scene.target is None:
         return 0
     frame = capped_frame(scene.result, scene.target, scene.frame)
-    lifted = masked_channels(scene.result, scene.mix, scene.frame) & (frame.levels > frame.means)
+    masked = masked_channels(scene.result, scene.mix.source_cochleograms, scene.frame)
+    lifted = masked & (frame.levels > frame.means)
     return 100 * float(lifted[frame.capped].mean()) if frame.capped.any() else 0
 
 

@@ -84,7 +84,9 @@ class CapView(Plots):
         low, high = float(frame.levels.min()) - 3 * _MARGIN_DB, float(frame.levels.max()) + _MARGIN_DB
         top = low + (high - low) / (1 - self.share_of_height(self.key))
         self._spectrum.setRange(xRange=(band.low, band.high), yRange=(low, top), padding=0)
-        masked = masked_channels(scene.result, scene.mix, index) if scene.mix else np.zeros(len(band), bool)
+        masked = np.zeros(len(band), bool)
+        if scene.mix:
+            masked = masked_channels(scene.result, scene.mix.source_cochleograms, index)
         shade = np.zeros((len(band), 1, 4), np.uint8)
         shade[masked] = pictures.rgba(other, pictures.TINT_ALPHA)
         self._masked.put(shade, (band.low, band.high), (low, high))

@@ -11,7 +11,7 @@ from tests.sounds import demo_mix, sentence
 from training.acoustics import RATE, Room
 from training.simulation import Conditions, Simulator, Source, Speech, speaking_frames
 
-PLAIN = Conditions(0, 0, 0, (60, 60), 1e-9, 0)
+PLAIN = Conditions(0, 0, 0, (60, 60), 1e-9, 0, 0, 0)
 
 
 def tone(hertz):

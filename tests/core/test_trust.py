@@ -66,7 +66,7 @@ def test_timelines_of_real_speech_are_right_and_not_sure_when_wrong(shared, tmp_
     hard.build(shared / "speech" / "librispeech", tmp_path)
     bank = enrol(tmp_path / "wide-0" / "enrol", tmp_path / "bank")
     talks = {
-        path.stem: Talk(path, timeline(path, bank), read_labels(path.with_suffix(".rttm")), bank.names)
+        path.stem: Talk(timeline(path, bank), read_labels(path.with_suffix(".rttm")), bank.names, path)
         for path in (tmp_path / "wide-0" / "talks").glob("*.wav")
     }
     scores = {kind: compare_timelines(talk.found, talk.reference, bank.names) for kind, talk in talks.items()}

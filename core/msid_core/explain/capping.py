@@ -6,7 +6,6 @@ import numpy as np
 
 from msid_core.answers.results import StageOne
 from msid_core.arrays import Bools, Floats
-from msid_core.corpus.mixing import Mix
 from msid_core.explain.inspection import term_moments
 from msid_core.gmm.composite import Composition
 
@@ -36,9 +35,12 @@ def capped_frame(stage: StageOne, speaker: int, index: int) -> CappedFrame:
     return CappedFrame(evidence.features[index, inside], means[0, 0, inside], reach)
 
 
-def masked_channels(stage: StageOne, mixed: Mix, index: int) -> Bools:
-    """(channels of the band,): where the masker is louder than the target, in the active frame at `index`."""
+def masked_channels(stage: StageOne, sources: Floats, index: int) -> Bools:
+    """(channels of the band,): where the masker is louder than the target, in the active frame at `index`.
+
+    `sources` is (2, frames, 128) dB: the target's cochleogram and the masker's.
+    """
     frames = stage.frames
-    target, masker = mixed.source_cochleograms[:, frames.start + frames.rows[index], frames.band.channels]
+    target, masker = sources[:, frames.start + frames.rows[index], frames.band.channels]
     louder: Bools = masker > target
     return louder

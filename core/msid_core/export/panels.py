@@ -78,8 +78,8 @@ def credible_ribbon(axes: Axes, result: Identification, palette: Palette, lit: s
     is_neutral = (colours == pictures.rgba(NEUTRAL)).all(axis=1, keepdims=True)
     layers = [(np.stack([colours * ~is_neutral, colours]), band.high + 1, top)]
     layers += [(pictures.credible_colours(result, palette, lit, tint=True)[None], band.low, band.high)] if lit else []
-    for pixels, *heights in layers:
-        axes.imshow(pixels, aspect="auto", extent=(*span, *heights), interpolation="nearest")
+    for pixels, bottom, ceiling in layers:
+        axes.imshow(pixels, aspect="auto", extent=(*span, bottom, ceiling), interpolation="nearest")
     axes.set_ylim(band.low, top)
     heading(axes, "Credible frames, and cochleogram")
 

@@ -110,7 +110,7 @@ def with_priors(logits: Floats, parameters: Parameters, is_pair: bool) -> Floats
     if not is_pair:
         logits[[Hypothesis.TWO, Hypothesis.SECOND_AND_STRANGER]] = -np.inf
         logits[[Hypothesis.FIRST_AND_OTHER_MEMBER, Hypothesis.OTHER]] = -np.inf
-    return logits
+    return np.asarray(logits)
 
 
 def decide(logits: Floats) -> tuple[Hypothesis, float]:
