@@ -21,8 +21,9 @@ from msid_core.conversations.live import Tracker
 from msid_core.parallel import map_in_background
 from msid_core.sound.stream import Stream
 
-_UPDATE_SECONDS, _WINDOW_SECONDS = 0.084, 2.5
-"""As in the window."""
+# These two are as in the window.
+_UPDATE_SECONDS = 0.084
+_WINDOW_SECONDS = 2.5
 _SETTLED_SECONDS = 5
 _SHORTEST_FLOOR_SECONDS = 1.5
 

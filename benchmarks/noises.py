@@ -15,7 +15,8 @@ from msid_core.arrays import Floats
 from msid_core.parallel import map_in_background
 
 _MIXTURES = 20
-_CRACKLE_SECONDS, _CRACKLE_DB = 30, -20
+_CRACKLE_SECONDS = 30
+_CRACKLE_DB = -20
 
 
 def _after_barking(mixture: Floats, barking: Floats) -> Floats:

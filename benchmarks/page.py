@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).parent
-RESULTS, PAGE = HERE / "results", HERE.parent / "docs" / "results.md"
+RESULTS = HERE / "results"
+PAGE = HERE.parent / "docs" / "results.md"
 _PLOT = "reliability.png"
 
 

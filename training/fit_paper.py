@@ -28,8 +28,6 @@ from training.scenes import trial
 
 _PAPER = Parameters(method="paper")
 _TRIALS = 40
-_STRANGER_WEIGHT = 0.25
-"""The paper assumes that everyone is enrolled, so a clip of strangers counts for less than one of members."""
 _LOST_VOICE_COST = 10
 """Against taking a noise for a voice, which the verdict may still call unknown."""
 _NARROW_GROUP = Design(READERS, 8, 30, "close")
@@ -71,7 +69,7 @@ def fit_verdict(observed: Sequence[Observation]) -> verdict.Weights:
         for each in observed:
             unknown = each.fit.chance_of_strangers(weights)
             if not each.members:
-                total += _STRANGER_WEIGHT * _loss(unknown, True)
+                total += _loss(unknown, True)
             elif not each.strangers:
                 total += _loss(unknown, False) + _loss(each.fit.chance_of_best_pair(weights), each.is_pair_right)
         return total / len(observed)

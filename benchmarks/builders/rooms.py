@@ -38,7 +38,7 @@ _LEAST_SESSION_SECONDS = 110
 type Speech = dict[str, Floats]
 
 
-def _in_room(samples: Floats, response: Floats) -> Floats:
+def in_room(samples: Floats, response: Floats) -> Floats:
     return at_level(fftconvolve(samples, response)[: len(samples)], 0)
 
 
@@ -46,7 +46,7 @@ def _finish(path: Path, samples: Floats, random: Generator) -> None:
     write(path, at_any_level(add_room_noise(samples, random), random))
 
 
-def _draw_clip(speech: Floats, random: Generator) -> Floats:
+def draw_clip(speech: Floats, random: Generator) -> Floats:
     while True:
         clip = speech[random.integers(len(speech) - _CLIP_SECONDS * RATE) :][: _CLIP_SECONDS * RATE]
         if (frame_db(clip) > -20).mean() > 0.7:
@@ -63,7 +63,7 @@ def _write_clips(out: Path, members: list[str], speech: Speech, responses: list[
             ]
             places = random.choice(len(responses), 2, False)
             voices = [
-                _in_room(_draw_clip(speech[t], random), responses[p]) for t, p in zip(talkers, places, strict=False)
+                in_room(draw_clip(speech[t], random), responses[p]) for t, p in zip(talkers, places, strict=False)
             ]
             name, tmr = f"{cast}-{number}.wav", round(random.uniform(-_MOST_TMR_DB, _MOST_TMR_DB))
             _finish(out / name, np.sum(list(map(at_level, voices, (tmr, 0), strict=False)), axis=0), random)
@@ -96,7 +96,7 @@ def _write_talk(path: Path, speech: Speech, responses: list[Floats], sounds: lis
     heard, spoken = noises[:size], dialogue.tracks(size)
     places = dict(zip(talkers, np.resize(random.permutation(len(responses)), len(talkers)), strict=True))
     for talker, track in spoken.items():
-        heard += _in_room(track, responses[places[talker]]) * track.std() * 10 ** (random.uniform(-3, 3) / 20)
+        heard += in_room(track, responses[places[talker]]) * track.std() * 10 ** (random.uniform(-3, 3) / 20)
     _finish(path, heard, random)
     write_rttm(path.with_suffix(".rttm"), spoken)
 
@@ -123,7 +123,7 @@ def build(corpus: Path, surroundings: Path, out: Path) -> None:
         guest = str(random.choice([talker for talker in takes if talker not in members]))
         group = out / f"{room.name}-{size}"
         for talker in members:
-            take = _in_room(takes[talker], responses[random.integers(len(responses))])
+            take = in_room(takes[talker], responses[random.integers(len(responses))])
             _finish(group / "enrol" / talker / "take.wav", take, random)
         _write_clips(group / "clips", members, speech, responses, random)
         for name, talkers in (("members", members[:4]), ("guest", [*members[-3:], guest])):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from msid_core.methods.refined import classifier, mixing, rendering
+from msid_core.methods.refined import augmentation, classifier, rendering
 from msid_core.methods.refined.classifier import INPUTS, Classifier, band_masks, network_inputs
 from msid_core.methods.refined.learning import Plan, first_shares
 from msid_core.methods.refined.optimiser import Optimiser, adam_step
@@ -111,7 +111,7 @@ def steady_voice(codes):
 
 
 def test_training_meets_the_very_band_that_telephone_speech_is_scored_on(random):
-    augmenter = mixing.Augmenter(Band(), 3000)
+    augmenter = augmentation.Augmenter(Band(), 3000)
     for _ in range(3):
         augmenter.add(steady_voice(np.full((1000, 128), 175, np.uint8)))
     masks = augmenter.mix(np.zeros((1000, 2), int), np.zeros(1000), 1, 0.4, random).masks
@@ -122,7 +122,7 @@ def test_training_meets_the_very_band_that_telephone_speech_is_scored_on(random)
 
 def test_each_head_is_taught_its_own_quarter_of_the_band():
     share = np.broadcast_to(np.arange(128) < 40, (1, 1, 128)).astype(np.float32)
-    batch = mixing.Batch(share, band_masks(np.array([[20, 100]])), share, np.ones_like(share))
+    batch = augmentation.Batch(share, band_masks(np.array([[20, 100]])), share, np.ones_like(share))
     np.testing.assert_allclose(first_shares(batch), [[[1, 0, 0, 0]]], atol=1e-6)
 
 

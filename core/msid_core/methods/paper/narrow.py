@@ -20,7 +20,7 @@ _MOST_CHALLENGERS = 3
 class Margin(NamedTuple):
     """`python -m training.fit_paper` chooses it on held-out talkers."""
 
-    per_cell: float = 0.04
+    per_cell: float = 0.03
     """By how much a challenger must win. Less would find them more often, and cost the wide-band speakers more."""
 
 

@@ -20,10 +20,10 @@ _MOST_MISFIT = 1.0
 class RatioWeights(NamedTuple):
     """`python -m training.fit_paper` chooses these on held-out talkers."""
 
-    temperature: float = 0.15
+    temperature: float = 0.075
     """On the log likelihoods, which count every channel as new evidence."""
-    offset: float = 2.0
-    per_misfit: float = 3.0
+    offset: float = 1.0
+    per_misfit: float = 1.0
 
 
 class StepFit(NamedTuple):
