@@ -12,8 +12,8 @@ from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Bools, Floats, Ints
 from msid_core.methods.turns import step_scores
 from msid_core.networks.encoder import STEPS_PER_SECOND
+from msid_core.timelines.decoded import Decoded
 from msid_core.timelines.diarization import cluster_steps, decoding_passes
-from msid_core.timelines.lanes import Lanes
 from msid_core.timelines.settings import Settings
 from msid_core.timelines.steps import StepScores
 from training.clips import pick
@@ -54,7 +54,7 @@ class Case:
     def clusters(self) -> Bools:
         return cluster_steps(self.scores)
 
-    def decoding_passes(self, settings: Settings) -> list[Lanes]:
+    def decoding_passes(self, settings: Settings) -> list[Decoded]:
         return decoding_passes(self.scores, self.clusters, Parameters(), settings)
 
 

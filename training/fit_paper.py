@@ -61,10 +61,10 @@ def _loss(chance: float, is_true: bool) -> float:
     return -float(np.log(max(chance if is_true else 1 - chance, 1e-3)))
 
 
-def fit_verdict(observed: Sequence[Observation]) -> verdict.Weights:
+def fit_verdict(observed: Sequence[Observation]) -> verdict.FitWeights:
     """By cross-entropy. It can't say that a stranger talks beside a member, so those clips are left out."""
 
-    def cost(weights: verdict.Weights) -> float:
+    def cost(weights: verdict.FitWeights) -> float:
         total = 0.0
         for each in observed:
             unknown = each.fit.chance_of_strangers(weights)
@@ -74,8 +74,8 @@ def fit_verdict(observed: Sequence[Observation]) -> verdict.Weights:
                 total += _loss(unknown, False) + _loss(each.fit.chance_of_best_pair(weights), each.is_pair_right)
         return total / len(observed)
 
-    strides = verdict.Weights(0.1, 0.5, 0.05, 2, 0.25, 2)._asdict()
-    return descend(cost, verdict.Weights(), strides, least_gain=2e-4, rounds=3)
+    strides = verdict.FitWeights(0.1, 0.5, 0.05, 2, 0.25, 2)._asdict()
+    return descend(cost, verdict.FitWeights(), strides, least_gain=2e-4, rounds=3)
 
 
 def fit_ratios(observed: Sequence[Observation]) -> ratios.RatioWeights:

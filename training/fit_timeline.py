@@ -17,8 +17,8 @@ from msid_core import Parameters, Timeline, TimelineScore, compare_timelines
 from msid_core.arrays import Floats
 from msid_core.networks.fitted import Features
 from msid_core.timelines import clustering, diarization, naming
-from msid_core.timelines.confidence import DOUBTFUL_BELOW, SURE_FROM, Scale
-from msid_core.timelines.lanes import Lanes
+from msid_core.timelines.confidence import DOUBTFUL_BELOW, SURE_FROM, ConfidenceScale
+from msid_core.timelines.decoded import Decoded
 from msid_core.timelines.pieces import Clusters, is_solo, solo_pieces, sums_over
 from msid_core.timelines.settings import Settings
 from msid_core.timelines.spans import total
@@ -122,33 +122,33 @@ def naming_examples(case: Case, settings: Settings | None) -> Iterator[Example]:
         yield naming_example(case, diarization.cluster_sums(case.scores, case.clusters), case.clusters.astype(float))
     if settings:
         passes = case.decoding_passes(settings)
-        for lanes in (passes[0], passes[-1]):
-            if lanes.heard:
-                yield naming_example(case, lanes.sums, lanes.weights.mean(axis=1))
+        for decoded in (passes[0], passes[-1]):
+            if decoded.heard:
+                yield naming_example(case, decoded.sums, decoded.weights.mean(axis=1))
 
 
 def fit_naming(cases: Sequence[Case], settings: Settings) -> None:
     """Decoding needs the clusters' names, so those are fitted first. The cases must share one kind of evidence."""
-    name = naming.network_name(cases[0].scores.members, cases[0].scores.shares is not None)
+    name = naming.naming_network(cases[0].scores.members, cases[0].scores.shares is not None)
     for decoded_under in (None, settings):
         examples = [example for case in cases for example in naming_examples(case, decoded_under)]
         save_network(name, fit_network(examples, units=6, ridge=_NAMING_RIDGE))
 
 
-def turn_example(case: Case, lanes: Lanes) -> Example:
+def turn_example(case: Case, decoded: Decoded) -> Example:
     """A turn is its voice's for the share of its speech in which that voice's main talker talks."""
-    leaders = (lanes.talking[:, lanes.heard].T @ case.truth).argmax(axis=1)
+    leaders = (decoded.talking[:, decoded.heard].T @ case.truth).argmax(axis=1)
     # Strangers count as one voice.
     is_same = case.member_of[leaders][:, None] == case.member_of
-    rows, spans = lanes.runs[:, 0], lanes.runs[:, 1:]
+    rows, spans = decoded.runs[:, 0], decoded.runs[:, 1:]
     right = sums_over(spans, case.truth @ is_same.T > 0)[np.arange(len(rows)), rows]
     spoken = sums_over(spans, case.truth.any(axis=1, keepdims=True))[:, 0]
-    return yes_or_no(lanes.turn_features(), right / np.maximum(spoken, 1), np.sqrt(spans[:, 1] - spans[:, 0]))
+    return yes_or_no(decoded.turn_features(), right / np.maximum(spoken, 1), np.sqrt(spans[:, 1] - spans[:, 0]))
 
 
 def fit_turns(cases: Sequence[Case], settings: Settings) -> None:
-    decoded = ((case, case.decoding_passes(settings)[-1]) for case in cases)
-    examples = [turn_example(case, lanes) for case, lanes in decoded if lanes.heard]
+    found = ((case, case.decoding_passes(settings)[-1]) for case in cases)
+    examples = [turn_example(case, decoded) for case, decoded in found if decoded.heard]
     save_network(diarization.RIGHT_TURN, fit_network(examples, units=6, ridge=_RIDGE, networks=2))
 
 
@@ -169,15 +169,15 @@ def cost(cases: Sequence[Case], settings: Settings) -> float:
     return float(TimelineScore.pooled(scores).error + extra)
 
 
-def choose_scale(cases: Sequence[Case], settings: Settings) -> Scale:
+def choose_scale(cases: Sequence[Case], settings: Settings) -> ConfidenceScale:
     """The lowest chances that mark enough of the wrongly named time, and leave the sure turns nearly always right."""
-    decoded = [(case, diarization.voices_of(case.decoding_passes(settings)[-1])) for case in cases]
+    heard = [(case, diarization.voices_of(case.decoding_passes(settings)[-1])) for case in cases]
 
-    def scores_on(scale: Scale) -> ConfidenceScores:
-        found = ((case, Timeline(voices.named_turns(Parameters(), scale))) for case, voices in decoded if voices)
+    def scores_on(scale: ConfidenceScale) -> ConfidenceScores:
+        found = ((case, Timeline(voices.named_turns(Parameters(), scale))) for case, voices in heard if voices)
         return confidence_scores([Talk(turns, case.reference, case.scores.members.names) for case, turns in found])
 
-    scale = Scale(DOUBTFUL_BELOW, SURE_FROM)
+    scale = ConfidenceScale(DOUBTFUL_BELOW, SURE_FROM)
     while scale.sure_from < _MOST_SURE_FROM and scores_on(scale).right_when_sure < _LEAST_RIGHT_WHEN_SURE:
         scale = scale._replace(sure_from=round(scale.sure_from + 0.01, 2))
     while scale.doubtful_below < _MOST_DOUBTFUL_BELOW and scores_on(scale).wrong_marked < _LEAST_WRONG_MARKED:

@@ -152,7 +152,7 @@ def fit(pools: Pools, work: Path, groups: Sequence[int], trials_for_weights: int
     verdict.fitted_weights.cache_clear()
     for has_classifier, by_group in zip((False, True), gather(for_verdict, trials), strict=True):
         network = fit_network([verdict_example(rows) for rows in by_group], units=12, ridge=3e-4)
-        save_network(verdict.network_name(has_classifier), network)
+        save_network(verdict.verdict_network(has_classifier), network)
 
 
 def main() -> None:

@@ -6,7 +6,8 @@ from torch.nn import functional
 
 from msid_core.networks.encoder import EMBEDDING, HEADS
 
-CHANNELS, WIDTH = 112, 256
+CHANNELS = 112
+WIDTH = 256
 _LEVEL_FRAMES = 101
 _FLOOR_DB = -60
 

@@ -18,7 +18,8 @@ from msid_core.arrays import Floats
 from msid_core.corpus.librispeech import talker_sexes
 
 _MEMBERS = 34
-_CLIP_SECONDS, _CLIPS_PER_TALKER = 2, 20
+_CLIP_SECONDS = 2
+_CLIPS_PER_TALKER = 20
 _HOP = RATE // 50
 
 

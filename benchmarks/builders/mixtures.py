@@ -24,7 +24,8 @@ from benchmarks.builders.sound import (
 from msid_core.corpus.published import TMRS_DB
 
 _PER_CELL = 50
-_CLASS_SIZE, _CLASS_ENROL_SECONDS = 12, 30
+_CLASS_SIZE = 12
+_CLASS_ENROL_SECONDS = 30
 
 Clips = dict[str, list[Path]]
 

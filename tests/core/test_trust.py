@@ -19,7 +19,7 @@ from msid_core import (
 )
 from msid_core.answers.stretch import Stretch
 from msid_core.conversations import recorded
-from msid_core.methods.turns import find_voices
+from msid_core.methods.turns import diarize
 from msid_core.timelines import diarization
 from tests.sounds import FOUR, RATE, demo_mix, in_turn
 
@@ -40,7 +40,7 @@ def test_an_unknown_voice_keeps_its_number_through_a_long_recording(demo_bank, m
 
 
 def test_a_turn_is_no_surer_than_its_name(demo_bank, monkeypatch):
-    voices = find_voices(demo_bank, Stretch.of(in_turn(FOUR[:2])[0], demo_bank.models.band), Parameters(), None)
+    voices = diarize(demo_bank, Stretch.of(in_turn(FOUR[:2])[0], demo_bank.models.band), Parameters(), None)
     assert min(turn.confidence for turn in voices.named_turns(Parameters())) > 0.7
     real = diarization.identities
     monkeypatch.setattr(diarization, "identities", lambda *given: [i._replace(confidence=0.61) for i in real(*given)])

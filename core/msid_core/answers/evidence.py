@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from msid_core.arrays import Floats
 from msid_core.gmm.composite import Composition, compose_fast
+from msid_core.gmm.lazy_scores import LazyScores
 from msid_core.gmm.likelihood import FrameScores
 from msid_core.gmm.models import Models
-from msid_core.gmm.score_table import ScoreTable
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import Band
 
@@ -22,14 +22,14 @@ _TERM = np.dtype([("log_likelihood", np.float32), ("components", np.int32, 2), (
 class Evidence:
     """The active frames of one stretch under one λ and gain set. Every array has a row per active frame."""
 
-    _table: ScoreTable
+    _table: LazyScores
     outputs: Mapping[str, Floats] = field(default_factory=dict)
     """(active, outputs) from each method's `prepare`, by the method's name."""
     _pairs: dict[tuple[int, int], NDArray[np.void]] = field(default_factory=dict)
 
     @classmethod
     def gather(cls, features: Floats, models: Models, band: Band, parameters: Parameters) -> Evidence:
-        return cls(ScoreTable.empty(features, models, band, parameters.lambda_, parameters.gains))
+        return cls(LazyScores.empty(features, models, band, parameters.lambda_, parameters.gains))
 
     def __len__(self) -> int:
         return len(self.features)

@@ -14,7 +14,7 @@ from msid_core.methods.analysis import Analysis
 from msid_core.methods.stages import check_speakers
 from msid_core.methods.table import effective_parameters
 from msid_core.methods.training import prepare
-from msid_core.methods.turns import described, find_voices, segmentation_for
+from msid_core.methods.turns import described, diarize, segmentation_for
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import Parameters, as_parameters
 from msid_core.sound.channels import Band
@@ -74,7 +74,7 @@ def growing_timeline(
     spans = blocks(recording)
 
     def find(span: Span) -> Diarization | None:
-        found = find_voices(bank, in_context(recording, bank.models.band, span), parameters, model)
+        found = diarize(bank, in_context(recording, bank.models.band, span), parameters, model)
         return found and found.within(span[0], min(span[1], recording.seconds))
 
     empty = described(bank, parameters, model, recording.seconds)

@@ -99,7 +99,7 @@ def step_scores(bank: Bank, stretch: Stretch, parameters: Parameters, model: Pat
     )
 
 
-def find_voices(bank: Bank, stretch: Stretch, parameters: Parameters, model: Path | None) -> Diarization | None:
+def diarize(bank: Bank, stretch: Stretch, parameters: Parameters, model: Path | None) -> Diarization | None:
     """A stretch's voices and their turns, not yet named. None if nobody talks."""
     if not len(stretch.frames.active):
         return None
@@ -110,7 +110,7 @@ def find_voices(bank: Bank, stretch: Stretch, parameters: Parameters, model: Pat
 
 def find_timeline(bank: Bank, stretch: Stretch, parameters: Parameters, model: Path | None) -> Timeline:
     """Who spoke when in a stretch. Its overlap is kept, whatever `parameters.overlap` says."""
-    voices = find_voices(bank, stretch, parameters, model)
+    voices = diarize(bank, stretch, parameters, model)
     turns = voices.named_turns(effective_parameters(bank, parameters)) if voices else []
     return labelled(bank, stretch, parameters, turns, model)
 

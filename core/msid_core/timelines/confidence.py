@@ -10,7 +10,7 @@ SURE_FROM = 0.9
 _MOST_CONFIDENT = 0.999
 
 
-class Scale(NamedTuple):
+class ConfidenceScale(NamedTuple):
     """Which fitted chances earn those two marks. `python -m training.fit_timeline` chooses them on held-out talkers.
 
     A turn that is right three times in four still deserves a look, so the scale is more cautious than the chances.

@@ -18,8 +18,8 @@ from msid_core.networks.encoder import HEADS, STEPS_PER_SECOND, unit
 from msid_core.networks.fitted import fitted_network
 from msid_core.parameters import Parameters
 from msid_core.timelines.clustering import cluster
-from msid_core.timelines.confidence import Scale
-from msid_core.timelines.lanes import Lanes, Voice, anyone_else
+from msid_core.timelines.confidence import ConfidenceScale
+from msid_core.timelines.decoded import Decoded, Voice, anyone_else
 from msid_core.timelines.naming import Identity, VoiceSums, identities
 from msid_core.timelines.pieces import Clusters, is_solo, membership, solo_pieces
 from msid_core.timelines.settings import Settings
@@ -28,7 +28,7 @@ from msid_core.timelines.timeline import Timeline, Turn, joined
 
 RIGHT_TURN = "right-turn"
 
-_SCALE = Scale()
+_SCALE = ConfidenceScale()
 _LEAST_CLUSTER_SECONDS = 2
 _LEAST_DISTINCT_SECONDS = 1
 _MOST_CLUSTERS = 12
@@ -66,7 +66,7 @@ class Diarization(NamedTuple):
         sums = VoiceSums.joined([self.sums, later.sums]).grouped(membership(groups, len(row_of)))
         return self._replace(sums=sums, clusters=clusters.grouped(groups), turns=turns)
 
-    def named_turns(self, parameters: Parameters, scale: Scale = _SCALE) -> list[Turn]:
+    def named_turns(self, parameters: Parameters, scale: ConfidenceScale = _SCALE) -> list[Turn]:
         """A turn's confidence includes that of its name. Unknown voices are numbered as they first speak."""
         found = identities(self.sums, self.members, self.has_classifier, parameters)
         names, numbers, turns = self.members.names, dict[int | None, int](), []
@@ -89,16 +89,16 @@ def separate_voices(scores: StepScores, parameters: Parameters, settings: Settin
     return voices_of(decoding_passes(scores, cluster_steps(scores), parameters, settings)[-1])
 
 
-def voices_of(lanes: Lanes) -> Diarization | None:
-    if not lanes.heard:
+def voices_of(decoded: Decoded) -> Diarization | None:
+    if not decoded.heard:
         return None
-    scores = lanes.scores
-    chances = logistic(fitted_network(RIGHT_TURN).logits(lanes.turn_features())[:, 0]).tolist()
+    scores = decoded.scores
+    chances = logistic(fitted_network(RIGHT_TURN).logits(decoded.turn_features())[:, 0]).tolist()
     turns = [
         Turn(None, _seconds(scores, start), _seconds(scores, stop), chance, voice=row)
-        for (row, start, stop), chance in zip(lanes.runs.tolist(), chances, strict=True)
+        for (row, start, stop), chance in zip(decoded.runs.tolist(), chances, strict=True)
     ]
-    return Diarization(lanes.sums, _solo_speech(lanes), turns, scores.members, scores.shares is not None)
+    return Diarization(decoded.sums, _solo_speech(decoded), turns, scores.members, scores.shares is not None)
 
 
 def cluster_steps(scores: StepScores) -> Bools:
@@ -117,14 +117,14 @@ def cluster_sums(scores: StepScores, clusters: Bools) -> VoiceSums:
     return VoiceSums.of(scores, np.repeat(clusters[:, None], HEADS, axis=1).astype(np.float32))
 
 
-def decoding_passes(scores: StepScores, clusters: Bools, parameters: Parameters, settings: Settings) -> list[Lanes]:
+def decoding_passes(scores: StepScores, clusters: Bools, parameters: Parameters, settings: Settings) -> list[Decoded]:
     """Each pass has fewer voices than the one before, and the last is the result."""
     overlap_bias = settings.overlap_bias + _SECOND_TALKER_BIAS_SHARE * parameters.second_talker_bias
     settings = settings._replace(overlap_bias=overlap_bias)
-    passes = [Lanes(scores, _voices(scores, clusters, parameters, settings), settings)]
+    passes = [Decoded(scores, _voices(scores, clusters, parameters, settings), settings)]
     while doubted := _doubted(passes[-1], parameters, settings):
         voices = [voice for index, voice in enumerate(passes[-1].voices) if index not in doubted]
-        passes.append(Lanes(scores, voices, settings))
+        passes.append(Decoded(scores, voices, settings))
     return passes
 
 
@@ -132,7 +132,7 @@ def turns_of_talkers(scores: StepScores, names: Sequence[str], stranger: bool, s
     """The turns of just these talkers, who are known to be there. Where none is heard, they get the (steps,) speech."""
     members = [scores.members.names.index(name) for name in names]
     voices = [Voice(scores.ratios[..., member], member) for member in members]
-    talking = Lanes(scores, voices + [anyone_else(scores, Settings())] * stranger, Settings()).talking
+    talking = Decoded(scores, voices + [anyone_else(scores, Settings())] * stranger, Settings()).talking
     talking[:, ~talking.any(axis=0)] = talking.any(axis=1, keepdims=True) if talking.any() else speech[:, None]
     talkers = [Turn(name, 0, 0) for name in names]
     if stranger:
@@ -166,32 +166,32 @@ def _voices(scores: StepScores, clusters: Bools, parameters: Parameters, setting
     return voices + [anyone_else(scores, settings)] * parameters.strangers
 
 
-def _doubted(lanes: Lanes, parameters: Parameters, settings: Settings) -> set[int]:
+def _doubted(decoded: Decoded, parameters: Parameters, settings: Settings) -> set[int]:
     """The voices with no cluster to drop next: the weakest, or else members who turn out not to be."""
-    weak = {row: index for row, index in enumerate(lanes.heard) if not lanes.voices[index].has_cluster}
-    fewest = 2 if is_mostly_overlap(lanes.scores.encoding) else 1
-    if not weak or len(lanes.heard) <= fewest:
+    weak = {row: index for row, index in enumerate(decoded.heard) if not decoded.voices[index].has_cluster}
+    fewest = 2 if is_mostly_overlap(decoded.scores.encoding) else 1
+    if not weak or len(decoded.heard) <= fewest:
         return set()
     # A member who wins no step now would only inherit what another has just lost.
-    idle = {i for i, voice in enumerate(lanes.voices) if voice.member is not None and not voice.has_cluster}
-    idle -= set(lanes.heard)
-    evidence = lanes.evidence
+    idle = {i for i, voice in enumerate(decoded.voices) if voice.member is not None and not voice.has_cluster}
+    idle -= set(decoded.heard)
+    evidence = decoded.evidence
     if evidence[weakest := min(weak, key=evidence.__getitem__)] < settings.least_evidence:
         return {weak[weakest], *idle}
-    found = _identities(lanes.scores, lanes.sums, parameters)
-    misnamed = {i for row, i in weak.items() if lanes.voices[i].member not in (None, found[row].member)}
-    return misnamed | idle if misnamed and len(misnamed | idle) < len(lanes.voices) else set()
+    found = _identities(decoded.scores, decoded.sums, parameters)
+    misnamed = {i for row, i in weak.items() if decoded.voices[i].member not in (None, found[row].member)}
+    return misnamed | idle if misnamed and len(misnamed | idle) < len(decoded.voices) else set()
 
 
 def _identities(scores: StepScores, sums: VoiceSums, parameters: Parameters) -> list[Identity]:
     return identities(sums, scores.members, scores.shares is not None, parameters)
 
 
-def _solo_speech(lanes: Lanes) -> Clusters:
+def _solo_speech(decoded: Decoded) -> Clusters:
     """A cluster for each voice heard."""
-    scores = lanes.scores
-    alone = is_solo(scores.talkers) & (lanes.talking.sum(axis=1) == 1)
-    pieces = [solo_pieces(alone & lanes.talking[:, index]) for index in lanes.heard]
+    scores = decoded.scores
+    alone = is_solo(scores.talkers) & (decoded.talking.sum(axis=1) == 1)
+    pieces = [solo_pieces(alone & decoded.talking[:, index]) for index in decoded.heard]
     groups = np.split(np.arange(sum(map(len, pieces))), np.cumsum([len(each) for each in pieces[:-1]], dtype=int))
     singles = Clusters.of_pieces(np.concatenate(pieces), scores.encoding, scores.windows, scores.band)
     return singles.grouped([rows.tolist() for rows in groups])

@@ -97,14 +97,14 @@ class Identity(NamedTuple):
     """The chance that the voice is that member's, or for an unknown one that it is no member's."""
 
 
-def network_name(members: Members, has_classifier: bool) -> str:
+def naming_network(members: Members, has_classifier: bool) -> str:
     """Each kind of evidence has its own calibration."""
     return "name-by-" + ("ratios" if members.profiles is None else "classifier" if has_classifier else "profiles")
 
 
 def identities(sums: VoiceSums, members: Members, has_classifier: bool, parameters: Parameters) -> list[Identity]:
     shortlists, features = naming_features(sums, members, has_classifier)
-    logits = fitted_network(network_name(members, has_classifier)).logits(features)[..., 0]
+    logits = fitted_network(naming_network(members, has_classifier)).logits(features)[..., 0]
     stranger = parameters.unknown_bias if parameters.strangers else -np.inf
     found = []
     for shortlist, own in zip(shortlists.tolist(), logits, strict=True):

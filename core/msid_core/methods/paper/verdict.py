@@ -15,7 +15,7 @@ _MOST_UNKNOWN_CONFIDENCE = 0.85
 """A member in another room fits as badly as a stranger does."""
 
 
-class Weights(NamedTuple):
+class FitWeights(NamedTuple):
     """`python -m training.fit_paper` chooses these on held-out talkers."""
 
     unknown_residual_db: float = 4.8
@@ -49,12 +49,12 @@ class Fit(NamedTuple):
         margin = (best.score - pairs[1].score) / cells if len(pairs) > 1 else math.inf
         return cls(found.residual_db, share, margin, found.level_difference_db)
 
-    def chance_of_strangers(self, weights: Weights) -> float:
+    def chance_of_strangers(self, weights: FitWeights) -> float:
         """Strangers fit the best pair badly, and spread their posteriors over the bank."""
         misfit = weights.log_odds_per_db * (self.residual_db - weights.unknown_residual_db)
         return float(logistic(misfit + weights.log_odds_per_share * max(0, weights.scattered_share - self.share)))
 
-    def chance_of_best_pair(self, weights: Weights) -> float:
+    def chance_of_best_pair(self, weights: FitWeights) -> float:
         """If the talkers are members."""
         return float(logistic(weights.log_odds_of_a_tie + weights.log_odds_per_root_margin * math.sqrt(self.margin)))
 
@@ -65,9 +65,9 @@ def judge_by_fit(stage: StageOne, pairs: list[PairScore]) -> Judgement:
     if not voicing(stage.evidence.features, stage.evidence.band).is_voice(Limits()):
         return NOT_A_VOICE if strangers else replace(NO_SPEECH, confidence=NOT_A_VOICE.confidence)
     fit = Fit.of(stage, pairs)
-    unknown = strangers * fit.chance_of_strangers(Weights())
+    unknown = strangers * fit.chance_of_strangers(FitWeights())
     if unknown > 0.5:
         return Judgement("unknown", min(unknown, _MOST_UNKNOWN_CONFIDENCE))
-    confidence = (1 - unknown) * fit.chance_of_best_pair(Weights())
+    confidence = (1 - unknown) * fit.chance_of_best_pair(FitWeights())
     first, second = pairs[0].members
     return Judgement("one", confidence) if first == second else Judgement("two", confidence, fit.level_difference_db)

@@ -193,7 +193,7 @@ class RefinedScorer:
             return [], Judgement("no speech", min(float(1 - support.speech.mean()), _MOST_CONFIDENT))
         (best, *others), alone, features, difference = self.contest(first, support)
         is_pair = best.members != alone.members
-        logits = fitted_network(verdict.network_name(self.classifier is not None)).logits(features)
+        logits = fitted_network(verdict.verdict_network(self.classifier is not None)).logits(features)
         logits = verdict.with_priors(logits, first.parameters, is_pair)
         chosen, chance = verdict.decide(logits)
         cast = CASTS[chosen]

@@ -98,7 +98,7 @@ def fitted_weights(has_classifier: bool) -> Weights:
     return Weights(**json.loads(fitted_file(WEIGHTS).read_bytes())[evidence_name(has_classifier)])
 
 
-def network_name(has_classifier: bool) -> str:
+def verdict_network(has_classifier: bool) -> str:
     return f"verdict-by-{evidence_name(has_classifier)}"
 
 

@@ -36,7 +36,7 @@ def anyone_else(scores: StepScores, settings: Settings) -> Voice:
     return Voice(-settings.stranger_cost - settings.overlapped_stranger_cost * np.exp(scores.talkers[:, 2:]), None)
 
 
-class Lanes:
+class Decoded:
     """Some voices, decoded together."""
 
     def __init__(self, scores: StepScores, voices: Sequence[Voice], settings: Settings) -> None:

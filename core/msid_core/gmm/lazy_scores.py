@@ -17,7 +17,7 @@ _PREVIEW_TERMS = 12e6
 
 
 @dataclass(frozen=True, eq=False)
-class ScoreTable:
+class LazyScores:
     """Every frame under every speaker, for one λ and gain set. Any thread may read it."""
 
     features: Floats
@@ -33,7 +33,7 @@ class ScoreTable:
     _is_preview: bool = False
 
     @classmethod
-    def empty(cls, features: Floats, models: Models, band: Band, cap: float, gains: tuple[float, ...]) -> ScoreTable:
+    def empty(cls, features: Floats, models: Models, band: Band, cap: float, gains: tuple[float, ...]) -> LazyScores:
         return cls(features, models, band, cap, gains, _unscored(len(features), len(models)))
 
     def covering(self, speakers: Sequence[int] | Ints) -> FrameScores:
@@ -57,14 +57,14 @@ class ScoreTable:
                 column[frames, owners] = column[sources, owners]
         return cells
 
-    def under(self, cap: float, gains: tuple[float, ...]) -> ScoreTable:
+    def under(self, cap: float, gains: tuple[float, ...]) -> LazyScores:
         """The same frames under another λ or gain set. Its searches start from this table's best terms."""
         is_ready = ~np.isnan(self._cells.log_likelihood)
         components = np.where(is_ready, self._cells.component, NO_START)
         start = Start(components, self._cells.gain, self.gains if cap == self.cap else ())
-        return replace(ScoreTable.empty(self.features, self.models, self.band, cap, gains), _start=start)
+        return replace(LazyScores.empty(self.features, self.models, self.band, cap, gains), _start=start)
 
-    def preview(self, cap: float, gains: tuple[float, ...]) -> ScoreTable | None:
+    def preview(self, cap: float, gains: tuple[float, ...]) -> LazyScores | None:
         """A quick stand-in for `under`, or None if that is quick itself for the speakers read so far.
 
         Evenly spaced frames are scored exactly, and the others take the scores of the nearest of them.
@@ -73,7 +73,7 @@ class ScoreTable:
         preview = replace(self.under(cap, gains), _is_preview=True)
         return preview if preview._terms(read) >= 2 * _PREVIEW_TERMS else None
 
-    def advance(self, dropped: int, features: Floats) -> ScoreTable:
+    def advance(self, dropped: int, features: Floats) -> LazyScores:
         """Without the first `dropped` frames, and followed by (frames, 128) more."""
         newer = _unscored(len(features), len(self.models))
         cells = FrameScores._make(
