@@ -24,7 +24,9 @@ from msid_core.sound.bandwidth import signal_band
 from msid_core.sound.channels import FRAMES_PER_SECOND, Band
 from msid_core.sound.frames import Frames
 from msid_core.sound.stream import KEPT_SECONDS, Recent
-from msid_core.timelines.timeline import Timeline, joined
+from msid_core.timelines.spans import gaps
+from msid_core.timelines.steps import is_mostly_overlap
+from msid_core.timelines.timeline import Timeline, Turn, joined
 
 MIN_WINDOW_SECONDS = 1.0
 MAX_WINDOW_SECONDS = 10.0
@@ -60,6 +62,8 @@ class Tracker:
         self._turns = LiveTurns()
         self._window = _Window()
         self._timeline = Timeline()
+        self._in_mixtures = Timeline()
+        """Who was named while two went on talking at once. As in a file, that is the method's to say."""
 
     def update(self, recent: Recent, bank: Bank, parameters: Parameters, window_seconds: float) -> LiveAnswer:
         now = recent.seconds_so_far
@@ -76,10 +80,13 @@ class Tracker:
                 found = self._turns.find(recent, context, stop, bank, parameters, usable_model)
             turns += Timeline(found).numbered_as_in(self._timeline).crop(now - _REWRITTEN_SECONDS, now)
             window.outputs.encodings[context.band] = self._turns.encoding.steps(slice(start - stop, None))
-        self._timeline = labelled(bank, window, parameters, joined(turns, 0), model)
+        self._in_mixtures = self._in_mixtures.crop(now - _REWRITTEN_SECONDS, now)
+        self._timeline = labelled(bank, window, parameters, _overlaid(Timeline(turns), self._in_mixtures), model)
 
         first = self._window.stage_one(window, bank, parameters)
         result = make_answer(bank, first, None, stream=self._timeline)
+        if result.verdict == "two" and is_mostly_overlap(window.encoding()):
+            self._in_mixtures = _ending_in(result.timeline, self._in_mixtures)
         shown = _ending_in(result.timeline, self._timeline)
         return LiveAnswer(result, shown if parameters.overlap else shown.without_overlap())
 
@@ -100,6 +107,11 @@ def _ending_in(newest: Timeline, history: Timeline) -> Timeline:
     if not newest:
         return history
     return replace(history, turns=joined([*history.crop(0, newest[0].start), *newest], 0))
+
+
+def _overlaid(found: Timeline, settled: Timeline) -> list[Turn]:
+    """The settled turns, and those found in the time between them."""
+    return joined([*settled, *(turn for gap in gaps(settled.speech()) for turn in found.crop(*gap))], 0)
 
 
 class _Window:
