@@ -23,9 +23,11 @@ def launch(qtbot, monkeypatch, caplog):
     drivers = []
 
     def open_window(path=None, bank=None, *, train=False):
+        """With `train="quick"`, new speakers get their own files, but the bank's long training is left out."""
         window = Window()
-        if not train:
+        if train is not True:
             window.models.banks.train = lambda: None
+        if not train:
             window.models.banks._fit_quickly = lambda bank, progress: bank
         monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: window.models.notices.report(error))
         window.resize(1280, 720)

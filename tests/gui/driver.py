@@ -71,6 +71,7 @@ class Driver:
         Without `settle`, further dialogs are left to close by themselves.
         """
         waiting, met, failures = list(steps), [], []
+        already_open = QApplication.activeModalWidget()
 
         def take_step(dialog):
             try:
@@ -80,7 +81,10 @@ class Driver:
                 dialog.reject()
 
         def look():
-            if (dialog := QApplication.activeModalWidget()) and dialog not in met and (waiting or settle):
+            dialog = QApplication.activeModalWidget()
+            # One that was already open becomes the active one again as soon as the last step's dialog hides.
+            is_unexpected = settle and dialog is not already_open
+            if dialog and dialog not in met and (waiting or is_unexpected):
                 met.append(dialog)
                 # A step can open another dialog, which this timer must be free to notice.
                 QTimer.singleShot(0, lambda: take_step(dialog))

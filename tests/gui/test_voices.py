@@ -26,7 +26,7 @@ def type_name(app, dialog, name):
 
 
 def test_an_unseen_recording_becomes_a_named_textgrid_in_six_actions(launch, talk, tmp_path):
-    app = launch(train=True)
+    app = launch(train="quick")
     app.window.flows.files.open(talk.path)
     dialog = found_voices(app.settle().press("Find the voices…"))
     type_name(app, dialog, "Ann")
@@ -58,7 +58,7 @@ def test_found_voices_can_be_heard_counted_merged_and_discarded(launch, talk, tm
 
 def test_an_unknown_voice_is_named_beside_the_enrolled(launch, talk, bank_path, players):
     remove_speaker(bank_path, "Hazel")
-    app = launch(talk.path, train(bank_path, quick=True).path, train=True).finish_jobs()
+    app = launch(talk.path, train(bank_path, quick=True).path, train="quick").finish_jobs()
     assert set(app.timeline.value.by_speaker) == {"Alder", None}
     dialog = found_voices(app.command("Find the voices…"))
     app.press("Hear", dialog)
