@@ -28,7 +28,7 @@ class Pages(QWidget):
         super().__init__()
         self._models, self._theme, self._flows, self._actions = models, theme, flows, actions
         source, scoring, explanations = models.source, models.scoring, models.explanations
-        self.answer = AnswerView(source, scoring, models.timeline, explanations, models.capture, theme)
+        self.answer = AnswerView(source, scoring, models.timeline, explanations, models.capture, models.mixer, theme)
         self.rankings = Rankings(source, scoring, models.focus, theme)
         presets = filled_on_show(QMenu(self), flows.menus.presets)
         self.controls = Controls(models.sliders, models.layouts, theme, presets)

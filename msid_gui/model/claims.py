@@ -12,7 +12,7 @@ from msid_core.parameters import parse_number
 
 
 @dataclass(frozen=True)
-class Scene:
+class OnScreen:
     """What a lesson has on screen."""
 
     result: Identification
@@ -37,40 +37,40 @@ def _credible_percent(result: Identification, name: str) -> float:
     return 100 * float(counts.get(name, 0)) / len(result.evidence)
 
 
-def _capped_percent(scene: Scene) -> float:
+def _capped_percent(shown: OnScreen) -> float:
     """In the lesson's frame, or else in the one that the inspector opens on."""
-    result = scene.result
-    if scene.frame is not None and scene.target is not None:
-        return 100 * float(capped_frame(result, scene.target, scene.frame).capped.mean())
+    result = shown.result
+    if shown.frame is not None and shown.target is not None:
+        return 100 * float(capped_frame(result, shown.target, shown.frame).capped.mean())
     return 100 * int(fit_pair(result, result.pairs[0].members).capped.sum(axis=1).max()) / len(result.frames.band)
 
 
-def _masked_percent(scene: Scene) -> float:
+def _masked_percent(shown: OnScreen) -> float:
     """Of the frame's capped channels, those that the masker lifts above the target's model."""
-    if scene.mix is None or scene.frame is None or scene.target is None:
+    if shown.mix is None or shown.frame is None or shown.target is None:
         return 0
-    frame = capped_frame(scene.result, scene.target, scene.frame)
-    masked = masked_channels(scene.result, scene.mix.source_cochleograms, scene.frame)
+    frame = capped_frame(shown.result, shown.target, shown.frame)
+    masked = masked_channels(shown.result, shown.mix.source_cochleograms, shown.frame)
     lifted = masked & (frame.levels > frame.means)
     return 100 * float(lifted[frame.capped].mean()) if frame.capped.any() else 0
 
 
-def _frame_is_right(scene: Scene) -> bool:
-    return scene.frame is not None and int(scene.result.posteriors[scene.frame].argmax()) == scene.target
+def _frame_is_right(shown: OnScreen) -> bool:
+    return shown.frame is not None and int(shown.result.posteriors[shown.frame].argmax()) == shown.target
 
 
-_IS_RIGHT: dict[str, Callable[[Scene], bool]] = {
-    "conventional scoring": lambda scene: set(scene.truth) <= set(scene.result.conventional[:2]),
-    "stage one": lambda scene: set(scene.truth) <= set(scene.result.first_two),
-    "stage two": lambda scene: set(scene.truth) <= set(scene.result.speakers),
-    "the answer": lambda scene: set(scene.truth) <= set(scene.result.heard),
+_IS_RIGHT: dict[str, Callable[[OnScreen], bool]] = {
+    "conventional scoring": lambda shown: set(shown.truth) <= set(shown.result.conventional[:2]),
+    "stage one": lambda shown: set(shown.truth) <= set(shown.result.first_two),
+    "stage two": lambda shown: set(shown.truth) <= set(shown.result.speakers),
+    "the answer": lambda shown: set(shown.truth) <= set(shown.result.heard),
     "the frame": _frame_is_right,
 }
-_PERCENTAGES: dict[str, Callable[[Scene], float]] = {
-    "credible frames": lambda scene: 100 * float((scene.result.ranking.credible_for >= 0).mean()),
-    "target's frames": lambda scene: _credible_percent(scene.result, scene.truth[0]),
-    "masker's frames": lambda scene: _credible_percent(scene.result, scene.truth[-1]),
-    "cells near the maximum": lambda scene: scene.mix.percent_near_maximum if scene.mix else 0,
+_PERCENTAGES: dict[str, Callable[[OnScreen], float]] = {
+    "credible frames": lambda shown: 100 * float((shown.result.ranking.credible_for >= 0).mean()),
+    "target's frames": lambda shown: _credible_percent(shown.result, shown.truth[0]),
+    "masker's frames": lambda shown: _credible_percent(shown.result, shown.truth[-1]),
+    "cells near the maximum": lambda shown: shown.mix.percent_near_maximum if shown.mix else 0,
     "capped channels": _capped_percent,
     "masked crosses": _masked_percent,
 }
@@ -91,12 +91,12 @@ def needs(claim: str) -> set[str]:
     return {need for need, subjects in _NEEDS.items() if claim.startswith(subjects)}
 
 
-def holds(claim: str, scene: Scene) -> bool:
+def holds(claim: str, shown: OnScreen) -> bool:
     found = CLAIM.fullmatch(claim)
-    if not found or not scene.result.pairs:
+    if not found or not shown.result.pairs:
         return False
     if claim in _TOGETHER:
-        return scene.result.summary.together == _TOGETHER[claim]
+        return shown.result.summary.together == _TOGETHER[claim]
     if found[1]:
-        return _IS_RIGHT[found[1]](scene) == (found[2] == "right")
-    return (_PERCENTAGES[found[3]](scene) > parse_number(found[5])) == (found[4] == "above")
+        return _IS_RIGHT[found[1]](shown) == (found[2] == "right")
+    return (_PERCENTAGES[found[3]](shown) > parse_number(found[5])) == (found[4] == "above")

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from msid_core.corpus.truth import Mixture
 from msid_gui.model.banks import Banks
-from msid_gui.model.claims import Scene, holds
+from msid_gui.model.claims import OnScreen, holds
 from msid_gui.model.corpus import Corpus
 from msid_gui.model.derived import OnDemand
 from msid_gui.model.focus import Focus
@@ -61,14 +61,14 @@ class LessonModel(QObject):
         return self.lessons[self.index] if self.lessons else None
 
     @property
-    def scene(self) -> Scene | None:
+    def on_screen(self) -> OnScreen | None:
         """None until the lesson's own sound has an answer."""
         result, lesson, mixture = self._scoring.result, self.lesson, self._source.mixture
         if not (result and lesson and mixture):
             return None
         recipe = lesson.start.recipe
         is_on_show = mixture.talkers == recipe.talkers if recipe else mixture is lesson.mixture
-        return Scene(result, self._scoring.truth, self._source.mix, lesson.frame_seconds) if is_on_show else None
+        return OnScreen(result, self._scoring.truth, self._source.mix, lesson.frame_seconds) if is_on_show else None
 
     @property
     def is_changed(self) -> bool:
@@ -190,7 +190,7 @@ class LessonModel(QObject):
         self._focus.point_at(None)
 
     def _plan_ticks(self) -> Callable[[Task], list[bool]] | None:
-        scene, lesson = self.scene, self.lesson
-        if scene and lesson:
-            return lambda task: [holds(claim, scene) for claim in lesson.after]
+        shown, lesson = self.on_screen, self.lesson
+        if shown and lesson:
+            return lambda task: [holds(claim, shown) for claim in lesson.after]
         return None

@@ -16,7 +16,7 @@ from msid_gui.model.notices import Notices
 from msid_gui.model.parameter_history import ParameterHistory
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
-from msid_gui.model.strips import Lanes, Said, along
+from msid_gui.model.strips import Said, TrackLanes, along
 from msid_gui.model.tasks import Task, Worker, debounce
 
 _SCALES: dict[str, Sequence[float]] = {
@@ -54,7 +54,7 @@ class Sliders(QObject):
         """Not in the background, where any long job would starve it."""
         self._gain_stops = scales.gain_stops(scoring.parameters.gains)
         self._watchers: dict[object, str] = {}
-        self._tracks: dict[str, Lanes] = {}
+        self._tracks: dict[str, TrackLanes] = {}
         self._pause = debounce(self, _PAUSE_MS, self._compute)
         scoring.parameters_changed.connect(self._follow_parameters)
         scoring.bank_changed.connect(self.moved)
@@ -101,7 +101,7 @@ class Sliders(QObject):
             self._watchers[watcher] = field
             self._outdate()
 
-    def lanes(self, field: str) -> Lanes:
+    def lanes(self, field: str) -> TrackLanes:
         """The last that were computed, until newer ones come. A lane is empty while there are none for this sound."""
         if not self._has_tracks:
             return {}
@@ -166,7 +166,7 @@ class Sliders(QObject):
             return
         plans = {field: (*self._path(field), self.methods_of(field)) for field in self._watchers.values()}
 
-        def lanes_of(task: Task, field: str) -> Lanes:
+        def lanes_of(task: Task, field: str) -> TrackLanes:
             settings, handles, methods = plans[field]
             analysis = fork()
 
@@ -185,6 +185,6 @@ class Sliders(QObject):
 
         self.worker.request(work)
 
-    def _receive(self, field: str, lanes: Lanes) -> None:
+    def _receive(self, field: str, lanes: TrackLanes) -> None:
         self._tracks[field] = lanes
         self.tracks_changed.emit()

@@ -36,7 +36,7 @@ class Said(NamedTuple):
         )
 
 
-Lanes = dict[MethodName, list[Said]]
+TrackLanes = dict[MethodName, list[Said]]
 
 
 def along[Value](count: int, answer_at: Callable[[int], Value], also: Sequence[int] = ()) -> list[Value]:

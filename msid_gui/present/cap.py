@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from msid_core.explain import pictures
 from msid_core.explain.capping import capped_frame, masked_channels
 from msid_core.parameters import format_number
-from msid_gui.model.claims import Scene
+from msid_gui.model.claims import OnScreen
 from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme
@@ -15,6 +15,8 @@ from msid_gui.views.plots import Picture, Plots, set_ticks, short
 
 _RIVALS = 3
 _MARGIN_DB = 4
+_MASKED_ALPHA = 70
+"""Out of 255."""
 
 
 class CapView(Plots):
@@ -56,27 +58,27 @@ class CapView(Plots):
             plot.getAxis("left").setWidth(4 * line)
 
     def _draw(self) -> None:
-        scene = self._lessons.scene
-        if scene is None:
+        shown = self._lessons.on_screen
+        if shown is None:
             self.set_hint("Analysing…")
-        elif scene.frame is None or scene.target is None:
+        elif shown.frame is None or shown.target is None:
             self.set_hint("The lesson’s frame is silent, or its target isn’t in the bank.")
         else:
             self.set_hint("")
-            self._draw_spectrum(scene, scene.target, scene.frame)
-            self._draw_posteriors(scene, scene.frame)
+            self._draw_spectrum(shown, shown.target, shown.frame)
+            self._draw_posteriors(shown, shown.frame)
 
-    def _draw_spectrum(self, scene: Scene, target: int, index: int) -> None:
-        colours, band, line = self.theme.colours, scene.result.frames.band, self.fontMetrics().height()
-        frame, x = capped_frame(scene.result, target, index), np.arange(band.low, band.high) + 0.5
-        own, other = self._scoring.palette.telling_apart([scene.truth[0], scene.truth[-1]])
+    def _draw_spectrum(self, shown: OnScreen, target: int, index: int) -> None:
+        colours, band, line = self.theme.colours, shown.result.frames.band, self.fontMetrics().height()
+        frame, x = capped_frame(shown.result, target, index), np.arange(band.low, band.high) + 0.5
+        own, other = self._scoring.palette.telling_apart([shown.truth[0], shown.truth[-1]])
         self._model.setData(x, frame.means, pen=pg.mkPen(own, width=line / 5), antialias=True)
         self._frame.setData(x, frame.levels, pen=pg.mkPen(colours.text, width=line / 11), antialias=True)
         self.crosses.setData(x[frame.capped], frame.levels[frame.capped], brush=colours.bad, size=0.65 * line)
         key = [
             ("━ the frame", colours.text),
-            (f"━ {short(scene.truth[0])}’s model", own),
-            *[(f"█ {short(scene.truth[-1])} is louder", other)] * bool(scene.mix),
+            (f"━ {short(shown.truth[0])}’s model", own),
+            *[(f"█ {short(shown.truth[-1])} is louder", other)] * bool(shown.mix),
             (f"✕ {frame.capped.sum()} capped", colours.bad),
         ]
         self.write_key(self.key, key)
@@ -85,14 +87,14 @@ class CapView(Plots):
         top = low + (high - low) / (1 - self.share_of_height(self.key))
         self._spectrum.setRange(xRange=(band.low, band.high), yRange=(low, top), padding=0)
         masked = np.zeros(len(band), bool)
-        if scene.mix:
-            masked = masked_channels(scene.result, scene.mix.source_cochleograms, index)
+        if shown.mix:
+            masked = masked_channels(shown.result, shown.mix.source_cochleograms, index)
         shade = np.zeros((len(band), 1, 4), np.uint8)
-        shade[masked] = pictures.rgba(other, pictures.TINT_ALPHA)
+        shade[masked] = pictures.rgba(other, _MASKED_ALPHA)
         self._masked.put(shade, (band.low, band.high), (low, high))
 
-    def _draw_posteriors(self, scene: Scene, index: int) -> None:
-        result = scene.result
+    def _draw_posteriors(self, shown: OnScreen, index: int) -> None:
+        result = shown.result
         leaders = np.argsort(-result.posteriors[index], kind="stable")[:_RIVALS]
         self.leaders = [result.names[speaker] for speaker in leaders]
         self._bars.setOpts(
@@ -101,5 +103,5 @@ class CapView(Plots):
             brushes=[self._scoring.palette[name] for name in self.leaders],
             pen=pg.mkPen(None),
         )
-        labels = [("✓ " if name in scene.truth else "") + short(name, 8) for name in self.leaders]
+        labels = [("✓ " if name in shown.truth else "") + short(name, 8) for name in self.leaders]
         set_ticks(self._posterior, "left", list(enumerate(labels)))

@@ -10,8 +10,8 @@ from msid_gui.model.lessons import Lesson
 from msid_gui.present.cap import CapView
 from msid_gui.present.controls import LessonControls
 from msid_gui.present.header import Header
+from msid_gui.present.lesson_text import LessonText, load_typesetter
 from msid_gui.present.results import ResultsView
-from msid_gui.present.words import Words
 from msid_gui.tabs import TABS, frame_inspector
 from msid_gui.theme import Theme
 from msid_gui.views.answer import AnswerView
@@ -35,16 +35,23 @@ class PresentPage(QWidget):
         self._lessons = lessons = models.lessons
         self.views: dict[str, QWidget] = {}
         self.header = Header(lessons, models.layouts, theme)
-        self.words = Words(theme)
+        self.text = LessonText(theme)
         self.claims = label(bold=True, wrap=True)
         self.rankings = self._rankings()
         self.rankings.candidates.most_rows = self.rankings.pairs.most_rows = _RANKING_ROWS
-        self._left = holder(column(self.words, self.claims, self.rankings, grow=self.words))
+        self._left = holder(column(self.text, self.claims, self.rankings, grow=self.text))
 
         self.answer = AnswerView(
-            models.source, models.scoring, models.timeline, models.explanations, models.capture, theme, is_brief=True
+            models.source,
+            models.scoring,
+            models.timeline,
+            models.explanations,
+            models.capture,
+            models.mixer,
+            theme,
+            is_brief=True,
         )
-        self._key = FrameKey(models.scoring)
+        self._key = FrameKey(models.scoring, models.focus)
         self._key_row = holder(row(self._key, margin=4))
         self._pictures = column(spacing=0)
         pictures = holder(self._pictures)
@@ -60,6 +67,7 @@ class PresentPage(QWidget):
         self.setLayout(column(self.header, body, grow=body, spacing=4))
         self.setContentsMargins(4, 0, 0, 0)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        models.jobs.start("Preparing the equations", lambda task: load_typesetter())
         Redraw(self, self._draw, lessons.lesson_changed, theme.changed)
         Redraw(self, self._draw_claims, lessons.ticks.changed)
 
@@ -102,7 +110,7 @@ class PresentPage(QWidget):
         self._right.setVisible(bool(lesson.view or lesson.has_sound))
         self._share_width()
         steps = [f"**Try:** {lesson.action}", f"**Watch:** {lesson.watch}"] if lesson.action else []
-        self.words.show_markdown("\n\n".join([lesson.text, *steps]), self._lessons.folder)
+        self.text.show_markdown("\n\n".join([lesson.text, *steps]), self._lessons.folder)
 
     def _draw_pictures(self, lesson: Lesson) -> None:
         # The inspector follows the pointer, so it comes with the plots to point at.

@@ -10,6 +10,7 @@ from msid_core.explain import words
 from msid_core.methods.table import untrained_note
 from msid_gui.model.capture import Capture
 from msid_gui.model.derived import Explanations
+from msid_gui.model.mixer import MixerModel
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 from msid_gui.model.strips import Said
@@ -30,6 +31,7 @@ class AnswerView(QWidget):
         timeline: TimelineModel,
         explanations: Explanations,
         capture: Capture,
+        mixer: MixerModel,
         theme: Theme,
         *,
         is_brief: bool = False,
@@ -38,6 +40,7 @@ class AnswerView(QWidget):
         super().__init__()
         self._source, self._scoring, self._timeline = source, scoring, timeline
         self._capture, self._theme, self._cause = capture, theme, explanations.cause
+        self._mixer = mixer
         self._is_brief = is_brief
         self.headline = described(Headline(scale=1.3) if is_brief else Headline(), "Answer")
         self.details = Facts(lines=2)
@@ -54,6 +57,7 @@ class AnswerView(QWidget):
             timeline.changed,
             source.selection_changed,
             capture.mode_changed,
+            mixer.worker.changed,
             theme.changed,
         )
 
@@ -119,6 +123,8 @@ class AnswerView(QWidget):
             return "No speakers yet", ["Add people by microphone or from files, under Speakers."]
         if mode == "live":
             return "Listening…", ["Speak, alone or two at once."]
+        if self._source.recording is None and self._mixer.worker.tasks:
+            return "Mixing two voices…", ["The first launch takes some seconds longer."]
         if self._source.recording is None:
             return "Ready to listen", ["Press Live or Record and talk, or drop a recording here."]
         if self._source.recording.is_long and not self._source.selection:

@@ -24,6 +24,7 @@ from msid_gui.views.turn_strip import TurnStrip
 
 _COLUMNS = 1500
 _QUIETEST_STREAM_DB = -65.0
+_FIRST_TO_GO = ("waveform", "turns", "posteriors")
 _GAMMA_HEIGHTS = pictures.log_odds_height(GAMMAS)
 
 
@@ -56,6 +57,7 @@ class MixtureView(TimePlots):
         self.gamma_line.sigPositionChangeFinished.connect(self._drop_gamma)
         posteriors.plot.addItem(self.gamma_line)
 
+        self.optional_rows = [self.parts[name] for name in _FIRST_TO_GO]
         self._scale = LevelScale(self, self.frequency, axis.focus)
 
         self._level: float | None = None
@@ -76,7 +78,8 @@ class MixtureView(TimePlots):
 
     def show_parts(self, names: Collection[str]) -> None:
         for name, row in self.parts.items():
-            self.show_row(row, name in names)
+            row.is_wanted = name in names
+        self.share_height()
 
     def restyle(self) -> None:
         super().restyle()
@@ -144,7 +147,7 @@ class MixtureView(TimePlots):
             return
         span = pictures.time_span(first, len(image) * step)
         self.cochleogram.show_levels(image - np.float32(level), span)
-        self.waveform.put(pixels.waveform(outline), span, (-1, 1))
+        self.waveform.put(pixels.waveform_shades(outline), span, (-1, 1))
         if not self._scoring.stage_one:
             self.show_band(Band.of_rate(rate), self.frequency)
 
@@ -157,11 +160,10 @@ class MixtureView(TimePlots):
         frames, band = first.frames, first.frames.band
         span = pictures.time_span(frames.start, len(frames.active))
         self.show_band(band, self.frequency)
-        # Everyone's colours at once would hide the cochleogram, so they keep to the ribbon.
-        tint = pictures.credible_colours(first, palette, lit, tint=True)[:, None] if lit else None
+        tint = pictures.credible_tint(first, palette, lit)[:, None] if lit else None
         self.tint.put(tint, span, (0, CHANNELS))
-        self.ribbon.put(pixels.ribbon(first, palette, lit), span)
-        self.confidence.put(pixels.confidence_bars(first, palette, lit), span)
+        self.ribbon.put(pixels.credible_strip(first, palette), span)
+        self.confidence.put(pixels.confidence_bars(first, palette), span)
         if not self._source.stream and len(first.evidence) and frames.level != self._level:
             self._level = frames.level
             self._draw_sound()

@@ -29,15 +29,15 @@ def readout(cell: Cell) -> str:
 
 
 class FrameKey(QWidget):
-    """The colours of the frames. Names make way for the other entries when there is no room."""
+    """The colours of the frames. Where there is no room names are left out, and the chosen speaker's last of all."""
 
-    def __init__(self, scoring: ScoringModel) -> None:
+    def __init__(self, scoring: ScoringModel, focus: Focus) -> None:
         super().__init__()
-        self._scoring = scoring
+        self._scoring, self._focus = scoring, focus
         self.entries: list[tuple[str, QColor]] = []
         self.is_shown = True
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        Redraw(self, self.draw, scoring.stage_one_changed)
+        Redraw(self, self.draw, scoring.stage_one_changed, focus.choice_changed)
 
     def sizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())
@@ -46,7 +46,8 @@ class FrameKey(QWidget):
         first, palette = self._scoring.stage_one, self._scoring.palette
         entries = []
         if first and self.is_shown:
-            entries = [(name, QColor(palette[name])) for name in first.names if palette[name] != NEUTRAL]
+            names = sorted(first.names, key=lambda name: name == self._focus.speaker)
+            entries = [(name, QColor(palette[name])) for name in names if palette[name] != NEUTRAL]
             entries += [("someone else", QColor(NEUTRAL)), ("not credible", faded(NEUTRAL, NOT_CREDIBLE_ALPHA))]
         if entries != self.entries:
             self.entries = entries
@@ -70,7 +71,7 @@ class PictureBar(QWidget):
     def __init__(self, scoring: ScoringModel, focus: Focus) -> None:
         super().__init__()
         self._focus = focus
-        self.key = FrameKey(scoring)
+        self.key = FrameKey(scoring, focus)
         self.readout = label()
         self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.contrast = QSlider(Qt.Orientation.Horizontal)

@@ -41,19 +41,17 @@ def brightness(cochleogram: Floats, level: float, range_db: tuple[float, float] 
     return scaled
 
 
-def ribbon(stage: StageOne, palette: Palette, lit: str | None) -> Pixels:
+def credible_strip(stage: StageOne, palette: Palette) -> Pixels:
     """(frames, 2, 4) RGBA: credible frames. The neutral mark is half as high, so that it differs by more than hue."""
-    colours = credible_colours(stage, palette, lit)
+    colours = credible_colours(stage, palette)
     is_neutral = (colours == rgba(NEUTRAL)).all(axis=1, keepdims=True)
     return np.stack([colours, colours * ~is_neutral], axis=1)
 
 
-def confidence_bars(stage: StageOne, palette: Palette, lit: str | None) -> Pixels:
+def confidence_bars(stage: StageOne, palette: Palette) -> Pixels:
     """(frames, 101, 4) RGBA: a bar as high as each frame's top posterior in log odds, faint unless it is credible."""
-    colours = credible_colours(stage, palette, lit)
-    is_credible = credible_colours(stage, palette)[:, 3] > 0
-    colours[colours[:, 3] == 0] = rgba(NEUTRAL)
-    colours[~is_credible] = rgba(NEUTRAL, NOT_CREDIBLE_ALPHA)
+    colours = credible_colours(stage, palette)
+    colours[colours[:, 3] == 0] = rgba(NEUTRAL, NOT_CREDIBLE_ALPHA)
     filled = log_odds_height(frame_confidence(stage))[:, None] > (np.arange(_BAR_PIXELS) + 0.5) / _BAR_PIXELS
     return (colours.view(np.uint32) * filled).view(np.uint8).reshape(len(colours), _BAR_PIXELS, 4)
 
@@ -66,7 +64,7 @@ def pair_bars(pairs: Sequence[PairScore]) -> Floats:
     return lengths
 
 
-def waveform(outline: Floats) -> Pixels:
+def waveform_shades(outline: Floats) -> Pixels:
     """(columns, 101) shades: the range of (columns, 2) lowest and highest samples, scaled to fill the height."""
     lowest, highest = (outline - outline.mean()).T[:, :, None] if len(outline) else outline.T[:, :, None]
     # Each column reaches the next, so that a steep line has no gaps.

@@ -27,9 +27,8 @@ class Picture(pg.ImageItem):
             self.clear()
             return
         levels = None if pixels.dtype == np.uint8 else (0, 1)
-        self.setImage(
-            np.ascontiguousarray(pixels.swapaxes(0, 1)), autoLevels=False, levels=levels, axisOrder="row-major"
-        )
+        # Always a copy: NumPy calls a single row contiguous whatever its stride, which Qt takes for the row's length.
+        self.setImage(pixels.swapaxes(0, 1).copy(), autoLevels=False, levels=levels, axisOrder="row-major")
         self.setRect(QRectF(x[0], y[0], x[1] - x[0], y[1] - y[0]))
 
 

@@ -27,6 +27,8 @@ NOTCH = 120
 
 _WIDEST_TICK = "0.9999"
 _TIME_AXIS_LINES = 1.3
+_FEWEST_SPARE_LINES = 10
+"""Lines of text: the least height that the stretching plots should have between them."""
 _GAP_PIXELS = 4
 """Between stacked plots."""
 _ZOOM_PER_NOTCH = 1.25
@@ -114,6 +116,7 @@ class TimeRow:
         self.plot, self.stretch, self.ticks = plot, stretch, ticks
         self.lines = 2.0
         """The fixed height, in lines of text."""
+        self.is_wanted = True
         self.cochleogram: Cochleogram | None = None
         self.content = pg.ItemGroup()
         self.selection = pg.LinearRegionItem(movable=False)
@@ -121,6 +124,9 @@ class TimeRow:
         for depth, item in enumerate((self.content, self.selection, self.cursor, self.pointer)):
             item.setZValue(depth)
             plot.addItem(item, ignoreBounds=True)
+
+    def fixed_height(self, line: int) -> int:
+        return 0 if self.stretch else round(self.lines * line)
 
     def add(self, item: Any) -> Any:
         self.content.addItem(item)
@@ -136,6 +142,8 @@ def _cell_at(row: TimeRow, seconds: float, height: float) -> Cell:
 
 class TimePlots(Plots):
     rows: Sequence[TimeRow] = ()
+    optional_rows: Sequence[TimeRow] = ()
+    """In a short view these give way to the others, the first one first."""
 
     def __init__(self, axis: TimeAxis, theme: Theme) -> None:
         super().__init__(theme)
@@ -179,7 +187,7 @@ class TimePlots(Plots):
 
     def restyle(self) -> None:
         super().restyle()
-        self._share_height()
+        self.share_height()
         colours, metrics = self.theme.colours, QFontMetrics(scaled_font(1))
         for row in self.rows:
             row.plot.getAxis("left").setWidth(metrics.horizontalAdvance(_WIDEST_TICK) + metrics.height() + 8)
@@ -189,32 +197,41 @@ class TimePlots(Plots):
             row.cursor.setPen(colours.bad, width=2)
             row.pointer.setPen(colours.text, style=Qt.PenStyle.DotLine)
 
-    def show_row(self, row: TimeRow, is_shown: bool) -> None:
-        """A hidden plot leaves the layout, where it would still take its height and a gap."""
-        if is_shown != row.plot.isVisible():
-            if is_shown:
-                self.ci.layout.addItem(row.plot, self.rows.index(row), 0)
-            else:
-                self.ci.layout.removeItem(row.plot)
-            row.plot.setVisible(is_shown)
-            self._share_height()
-
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
-        self._share_height()
+        self.share_height()
 
     @property
     def _shown_rows(self) -> list[TimeRow]:
         return [row for row in self.rows if row.plot.isVisible()]
 
-    def _share_height(self) -> None:
+    def _show_only(self, rows: Sequence[TimeRow]) -> None:
+        """A hidden plot leaves the layout, where it would still take its height and a gap."""
+        for index, row in enumerate(self.rows):
+            if (row in rows) != row.plot.isVisible():
+                if row in rows:
+                    self.ci.layout.addItem(row.plot, index, 0)
+                else:
+                    self.ci.layout.removeItem(row.plot)
+                row.plot.setVisible(row in rows)
+
+    def share_height(self) -> None:
         """Qt's stretch factors would count the time axis as part of the last plot."""
-        rows, line = self._shown_rows, QFontMetrics(scaled_font(1)).height()
+        line = QFontMetrics(scaled_font(1)).height()
         time_axis = round(_TIME_AXIS_LINES * line)
-        fixed = [0 if row.stretch else round(row.lines * line) for row in rows]
-        spare = self.height() - sum(fixed) - time_axis - _GAP_PIXELS * (len(rows) + 2)
-        for row, height in zip(rows, fixed, strict=True):
-            height += max(spare, 0) * row.stretch // max(1, sum(each.stretch for each in rows))
+
+        def spare_beside(rows: Sequence[TimeRow]) -> int:
+            fixed = sum(row.fixed_height(line) for row in rows)
+            return int(self.height()) - fixed - time_axis - _GAP_PIXELS * (len(rows) + 2)
+
+        rows = [row for row in self.rows if row.is_wanted]
+        for optional in self.optional_rows:
+            if optional in rows and spare_beside(rows) < _FEWEST_SPARE_LINES * line:
+                rows.remove(optional)
+        self._show_only(rows)
+        spare, stretches = max(spare_beside(rows), 0), max(1, sum(row.stretch for row in rows))
+        for row in rows:
+            height = row.fixed_height(line) + spare * row.stretch // stretches
             if row.ticks:
                 set_ticks(row.plot, "left", row.ticks[:: math.ceil(len(row.ticks) * line / max(height, line))])
             row.plot.showAxis("bottom", row is rows[-1])

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSlider, QToolTip
 
 from msid_gui.model.scales import with_nearer_end_at
-from msid_gui.model.strips import MARK_SIGNS, Lanes, Said
+from msid_gui.model.strips import MARK_SIGNS, Said, TrackLanes
 from msid_gui.theme import Theme, faded
 from msid_gui.views.parts import scaled_font, tooltip
 
@@ -30,9 +30,9 @@ class Track(QSlider):
     def __init__(self, theme: Theme) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._theme = theme
-        self.lanes: Lanes = {}
+        self.lanes: TrackLanes = {}
         """Each method's answer at each position, or none while they are being tried. Without lanes it is plain."""
-        self._offered: Lanes = {}
+        self._offered: TrackLanes = {}
         self._is_plain = False
         theme.changed.connect(self.update)
 
@@ -41,7 +41,7 @@ class Track(QSlider):
         self._is_plain = is_plain
         self.show_lanes(self._offered)
 
-    def show_lanes(self, lanes: Lanes) -> None:
+    def show_lanes(self, lanes: TrackLanes) -> None:
         self._offered = lanes
         lanes = {} if self._is_plain else lanes
         if lanes != self.lanes:

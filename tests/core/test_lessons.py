@@ -8,7 +8,7 @@ from msid_core import FileError, identify
 from msid_core.corpus import published
 from msid_core.explain.capping import capped_frame
 from msid_core.methods.paper import equations
-from msid_gui.model.claims import Scene, holds
+from msid_gui.model.claims import OnScreen, holds
 from msid_gui.model.lessons import read_lesson, read_lessons
 from msid_gui.places import DEMO_BANK, DEMO_SENTENCES, LESSONS
 from tests.sounds import demo_mix
@@ -21,8 +21,8 @@ def test_what_each_lesson_promises_happens_with_a_decibel_to_spare(lesson, demo_
     def observed(setup, claims, nudge_db):
         mixed = replace(setup.recipe, tmr_db=setup.recipe.tmr_db + nudge_db).make()
         result = identify(mixed.recording, demo_bank, setup.parameters)
-        scene = Scene(result, setup.recipe.talkers, mixed, lesson.frame_seconds)
-        return tuple(claim for claim in claims if holds(claim, scene))
+        shown = OnScreen(result, setup.recipe.talkers, mixed, lesson.frame_seconds)
+        return tuple(claim for claim in claims if holds(claim, shown))
 
     assert lesson.before
     for nudge_db in (-1, 0, 1):

@@ -62,7 +62,18 @@ def test_only_those_who_matter_have_a_colour(app):
     assert colours() == {rgba(NEUTRAL), *(rgba(palette[name]) for name in DEMO.talkers)}
     other = next(each.speaker for each in app.scoring.result.candidates if each.speaker not in DEMO.talkers)
     app.models.focus.choose_speaker(other)
-    assert colours() == {rgba(palette[other])} and len({palette[name] for name in (other, *DEMO.talkers, None)}) == 4
+    expected = {rgba(palette[name]) for name in (other, *DEMO.talkers, None)}
+    assert colours() == expected and len(expected) == 4
+    assert [text for text, _ in app.pages.inspect.bar.key.entries][-3:] == [other, "someone else", "not credible"]
+
+
+def test_the_rows_around_the_cochleogram_give_way_in_a_short_view(app):
+    view = app.pages.page("mixture")
+    app.window.resize(1024, 640)
+    app.command("Frame inspector").qtbot.wait(10)
+    assert not view.parts["waveform"].plot.isVisible() and view.frequency.plot.vb.height() > 90
+    app.command("Frame inspector").qtbot.wait(10)
+    assert all(row.plot.isVisible() for row in view.rows)
 
 
 def test_the_pointer_reads_the_cochleogram_and_silence_is_blank(launch, tmp_path):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QTextDocument
 from msid_core import Parameters
 from msid_gui.model import notices
 from msid_gui.model.notices import Notice
-from msid_gui.present.words import typeset
+from msid_gui.present.lesson_text import typeset
 from msid_gui.views.track import Track
 from tests.sounds import TALKERS
 
@@ -28,7 +28,7 @@ def test_a_clicker_steps_through_every_lesson_and_each_picture_is_large(app):
     for index, lesson in enumerate(lessons.lessons):
         assert lessons.index == index and app.explained().window.size().toTuple() == (1008, 720)
         assert page.picture.width() * page.picture.height() >= 0.4 * 1024 * 768, lesson.title
-        assert page.words.document().defaultFont().pointSizeF() >= 1.5 * usual_type, lesson.title
+        assert page.text.document().defaultFont().pointSizeF() >= 1.5 * usual_type, lesson.title
         sliders = [track for track in app.window.findChildren(Track) if track.isVisible()]
         assert len(sliders) == len(set(lesson.sliders) - {"method"}) <= 1
         if lesson.has_change:
@@ -51,6 +51,9 @@ def test_the_cap_lesson_crosses_the_masked_channels_beside_the_true_talker(app):
     assert view.leaders[0] not in app.scoring.truth and not len(view.crosses.data)
     app.press("Show me").explained()
     assert view.leaders[0] == app.scoring.truth[0] and len(view.crosses.data) > 10
+    # The highest crosses lie in the masker's band, which is shaded down to the axis.
+    cross = app.point_in(view, view.plots[0], view.crosses.data["x"][-3], view.plots[0].vb.viewRange()[1][0] + 1)
+    assert view.grab().toImage().pixelColor(cross).lightness() < 245
 
 
 def test_in_full_screen_the_badge_and_the_choice_of_method_stay(app):
@@ -74,7 +77,7 @@ def test_a_lesson_takes_markdown_and_an_existing_mixture_with_its_bank(app, mixt
     title, bank = app.source.title, app.scoring.bank.path
     page = app.reply(folder=folder).command("Open lessons from a folder…").finish_jobs().explained().pages.present
     assert (app.source.recording.path.name, app.scoring.bank.path.name) == ("both.wav", "class")
-    document = page.words.document()
+    document = page.text.document()
     assert document.find("Bold", 0, QTextDocument.FindFlag.FindCaseSensitively).charFormat().font().bold()
     assert document.toPlainText().startswith("Bold <b>plain</b>") and "\\nonsense" in document.toPlainText()
     assert document.toHtml().count("<img") == 1 and page.claims.text() == "✓ Stage two is right"

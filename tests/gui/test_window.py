@@ -180,11 +180,11 @@ def test_a_channel_can_be_chosen(launch, tmp_path):
 def test_a_long_recording_gets_a_timeline_and_a_selection_an_answer(launch, tmp_path):
     samples, spans = conversation(4)
     app = launch(write(tmp_path / "long.wav", samples), DEMO_BANK).finish_jobs()
-    assert app.headline == "Who spoke when"
+    assert app.pages.conversation.isVisible()
     assert {"Alder", "Hazel"} <= {turn.speaker for turn in app.models.editor.lanes}
     app.source.select(tuple(spans["Hazel"]))
-    assert app.settle().headline == "Hazel alone"
-    app.command("Zoom in")
+    assert app.key(Qt.Key.Key_I).headline == "Hazel alone"
+    app.key(Qt.Key.Key_I).command("Zoom in")
     assert np.diff(app.models.focus.visible) == pytest.approx(len(samples) / RATE / 2)
 
 
@@ -197,7 +197,7 @@ def test_the_explanations_follow_the_choice_and_the_sliders(app, tmp_path):
     caption = app.pages.page("evidence").lead_caption
     app.until(lambda: f"scores {best.log_likelihood - second.log_likelihood:,.1f} less" in caption.toPlainText())
 
-    inspector = app.pages.page("inspector")
+    inspector = app.explained().pages.page("inspector")
     app.models.focus.point_at(app.scoring.result.frames.times[50])
     np.testing.assert_array_equal(
         inspector.frame.yData, app.scoring.result.evidence.features[50, app.scoring.result.frames.band.channels]
@@ -206,9 +206,7 @@ def test_the_explanations_follow_the_choice_and_the_sliders(app, tmp_path):
     app.until(lambda: len(inspector.capped.data) > 20)
 
     app.command("Clear the selection").command("Mixture").qtbot.keyClick(app.rankings.candidates, Qt.Key.Key_Down)
-    assert (app.pages.page("mixture").ribbon.image[0, :, 3] > 0).sum() == app.scoring.result.candidates[
-        0
-    ].credible_frames
+    assert (app.pages.page("mixture").tint.image[0, :, 3] > 0).sum() == app.scoring.result.candidates[0].credible_frames
 
     app.press("Reset").command("Who owns what")
     owners = app.pages.page("ownership")

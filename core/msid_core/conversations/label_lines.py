@@ -29,7 +29,7 @@ _ORTHOGRAPHY_FIELD = 5  # Counting from 0. The start and the duration precede it
 _FIELDS_AFTER_NAME = 2  # The confidence and the signal lookahead time.
 
 
-class Line(NamedTuple):
+class LabelLine(NamedTuple):
     number: int
     text: str
 
@@ -42,17 +42,17 @@ class RttmRecording(NamedTuple):
     unscored: list[Span]
 
 
-def content_lines(text: str) -> list[Line]:
+def content_lines(text: str) -> list[LabelLine]:
     # Files that were joined end to end keep their byte order marks.
     lines = (line.removeprefix("\ufeff") for line in text.split("\n"))
-    return [Line(number, line) for number, line in enumerate(lines, 1) if not _SKIPPED_LINE.match(line)]
+    return [LabelLine(number, line) for number, line in enumerate(lines, 1) if not _SKIPPED_LINE.match(line)]
 
 
-def is_rttm(lines: Iterable[Line]) -> bool:
+def is_rttm(lines: Iterable[LabelLine]) -> bool:
     return any(_RTTM_LINE.match(line.text) for line in lines)
 
 
-def read_audacity(lines: Iterable[Line], names: Collection[str]) -> WrittenLabels:
+def read_audacity(lines: Iterable[LabelLine], names: Collection[str]) -> WrittenLabels:
     rows = []
     for line in lines:
         if not (row := _AUDACITY_LINE.match(line.text)):
@@ -75,7 +75,7 @@ def _unquoted(cell: str) -> str:
     return quoted[1].replace('""', '"') if quoted else cell
 
 
-def read_rttm(lines: Iterable[Line], names: Collection[str]) -> dict[str, RttmRecording]:
+def read_rttm(lines: Iterable[LabelLine], names: Collection[str]) -> dict[str, RttmRecording]:
     """By the recording's id."""
     recordings: dict[str, RttmRecording] = {}
     name_of_field = {field: name for name, field in rttm_fields(names).items()}
@@ -132,7 +132,7 @@ def _rttm_name(fields: Sequence[str], names: Collection[str]) -> str:
     return "<NA>" if is_empty else one_spelling(" ".join(words))
 
 
-def read_uem(lines: Iterable[Line]) -> dict[str, list[Span]]:
+def read_uem(lines: Iterable[LabelLine]) -> dict[str, list[Span]]:
     """The stretches to score, by the recording's id."""
     regions: dict[str, list[Span]] = {}
     for line in lines:
@@ -154,7 +154,7 @@ def ids_of(recording: str, ids: Collection[str]) -> list[str]:
     return [file for file, stem in stems.items() if stem in meant]
 
 
-def _seconds(text: str, line: Line) -> float:
+def _seconds(text: str, line: LabelLine) -> float:
     try:
         return parse_number(text)
     except ParameterError as error:

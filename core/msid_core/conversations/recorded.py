@@ -14,7 +14,7 @@ from msid_core.methods.analysis import Analysis
 from msid_core.methods.stages import check_speakers
 from msid_core.methods.table import effective_parameters
 from msid_core.methods.training import prepare
-from msid_core.methods.turns import described, diarize, segmentation_for
+from msid_core.methods.turns import diarize, empty_timeline, segmentation_for
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import Parameters, as_parameters
 from msid_core.sound.channels import Band
@@ -77,7 +77,7 @@ def growing_timeline(
         found = diarize(bank, in_context(recording, bank.models.band, span), parameters, model)
         return found and found.within(span[0], min(span[1], recording.seconds))
 
-    empty = described(bank, parameters, model, recording.seconds)
+    empty = empty_timeline(bank, parameters, model, recording.seconds)
     voices: Diarization | None = None
     progress(0, "Finding who spoke when")
     for done, block in enumerate(map_in_background(find, spans), start=1):

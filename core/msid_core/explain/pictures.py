@@ -27,10 +27,8 @@ _HIGHEST_LOG_ODDS = 15.0
 _QUIETEST_LEVEL_DB = SILENCE_DB + 80
 """Far enough above digital silence to keep it off the colour scale, at any contrast."""
 
-TINT_ALPHA = 56
-"""Out of 255: faint enough to leave the cochleogram readable."""
 _LIT_ALPHA = 120
-"""For the frames of the one speaker who is chosen."""
+"""Out of 255: faint enough to leave the cochleogram readable."""
 
 
 def rgba(colour: str, alpha: int = 255) -> tuple[int, ...]:
@@ -49,13 +47,20 @@ def over_all_frames(frames: Frames, values: Floats | Ints, fill: float) -> Float
     return spread
 
 
-def credible_colours(stage: StageOne, palette: Palette, lit: str | None = None, *, tint: bool = False) -> Pixels:
-    """(frames, 4) RGBA: each credible frame in its speaker's colour, or only those of the speaker who is `lit`.
+def credible_colours(stage: StageOne, palette: Palette) -> Pixels:
+    """(frames, 4) RGBA: each credible frame in its speaker's colour.
 
     Speakers who aren't on show share the neutral colour. Frames that aren't credible are transparent.
     """
-    alpha = 255 if not tint else _LIT_ALPHA if lit else TINT_ALPHA
-    colours = [rgba(palette[name], alpha if lit in (None, name) else 0) for name in stage.names]
+    return _by_credible_speaker(stage, [rgba(palette[name]) for name in stage.names])
+
+
+def credible_tint(stage: StageOne, palette: Palette, lit: str) -> Pixels:
+    """(frames, 4) RGBA to lay over a cochleogram: one speaker's credible frames. Everyone's would hide it."""
+    return _by_credible_speaker(stage, [rgba(palette[name], _LIT_ALPHA * (name == lit)) for name in stage.names])
+
+
+def _by_credible_speaker(stage: StageOne, colours: list[tuple[int, ...]]) -> Pixels:
     speakers = over_all_frames(stage.frames, stage.ranking.credible_for, NOBODY).astype(int)
     pixels: Pixels = np.array([*colours, (0, 0, 0, 0)], np.uint8)[speakers]
     return pixels

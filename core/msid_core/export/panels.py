@@ -74,10 +74,10 @@ def credible_ribbon(axes: Axes, result: Identification, palette: Palette, lit: s
     """Above a cochleogram. The neutral mark is half as high, and the frames of the speaker who is `lit` are tinted."""
     span, band = frames_span(result), result.frames.band
     top = band.high + _RIBBON_CHANNELS
-    colours = pictures.credible_colours(result, palette, lit)
+    colours = pictures.credible_colours(result, palette)
     is_neutral = (colours == pictures.rgba(NEUTRAL)).all(axis=1, keepdims=True)
     layers = [(np.stack([colours * ~is_neutral, colours]), band.high + 1, top)]
-    layers += [(pictures.credible_colours(result, palette, lit, tint=True)[None], band.low, band.high)] if lit else []
+    layers += [(pictures.credible_tint(result, palette, lit)[None], band.low, band.high)] if lit else []
     for pixels, bottom, ceiling in layers:
         axes.imshow(pixels, aspect="auto", extent=(*span, bottom, ceiling), interpolation="nearest")
     axes.set_ylim(band.low, top)

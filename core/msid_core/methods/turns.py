@@ -133,7 +133,7 @@ def turns_among(bank: Bank, first: StageOne, summary: Summary, note: str | None)
     return found if parameters.overlap else found.without_overlap()
 
 
-def described(bank: Bank, parameters: Parameters, model: Path | None, seconds: float) -> Timeline:
+def empty_timeline(bank: Bank, parameters: Parameters, model: Path | None, seconds: float) -> Timeline:
     """A timeline with no turns yet, which says how they are found."""
     method, scorer = scorer_for(bank, parameters.method)
     note = None
@@ -147,4 +147,5 @@ def described(bank: Bank, parameters: Parameters, model: Path | None, seconds: f
 def labelled(bank: Bank, stretch: Stretch, parameters: Parameters, turns: list[Turn], model: Path | None) -> Timeline:
     """A stretch's turns as such a timeline."""
     stop = stretch.frames.start / FRAMES_PER_SECOND + len(stretch.samples) / stretch.rate
-    return replace(described(bank, parameters, model, stretch.recording_seconds or stop), turns=turns).crop(0, stop)
+    empty = empty_timeline(bank, parameters, model, stretch.recording_seconds or stop)
+    return replace(empty, turns=turns).crop(0, stop)

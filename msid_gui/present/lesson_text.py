@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,11 @@ _EQUATION_SCALE = 1.1
 _TYPESET_PIXELS = 64
 """Equations are set once at this size, and then scaled."""
 _MARKDOWN = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
+
+
+def load_typesetter() -> None:
+    """It takes seconds the first time, so do it on another thread before an equation is wanted."""
+    import_module("matplotlib.mathtext")
 
 
 @lru_cache(64)
@@ -62,7 +68,7 @@ def _space_out(document: QTextDocument, pixels: float) -> None:
             table.setFormat(style)
 
 
-class Words(QTextBrowser):
+class LessonText(QTextBrowser):
     def __init__(self, theme: Theme) -> None:
         super().__init__(openLinks=False)
         self._theme = theme
