@@ -8,7 +8,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from msid_core.timelines.timeline import SHORTEST_EDIT_SECONDS, Turn
-from msid_gui.conversation.scene import Scene
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.model.lanes import Lane
 from msid_gui.views.parts import Redraw, tooltip
 from msid_gui.views.time_plots import NOTCH, turn_wheel
@@ -31,7 +31,7 @@ class Hit:
 class Surface(QWidget):
     """A widget on the time axis. A subclass draws it, and says what lies at a point."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: TimelineScene) -> None:
         super().__init__()
         self.scene = scene
         self._editor = scene.editor

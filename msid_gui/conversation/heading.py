@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QWidget
 
 from msid_core.explain.words import clock
 from msid_core.methods.table import untrained_note
-from msid_gui.conversation.scene import Scene
-from msid_gui.conversation.words import who_talks
+from msid_gui.conversation.captions import who_talks
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.model.tasks import debounce
 from msid_gui.model.wording import counted
 from msid_gui.views.headline import Headline
@@ -17,7 +17,7 @@ _COUNTED_AT_ONCE = 200
 
 
 class Heading(QWidget):
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: TimelineScene) -> None:
         super().__init__()
         self._scene = scene
         self.headline = described(Headline(), "Who talks")

@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from msid_gui.conversation.drawing import PAD, write
-from msid_gui.conversation.scene import Scene
-from msid_gui.conversation.words import talk_of
+from msid_gui.conversation.captions import talk_of
+from msid_gui.conversation.painting import PAD, write
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.model.lanes import Lane
 from msid_gui.views.parts import STRETCH, bold_font, by_keyboard, described, row, text_colour_on
 
@@ -16,7 +16,9 @@ _BADGE_LINES = 1.25
 
 
 class LaneTitle(QWidget):
-    def __init__(self, parent: QWidget, scene: Scene, lane: Lane, number: int, name: Callable[[Lane], object]) -> None:
+    def __init__(
+        self, parent: QWidget, scene: TimelineScene, lane: Lane, number: int, name: Callable[[Lane], object]
+    ) -> None:
         super().__init__(parent)
         self._scene = scene
         self.lane = lane

@@ -8,11 +8,11 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen, QResizeEv
 
 from msid_core.explain.words import clock
 from msid_core.timelines.timeline import Turn
-from msid_gui.conversation.drawing import PAD, Scale, write
+from msid_gui.conversation.captions import about_turns
 from msid_gui.conversation.gestures import Hit, Surface
 from msid_gui.conversation.lane_titles import LaneTitle
-from msid_gui.conversation.scene import Scene
-from msid_gui.conversation.words import about_turns
+from msid_gui.conversation.painting import PAD, Scale, write
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.model.lanes import Lane, is_doubtful
 from msid_gui.model.reference import ReferenceModel
 from msid_gui.theme import faded
@@ -32,7 +32,7 @@ _SEARCHED_PIXELS = 10
 """On each side of the pointer, for a turn within reach."""
 
 
-class Rows(NamedTuple):
+class LaneRows(NamedTuple):
     lanes: list[QRectF]
     overlap: QRectF
     reference: QRectF
@@ -40,7 +40,7 @@ class Rows(NamedTuple):
 
 
 class Lanes(Surface):
-    def __init__(self, scene: Scene, reference: ReferenceModel, name: Callable[[Lane], object]) -> None:
+    def __init__(self, scene: TimelineScene, reference: ReferenceModel, name: Callable[[Lane], object]) -> None:
         super().__init__(scene)
         described(self, "Timeline")
         self._reference = reference
@@ -55,10 +55,10 @@ class Lanes(Surface):
         return self.scene.scale
 
     @property
-    def rows(self) -> Rows:
+    def rows(self) -> LaneRows:
         return self.rows_for(self._editor.live_places if self.scene.source.stream else len(self._editor.lanes))
 
-    def rows_for(self, count: int) -> Rows:
+    def rows_for(self, count: int) -> LaneRows:
         has_reference = bool(self._reference.lanes)
         lanes = [_LIVE_LANE_LINES if self.scene.source.stream else _LANE_LINES] * count
         lower = _THIN_ROW_LINES * bool(count), _REFERENCE_LINES * has_reference, _THIN_ROW_LINES * has_reference
@@ -66,7 +66,7 @@ class Lanes(Surface):
         for lines in (*lanes, *lower):
             boxes.append(QRectF(0, top, self.width(), height := round(lines * self.fontMetrics().height())))
             top += height
-        return Rows(boxes[:count], *boxes[count:])
+        return LaneRows(boxes[:count], *boxes[count:])
 
     def _lay_out(self) -> None:
         self.update()
@@ -171,7 +171,7 @@ class Lanes(Surface):
             painter.setPen(QPen(QColor(colours.accent), 2, j=Qt.PenJoinStyle.MiterJoin))
             painter.drawRect(scale.box(preview.start, preview.stop, row))
 
-    def _draw_reference(self, painter: QPainter, scale: Scale, rows: Rows) -> None:
+    def _draw_reference(self, painter: QPainter, scale: Scale, rows: LaneRows) -> None:
         lanes, whole = self._reference.lanes, _inset(rows.reference)
         for index, lane in enumerate(lanes):
             height = whole.height() / len(lanes)

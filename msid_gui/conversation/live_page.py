@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from msid_gui.conversation.lanes import Lanes
 from msid_gui.conversation.navigation import Ruler
-from msid_gui.conversation.scene import Scene
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.conversation.sound import SoundView
-from msid_gui.conversation.tiles import Tiles
+from msid_gui.conversation.tiles import NameTiles
 from msid_gui.model.app_models import AppModels
 from msid_gui.theme import Theme
 from msid_gui.views.meter import CaptureBar
@@ -24,8 +24,8 @@ class LivePage(QWidget):
         self, models: AppModels, theme: Theme, name_voice: Callable[[], object], enrol: Callable[[], object]
     ) -> None:
         super().__init__()
-        scene = Scene.of(models, theme, self)
-        self.tiles = Tiles(scene, name_voice, enrol)
+        scene = TimelineScene.of(models, theme, self)
+        self.tiles = NameTiles(scene, name_voice, enrol)
         self.ruler = Ruler(scene)
         self.lanes = Lanes(scene, models.reference, lambda lane: name_voice())
         self.lanes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

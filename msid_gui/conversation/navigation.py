@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from msid_core.explain.words import clock
-from msid_gui.conversation.drawing import PAD, Scale, write
-from msid_gui.conversation.scene import Scene
+from msid_gui.conversation.painting import PAD, Scale, write
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.theme import faded
 from msid_gui.views.parts import Redraw, described
 from msid_gui.views.time_plots import clock_to
@@ -20,7 +20,7 @@ _NARROWEST_VIEW_PIXELS = 4
 
 
 class _Strip(QWidget):
-    def __init__(self, scene: Scene, lines: float) -> None:
+    def __init__(self, scene: TimelineScene, lines: float) -> None:
         super().__init__()
         self._scene = scene
         self._lines = lines
@@ -31,7 +31,7 @@ class _Strip(QWidget):
 
 
 class Ruler(_Strip):
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: TimelineScene) -> None:
         super().__init__(scene, 1.35)
         Redraw(self, self.update, scene.focus.visible_changed, scene.playback.moved, scene.source.grew)
 
@@ -55,7 +55,7 @@ class Ruler(_Strip):
 
 
 class Overview(_Strip):
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: TimelineScene) -> None:
         super().__init__(scene, 1.9)
         described(self, "Overview", "The whole recording. Click or drag to look at another part.")
         self._picture = QPixmap()

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
-from msid_gui.conversation.bars import ChoiceBar, ReferenceBar
+from msid_gui.conversation.footers import ChoiceBar, ReferenceBar
 from msid_gui.conversation.heading import Heading
-from msid_gui.conversation.scene import Scene
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.conversation.stack import TimelineView
 from msid_gui.conversation.talk_table import TalkTable
 from msid_gui.model.app_models import AppModels
@@ -37,7 +37,7 @@ class ConversationPage(QWidget):
         super().__init__()
         self._layouts = models.layouts
         self._tools = {action.iconText(): action for action in tools}
-        scene = Scene.of(models, theme, self)
+        scene = TimelineScene.of(models, theme, self)
         self.heading = Heading(scene)
         self.timeline = TimelineView(scene, models.reference, name_voice)
         self.choice = ChoiceBar(scene, models.explanations, hear_talker)

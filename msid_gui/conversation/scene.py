@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QStyle, QWidget
 
-from msid_gui.conversation.drawing import Scale
+from msid_gui.conversation.painting import Scale
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.focus import Focus
 from msid_gui.model.playback import Playback
@@ -26,7 +26,7 @@ _LIVE_TITLES_LINES = 11.5
 
 
 @dataclass(frozen=True)
-class Scene:
+class TimelineScene:
     source: SourceModel
     focus: Focus
     playback: Playback
@@ -38,7 +38,7 @@ class Scene:
     """Each of the widgets spans its width."""
 
     @classmethod
-    def of(cls, models: AppModels, theme: Theme, page: QWidget) -> Scene:
+    def of(cls, models: AppModels, theme: Theme, page: QWidget) -> TimelineScene:
         return cls(
             models.source, models.focus, models.playback, models.scoring, models.timeline, models.editor, theme, page
         )

@@ -13,9 +13,9 @@ from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Recent
 from msid_core.timelines.spans import Span
 from msid_gui.conversation import sound_images
-from msid_gui.conversation.drawing import PAD, RIGHT, Scale, write
 from msid_gui.conversation.gestures import Hit, Surface
-from msid_gui.conversation.scene import Scene
+from msid_gui.conversation.painting import PAD, RIGHT, Scale, write
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.model.credible_trail import CredibleTrail
 from msid_gui.theme import faded
 from msid_gui.views import pixels
@@ -33,7 +33,7 @@ _LEVEL_INERTIA = 0.95
 _HANDLE_PIXELS = 7
 
 
-class Rows(NamedTuple):
+class SoundRows(NamedTuple):
     wave: QRectF
     ribbon: QRectF
     cochleogram: QRectF
@@ -46,7 +46,7 @@ class _Images(NamedTuple):
 
 
 class SoundView(Surface):
-    def __init__(self, scene: Scene, *, has_waveform: bool) -> None:
+    def __init__(self, scene: TimelineScene, *, has_waveform: bool) -> None:
         super().__init__(scene)
         described(self, "Waveform and cochleogram" if has_waveform else "Cochleogram")
         self._has_waveform = has_waveform
@@ -67,10 +67,10 @@ class SoundView(Surface):
         return self.scene.source.stream or self.scene.source.recording
 
     @property
-    def rows(self) -> Rows:
+    def rows(self) -> SoundRows:
         wave = QRectF(0, 0, self.width(), round(_WAVE_SHARE * self.height()) * self._has_waveform)
         ribbon = QRectF(0, wave.bottom(), self.width(), round(_RIBBON_LINES * self.fontMetrics().height()))
-        return Rows(wave, ribbon, QRectF(0, ribbon.bottom(), self.width(), self.height() - ribbon.bottom()))
+        return SoundRows(wave, ribbon, QRectF(0, ribbon.bottom(), self.width(), self.height() - ribbon.bottom()))
 
     def hit(self, point: QPointF) -> Hit:
         """Only the chosen turn shows here, and only its edges can be taken hold of."""
@@ -106,7 +106,7 @@ class SoundView(Surface):
         if stage:
             self._trail.add(stage)
         colours = self._trail.colours(scene.timeline.value, scene.scoring.palette, NEUTRAL)
-        self._ribbon = sound_images.ribbon(colours)
+        self._ribbon = sound_images.ribbon_image(colours)
         self.update()
 
     def _gauge(self, sound: Recording | Recent) -> None:
@@ -120,7 +120,7 @@ class SoundView(Surface):
         self._level = level
         self._tallest = sound_images.tallest_sample(sound.outline) if self._has_waveform else 0
 
-    def _images_of(self, sound: Recording | Recent, scale: Scale, rows: Rows) -> _Images | None:
+    def _images_of(self, sound: Recording | Recent, scale: Scale, rows: SoundRows) -> _Images | None:
         """Kept while only the cursor, the selection or the turns change."""
         colours, range_db = self.scene.theme.colours, self.scene.focus.range_db
         if self._drawn_for != (state := (sound, len(sound.outline), scale, rows, colours, range_db)):
@@ -186,7 +186,7 @@ class SoundView(Surface):
             painter.fillRect(QRectF(x - 1, 0, 2, self.height()), faded(colours.accent, 220))
             painter.drawRoundedRect(QRectF(x - _HANDLE_PIXELS / 2, 0, _HANDLE_PIXELS, length), 3, 3)
 
-    def _draw_titles(self, painter: QPainter, scale: Scale, rows: Rows, band: Band) -> None:
+    def _draw_titles(self, painter: QPainter, scale: Scale, rows: SoundRows, band: Band) -> None:
         colours, line = self.scene.theme.colours, self.fontMetrics().height()
         painter.fillRect(QRectF(scale.left - 1, 0, 1, self.height()), QColor(colours.line))
         for title, row in zip(("Waveform", "Credible frames", "Cochleogram"), rows, strict=True):

@@ -14,7 +14,7 @@ from msid_core.sound.frame_store import FrameStore
 from msid_core.sound.recording import Recording
 from msid_core.sound.stream import Recent
 from msid_core.timelines.spans import Span
-from msid_gui.conversation.drawing import Scale
+from msid_gui.conversation.painting import Scale
 
 _SHADES = 256
 _GAUGED_FRAMES = 5000
@@ -75,7 +75,7 @@ def shaded(brightness: Floats, ground: str, ink: str) -> QImage:
     return _indexed(levels, (0xFF000000 | red << 16 | green << 8 | blue).tolist())
 
 
-def ribbon(colours: pictures.Pixels) -> QImage:
+def ribbon_image(colours: pictures.Pixels) -> QImage:
     """From (frames, 4) RGBA."""
     return QImage(colours.tobytes(), len(colours), 1, QImage.Format.Format_RGBA8888).copy()
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QWidget
 
 from msid_gui.conversation.lanes import Lanes
 from msid_gui.conversation.navigation import Overview, Ruler
-from msid_gui.conversation.scene import Scene
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.conversation.sound import SoundView
 from msid_gui.model.lanes import Lane
 from msid_gui.model.reference import ReferenceModel
@@ -22,7 +22,7 @@ _MOST_LANES_SHARE = 0.55
 
 
 class TimelineView(QWidget):
-    def __init__(self, scene: Scene, reference: ReferenceModel, name: Callable[[Lane], object]) -> None:
+    def __init__(self, scene: TimelineScene, reference: ReferenceModel, name: Callable[[Lane], object]) -> None:
         super().__init__()
         self._scene = scene
         self._reference = reference

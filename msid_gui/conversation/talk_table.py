@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTreeWidgetItem, Q
 
 from msid_core.explain.words import clock
 from msid_core.timelines.statistics import talker_statistics
-from msid_gui.conversation.drawing import LEFT, RIGHT
+from msid_gui.conversation.painting import LEFT, RIGHT
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.tasks import debounce
 from msid_gui.model.timeline import TimelineModel

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from msid_gui.conversation.scene import Scene
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.model.lanes import is_doubtful
 from msid_gui.theme import faded
 from msid_gui.views.parts import Redraw, described, scaled_font, text_colour_on
@@ -35,8 +35,8 @@ class Tile(NamedTuple):
     action: Callable[[], object] | None = None
 
 
-class Tiles(QWidget):
-    def __init__(self, scene: Scene, name_voice: Callable[[], object], enrol: Callable[[], object]) -> None:
+class NameTiles(QWidget):
+    def __init__(self, scene: TimelineScene, name_voice: Callable[[], object], enrol: Callable[[], object]) -> None:
         super().__init__()
         described(self, "Speaking now")
         self.setToolTip("")

@@ -15,7 +15,7 @@ from msid_core.explain.words import clock
 from msid_core.names import clean_name
 from msid_core.networks.download import WITHOUT_MODEL
 from msid_core.timelines.spans import intersection, total
-from msid_gui.conversation.drawing import Scale
+from msid_gui.conversation.painting import Scale
 from msid_gui.flows.name_fields import BankChoice, NameField
 from msid_gui.model.discovery import VoiceSearch
 from msid_gui.model.lanes import span_array

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
 
 from msid_core.sound.channels import FRAMES_PER_SECOND
-from msid_gui.conversation.drawing import PAD
-from msid_gui.conversation.scene import Scene
-from msid_gui.conversation.words import about_turns, from_to
+from msid_gui.conversation.captions import about_turns, from_to
+from msid_gui.conversation.painting import PAD
+from msid_gui.conversation.scene import TimelineScene
 from msid_gui.model.derived import Explanations
 from msid_gui.model.reference import ReferenceModel
 from msid_gui.views.parts import Line, Redraw, by_keyboard, described, menu_text, row, swatch, tooltip
@@ -21,7 +21,7 @@ _NAME_CHARACTERS = 16
 class ChoiceBar(QWidget):
     """On an overlap that was stepped to, it offers each of the two talkers alone."""
 
-    def __init__(self, scene: Scene, explanations: Explanations, hear: Callable[[int], object]) -> None:
+    def __init__(self, scene: TimelineScene, explanations: Explanations, hear: Callable[[int], object]) -> None:
         super().__init__()
         self._scene = scene
         self._shares = explanations.shares
