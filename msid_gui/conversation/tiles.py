@@ -87,8 +87,8 @@ class NameTiles(QWidget):
             for box in boxes[len(self.tiles) :]:
                 painter.drawRoundedRect(box, _RADIUS, _RADIUS)
             for tile, box in zip(self.tiles, boxes, strict=False):
-                own_scale = min(scale, _largest_scale([tile.label], box)) if tile.action else scale
-                self._draw_tile(painter, tile, box, own_scale)
+                label, own_scale = _fitted(tile.label, box, scale) if tile.action else (tile.label, scale)
+                self._draw_tile(painter, tile._replace(label=label), box, own_scale)
 
     def _draw_tile(self, painter: QPainter, tile: Tile, box: QRectF, scale: float) -> None:
         colours, line = self._scene.theme.colours, self.fontMetrics().height()
@@ -104,8 +104,9 @@ class NameTiles(QWidget):
         )
         painter.setPen(ink)
         painter.setFont(scaled_font(scale, bold=True))
-        text = painter.fontMetrics().elidedText(tile.label, Qt.TextElideMode.ElideRight, int(box.width()) - 2 * _GAP)
-        name = QRectF(box.left(), 0, box.width(), painter.fontMetrics().height())
+        metrics, room = painter.fontMetrics(), int(box.width()) - 2 * _GAP
+        text = "\n".join(metrics.elidedText(part, Qt.TextElideMode.ElideRight, room) for part in tile.label.split("\n"))
+        name = QRectF(box.left(), 0, box.width(), metrics.size(0, text).height())
         name.moveCenter(box.center())
         painter.drawText(name, Qt.AlignmentFlag.AlignCenter, text)
         below = QRectF(box.left(), (name.bottom() + box.bottom() - line) / 2 - 2, box.width(), line)
@@ -131,10 +132,17 @@ class NameTiles(QWidget):
             action()
 
 
-def _largest_scale(labels: list[str], box: QRectF) -> float:
-    def fits(scale: float) -> bool:
-        metrics = QFontMetrics(scaled_font(scale, bold=True))
-        widest = max(map(metrics.horizontalAdvance, labels), default=0)
-        return widest <= box.width() - 3 * _GAP and metrics.height() <= _NAME_SHARE * box.height()
+def _fits(label: str, box: QRectF, scale: float) -> bool:
+    size = QFontMetrics(scaled_font(scale, bold=True)).size(0, label)
+    return size.width() <= box.width() - 3 * _GAP and size.height() <= _NAME_SHARE * box.height()
 
-    return next(filter(fits, _SCALES), _SCALES[-1])
+
+def _largest_scale(labels: list[str], box: QRectF) -> float:
+    return next((scale for scale in _SCALES if all(_fits(label, box, scale) for label in labels)), _SCALES[-1])
+
+
+def _fitted(label: str, box: QRectF, largest: float) -> tuple[str, float]:
+    """The text and its scale: on one line, or with a word to a line if the type can then be larger."""
+    texts = label, label.replace(" ", "\n")
+    choices = ((text, scale) for scale in (*_SCALES, 1) if scale <= largest for text in texts)
+    return next(((text, scale) for text, scale in choices if _fits(text, box, scale)), (label, 1))

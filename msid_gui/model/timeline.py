@@ -163,16 +163,21 @@ class TimelineModel(QObject):
 
     def update(self, delay_ms: int = 0) -> None:
         """Analyse the recording again. The turns on screen stay until the new ones are whole."""
+        was_current = self.is_current
+        self._restart(delay_ms)
+        if self.is_conversation and was_current != self.is_current:
+            self.changed.emit()
+
+    def _restart(self, delay_ms: int = 0) -> None:
+        """It announces nothing, since `value` may still be another recording's."""
         self._job.abandon()
         self.worker.abandon_all()
         self._timer.stop()
-        was_current, self.is_current = self.is_current, self._scoring.inputs is None
+        self.is_current = self._scoring.inputs is None
         # A clip's turns come with its answer, unless that is for a selection.
         needs_job = self.is_conversation or self._source.selection
         if needs_job and not (self.is_current or self._source.is_partly_loaded):
             self._timer.start(delay_ms)
-        if self.is_conversation and was_current != self.is_current:
-            self.changed.emit()
 
     def _step_back(self, title: str) -> Step:
         earlier = self.annotations.edits
@@ -235,7 +240,7 @@ class TimelineModel(QObject):
             self._start_over()
 
     def _start_over(self) -> None:
-        self.update()
+        self._restart()
         self._show(Timeline(complete=self.is_current))
 
     def _follow_result(self) -> None:

@@ -231,6 +231,12 @@ def test_matching_keeps_members_and_tells_unknown_voices_apart():
     ]
 
 
+def test_two_unknown_voices_at_once_are_an_overlap_once_they_are_matched():
+    reference = Timeline([Turn("Xi", 0, 4), Turn("Yo", 3, 6)])
+    found = Timeline([Turn(None, 0, 4, voice=1), Turn(None, 3, 6, voice=2)])
+    assert compare_timelines(found, reference, ["Ann"], match=True).overlap_f1 == 100
+
+
 def test_strangers_are_one_voice_and_the_differences_say_where():
     reference = Timeline([Turn("ann", 0, 4), Turn("Xi", 4, 6), Turn("Yo", 5, 8)])
     found = Timeline([Turn("Ann", 1, 3), Turn("Bob", 3, 4), Turn(None, 4, 9)])

@@ -93,6 +93,13 @@ def test_nothing_moves_when_turns_are_chosen_or_a_lane_is_emptied(app, talk):
     assert not app.pages.answer.others.isVisible()
 
 
+def test_the_next_recording_has_no_lanes_left_from_the_last(app, tmp_path):
+    hiss = np.random.default_rng(0).normal(0, 1e-4, 11 * RATE)
+    app.window.flows.files.open(write(tmp_path / "hiss.wav", hiss))
+    with_turns(app, [Turn(None, 1, 5, voice=1)])
+    assert not {"Alder", "Hazel"} & {lane.label for lane in app.models.editor.lanes}
+
+
 @pytest.mark.parametrize("count", [4, 200])
 def test_doubtful_turns_are_marked_however_narrow(app, count):
     each = 16 / count

@@ -108,7 +108,9 @@ def compare_timelines(
         reference_seconds += talkers * (stop - start)
         for kind, count in counts.items():
             errors[kind] += count * (stop - start)
-    true, claimed = (_in_frames(_scored(each.overlap(), reference)) for each in (reference, found))
+    # Matching tells the unknown voices apart, so two of them at once are an overlap.
+    sides = (each.with_voices_named() if match else each for each in (reference, found))
+    true, claimed = (_in_frames(_scored(each.overlap(), reference)) for each in sides)
     overlaps = total(true), total(claimed), total(intersection(true, claimed))
     return TimelineScore(reference_seconds, errors["missed"], errors["false"], errors["misnamed"], *overlaps, match)
 
