@@ -52,7 +52,7 @@ def launch(path: Path | None = None, bank: Path | None = None) -> Window:
 
 
 def _return_freed_memory_during_jobs(window: Window) -> None:
-    """glibc keeps what each thread has freed, which adds up to hundreds of megabytes over a long recording."""
+    """glibc keeps what each thread has freed, which adds over 100 MB to the peak for an hour's recording."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         timer = QTimer(window, interval=_TRIM_MS)
         timer.timeout.connect(lambda: trim(0) if window.models.jobs.tasks else None)
