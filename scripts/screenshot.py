@@ -64,6 +64,8 @@ def take_pictures(screen: Screen) -> None:
 
     window.flows.files.open(write_conversation())
     screen.wait(lambda: screen.models.layouts.current == "conversation")
+    screen.wait(lambda: screen.models.is_settled and not screen.models.jobs.tasks)
+    screen.models.notices.dismiss("demo")
     save(screen, "tutorial/conversation.png", pages)
     lessons = screen.models.lessons
     lessons.open()

@@ -10,7 +10,7 @@ from msid_gui.model.claims import OnScreen
 from msid_gui.model.lesson_model import LessonModel
 from msid_gui.model.scoring import ScoringModel
 from msid_gui.theme import Theme
-from msid_gui.views.parts import Redraw, described
+from msid_gui.views.parts import Redraw, described, line_height
 from msid_gui.views.plots import Picture, Plots, set_ticks, short
 
 _RIVALS = 3
@@ -52,7 +52,7 @@ class CapView(Plots):
 
     def restyle(self) -> None:
         super().restyle()
-        line = self.fontMetrics().height()
+        line = line_height()
         self._posterior.setFixedHeight((_RIVALS + 2.3) * line)
         for plot in self.plots:
             plot.getAxis("left").setWidth(4 * line)
@@ -69,7 +69,7 @@ class CapView(Plots):
             self._draw_posteriors(shown, shown.frame)
 
     def _draw_spectrum(self, shown: OnScreen, target: int, index: int) -> None:
-        colours, band, line = self.theme.colours, shown.result.frames.band, self.fontMetrics().height()
+        colours, band, line = self.theme.colours, shown.result.frames.band, line_height()
         frame, x = capped_frame(shown.result, target, index), np.arange(band.low, band.high) + 0.5
         own, other = self._scoring.palette.telling_apart([shown.truth[0], shown.truth[-1]])
         self._model.setData(x, frame.means, pen=pg.mkPen(own, width=line / 5), antialias=True)

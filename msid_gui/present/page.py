@@ -16,7 +16,7 @@ from msid_gui.tabs import TABS, frame_inspector
 from msid_gui.theme import Theme
 from msid_gui.views.answer import AnswerView
 from msid_gui.views.mixture import MixtureView
-from msid_gui.views.parts import Redraw, column, holder, label, row
+from msid_gui.views.parts import Redraw, column, holder, label, line_height, row
 from msid_gui.views.picture_bar import FrameKey
 from msid_gui.views.rankings import Rankings
 
@@ -106,7 +106,7 @@ class PresentPage(QWidget):
         lists = [name for name in _RANKINGS if name in lesson.panels and name != lesson.view]
         self.rankings.show_lists(lists)
         self.rankings.setVisible(bool(lists))
-        self.rankings.setFixedHeight(round(len(lists) * (_RANKING_ROWS + 2.4) * self.fontMetrics().height()))
+        self.rankings.setFixedHeight(round(len(lists) * (_RANKING_ROWS + 2.4) * line_height()))
         self._right.setVisible(bool(lesson.view or lesson.has_sound))
         self._share_width()
         steps = [f"**Try:** {lesson.action}", f"**Watch:** {lesson.watch}"] if lesson.action else []

@@ -5,7 +5,7 @@ from msid_core.corpus.scores import ALL, tmr_label
 from msid_core.explain.palette import COLOURS
 from msid_core.parameters import format_number
 from msid_gui.theme import Theme
-from msid_gui.views.parts import Redraw, described
+from msid_gui.views.parts import Redraw, described, line_height
 from msid_gui.views.plots import Plots, set_ticks
 
 _SYMBOLS = {"o": "●", "s": "■", "t1": "▲"}
@@ -27,7 +27,7 @@ class ResultsView(Plots):
         Redraw(self, self._draw, theme.changed, self._plot.vb.sigResized)
 
     def _draw(self) -> None:
-        line, key = self.fontMetrics().height(), []
+        line, key = line_height(), []
         self._plot.getAxis("left").setWidth(3.2 * line)
         for curve, title, colour, symbol in zip(self.curves, TABLES, COLOURS, _SYMBOLS, strict=False):
             curve.setPen(colour, width=line / 6)

@@ -1,11 +1,9 @@
 """The colour scale beside a cochleogram."""
 
-from PySide6.QtGui import QFontMetrics
-
 from msid_core.parameters import format_number
 from msid_gui.model.focus import Focus
 from msid_gui.views import pixels
-from msid_gui.views.parts import Redraw, scaled_font
+from msid_gui.views.parts import Redraw, line_height
 from msid_gui.views.plots import set_ticks
 from msid_gui.views.time_plots import TimePlots, TimeRow
 
@@ -27,7 +25,7 @@ class LevelScale:
         Redraw(plots, self._draw, focus.contrast_changed)
 
     def restyle(self) -> None:
-        line = QFontMetrics(scaled_font(1)).height()
+        line = line_height()
         self._plot.setFixedWidth(3.9 * line)
         self._plot.getAxis("right").setWidth(3.3 * line)
         self._plots.style_axis(self._plot.getAxis("right"), "dB re speech")

@@ -19,7 +19,7 @@ from msid_gui.model.playback import Playback
 from msid_gui.model.source import SourceModel
 from msid_gui.theme import Theme, faded
 from msid_gui.views import pixels
-from msid_gui.views.parts import Redraw, scaled_font
+from msid_gui.views.parts import Redraw, line_height, scaled_font
 from msid_gui.views.plots import Picture, Plots, Ticks, set_ticks
 
 STREAM_SECONDS = 10
@@ -217,7 +217,7 @@ class TimePlots(Plots):
 
     def share_height(self) -> None:
         """Qt's stretch factors would count the time axis as part of the last plot."""
-        line = QFontMetrics(scaled_font(1)).height()
+        line = line_height()
         time_axis = round(_TIME_AXIS_LINES * line)
 
         def spare_beside(rows: Sequence[TimeRow]) -> int:
