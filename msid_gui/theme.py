@@ -98,6 +98,9 @@ class Theme(QObject):
         for each in (role.WindowText, role.Text, role.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, each, faded(colours.muted, 140))
         QApplication.setPalette(palette)
+        # Fusion's dark menus have no border to speak of, and would merge with the plots under them.
+        palette.setColor(role.Base, QColor(colours.window).lighter(135))
+        QApplication.setPalette(palette, "QMenu")
         self.changed.emit()
 
     def icon(self, name: str) -> QIcon:

@@ -64,7 +64,8 @@ def _space_out(document: QTextDocument, pixels: float) -> None:
         if isinstance(table, QTextTable):
             style = table.format()
             style.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
-            style.setBottomMargin(0.7 * pixels)
+            style.setTopMargin(0.4 * pixels)
+            style.setBottomMargin(0.4 * pixels)
             table.setFormat(style)
 
 

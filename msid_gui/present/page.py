@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from msid_gui.flows.app_flows import AppFlows
 from msid_gui.model.app_models import AppModels
 from msid_gui.model.lessons import Lesson
+from msid_gui.model.tasks import JobSlot
 from msid_gui.present.cap import CapView
 from msid_gui.present.controls import LessonControls
 from msid_gui.present.header import Header
@@ -67,7 +68,9 @@ class PresentPage(QWidget):
         self.setLayout(column(self.header, body, grow=body, spacing=4))
         self.setContentsMargins(4, 0, 0, 0)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        models.jobs.start("Preparing the equations", lambda task: load_typesetter())
+        # Urgent, because the first equation on show waits for it.
+        loading = JobSlot(models.jobs, is_urgent=True)
+        loading.start("Preparing the equations", lambda task: load_typesetter(), lambda _: None)
         Redraw(self, self._draw, lessons.lesson_changed, theme.changed)
         Redraw(self, self._draw_claims, lessons.ticks.changed)
 

@@ -102,7 +102,7 @@ class Track(QSlider):
         colours, start = self._theme.colours, 0
         if not answers:
             painter.fillRect(lane, faded(colours.muted, 35))
-            self._write(painter, lane, ["trying each value"], colours.muted)
+            self._write(painter, lane, ["trying each value", "trying"], colours.muted)
         for index, (said, run) in enumerate(groupby(answers)):
             stop = start + len(list(run))
             left, right = round(self.x_of(start - 0.5)), round(self.x_of(stop - 0.5))
