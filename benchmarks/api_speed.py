@@ -1,4 +1,4 @@
-"""From a file to the answer through the API, and each other feature on a 2 s file."""
+"""From a file to the answer through the API, each other feature on a 2 s file, and experiments on folders."""
 
 import math
 import tempfile
@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.report import Report, median_ms, seconds_for
 from benchmarks.sets import Sets
 from msid_core import (
+    Evaluation,
     Mixture,
     Parameters,
     Recording,
@@ -30,7 +31,9 @@ from msid_core.methods.table import METHODS
 from msid_core.parameters import gain_range
 
 _GAIN_SETS = (Parameters().gains, gain_range(-12, 6, 1.5))
-_FEW_FILES = 30
+_LAMBDAS = (3.5, 7.5, math.inf)
+_FEW_FILES = 15
+_MANY_FILES = 150
 
 
 def time_answers(sets: Sets, report: Report, *shapes: tuple[int, int, int]) -> None:
@@ -44,26 +47,35 @@ def time_answers(sets: Sets, report: Report, *shapes: tuple[int, int, int]) -> N
 
 
 def time_experiments(sets: Sets, report: Report) -> None:
-    """On a few files and on all, since a fixed cost shows in the first and a growing one in the second."""
+    """On a few files and on many, since a fixed cost shows in the first and a growing one in the second."""
     bank, mixtures = sets.bank(), read_truth(sets.mixtures / "studio")
-    few = mixtures[:: len(mixtures) // _FEW_FILES]
+    few, many = (mixtures[:: len(mixtures) // count] for count in (_FEW_FILES, _MANY_FILES))
     calls: dict[str, Callable[[list[Mixture]], object]] = {
         "`evaluate`, refined alone": partial(evaluate, bank=bank, baselines=False),
+        "`evaluate`, refined with the baselines": partial(evaluate, bank=bank),
         "`evaluate`, paper's method": partial(evaluate, bank=bank, method="paper"),
-        "`sweep`, 3 values of λ": partial(sweep, bank=bank, method="paper", lambda_=[3.5, 7.5, math.inf]),
-        "`sweep`, 3 of γ × 3 of the candidates": partial(
+        "`sweep`, refined, 3 values of λ": partial(sweep, bank=bank, lambda_=_LAMBDAS),
+        "`sweep`, paper's method, 3 values of λ": partial(sweep, bank=bank, method="paper", lambda_=_LAMBDAS),
+        "`sweep`, paper's method, 3 of γ × 3 of the candidates": partial(
             sweep, bank=bank, method="paper", gamma=[0.5, 0.7, 0.9], candidates=[2, 5, 10]
         ),
         "`compare`, paper's method and refined": partial(compare, bank=bank, versus={"method": "paper"}),
     }
-    report.table("With 34 speakers", f"{len(few)} files (ms a file)", f"{len(mixtures)} files (ms a file)")
+    report.table("With 34 speakers", f"{len(few)} files (ms a file)", f"{len(many)} files (ms a file)")
     for name, call in calls.items():
-        report.row(name, median_ms(call, [few]) / len(few), 1000 * seconds_for(partial(call, mixtures)) / len(mixtures))
+        report.row(name, median_ms(call, [few]) / len(few), 1000 * seconds_for(partial(call, many)) / len(many))
+
+    scores = evaluate(many, bank)
+    report.table(f"With the scores of {len(many)} files", "ms")
+    report.row("`rows()`", median_ms(Evaluation.rows, [scores] * 3))
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in (".tex", ".pdf"):
+            report.row(f"Save {suffix}", median_ms(partial(scores.save, overwrite=True), [Path(folder, f"a{suffix}")]))
 
 
 def time_components(sets: Sets, report: Report) -> None:
-    voices, clips = find_voices(sets.voices(12)), [sets.joined(2)] * 9
-    report.table("Components, with 12 speakers", "Enrol the GMMs (s)", "`identify` (ms)", "Given the bank's path (ms)")
+    voices, clips = find_voices(sets.voices(4)), [sets.joined(2)] * 9
+    report.table("Components, with 4 speakers", "Enrol the GMMs (s)", "`identify` (ms)", "Given the bank's path (ms)")
     for components in (32, 256, 1024):
         with tempfile.TemporaryDirectory() as folder:
             enrolling = seconds_for(partial(add_speech, folder, voices, components=components))

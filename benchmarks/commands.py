@@ -5,11 +5,14 @@ from pathlib import Path
 
 from benchmarks.report import Report
 from benchmarks.sets import Sets, run_msid
+from msid_core.sound.folders import find_audio
 
 
 def measure(sets: Sets, report: Report) -> None:
     bank, short, group = ("--bank", sets.bank().path), sets.joined(2), sets.voices(4).parent
     studio = sets.mixtures / "studio"
+    one_tmr = studio / "0dB"
+    few = f"{len(find_audio(one_tmr))} files"
     report.table("Command", "Seconds", "Peak MB")
     with tempfile.TemporaryDirectory() as out:
         quick: dict[str, tuple[object, ...]] = {
@@ -31,10 +34,19 @@ def measure(sets: Sets, report: Report) -> None:
                 "--bank",
                 sets.bank(4).path,
             ),
+            "`plot`, evidence as PDF": ("plot", short, *bank, "-o", Path(out, "a.pdf"), "--view=evidence"),
+            "`enroll`, 4 speakers, paper's method, 32 components": (
+                "enroll",
+                sets.voices(4),
+                "--bank",
+                Path(out, "k32.bank"),
+                "--method=paper",
+                "--components=32",
+            ),
             "`mix` of `classroom-enrol`": ("mix", sets.voices(12), "-o", Path(out, "set")),
             "`evaluate`, 900 files, paper's method": ("evaluate", studio, *bank, "--method=paper"),
-            "`sweep`, 900 files, 3 values of λ": ("sweep", studio, *bank, "--method=paper", "--lambda=3.5,7.5,inf"),
-            "`compare`, 900 files, both methods": ("compare", studio, *bank, "--versus", "--method=paper"),
+            f"`sweep`, {few}, 3 values of λ": ("sweep", one_tmr, *bank, "--method=paper", "--lambda=3.5,7.5,inf"),
+            f"`compare`, {few}, both methods": ("compare", one_tmr, *bank, "--versus", "--method=paper"),
         }
         for name, arguments in (quick | slow).items():
             runs = sorted(run_msid(*arguments) for _ in range(3 if name in quick else 1))

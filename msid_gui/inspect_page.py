@@ -67,6 +67,10 @@ class InspectPage(QWidget):
             policy = QSizePolicy.Policy.Preferred if view is shown else QSizePolicy.Policy.Ignored
             view.setSizePolicy(policy, policy)
         self._stack.setCurrentWidget(shown)
+        # Qt would pass the new width up only after the rankings had come back beside the old one.
+        self._stack.updateGeometry()
+        self._splitter.refresh()
+        self.updateGeometry()
 
     def _draw(self) -> None:
         has_folder = bool(self._models.corpus.mixtures)

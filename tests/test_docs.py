@@ -5,6 +5,7 @@ import io
 import re
 import shlex
 import shutil
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from benchmarks import PARTS
 from benchmarks import page as results_page
 from msid_core.corpus.truth import read_manifest, read_sexes
 from msid_core.methods.paper import equations
+from msid_core.methods.refined.learning import Plan
 from msid_core.methods.table import METHODS
 from msid_gui import app
 from msid_gui.cli import main
@@ -28,7 +30,19 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
-def test_every_msid_command_and_code_sample_runs(tmp_path, monkeypatch, mixture_file, qtbot):
+@pytest.fixture
+def brief_training(monkeypatch):
+    """Later samples rely on the first bank's answers. The other banks need only a few steps to exist."""
+    for_speech, trained = Plan.for_speech, count()
+
+    def plan(seconds, speakers):
+        usual = for_speech(seconds, speakers)
+        return usual._replace(steps=2) if next(trained) else usual
+
+    monkeypatch.setattr(Plan, "for_speech", plan)
+
+
+def test_every_msid_command_and_code_sample_runs(tmp_path, monkeypatch, mixture_file, qtbot, brief_training):
     for name, enrolled in (("Hazel", 1), ("Larch", 2)):
         shutil.copytree(DEMO_SENTENCES / name, tmp_path / "held-out" / name)
         (tmp_path / "speakers" / name).mkdir(parents=True)

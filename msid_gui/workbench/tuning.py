@@ -22,7 +22,7 @@ class TuningView(QWidget):
     ) -> None:
         super().__init__()
         self._scoring, self._corpus, self._tuner = scoring, corpus, tuner
-        self.stages = choice("Stages", ["Stage one alone", "Both stages"], "Whose answers are scored")
+        self.stages = choice("Stages", ["Stage one alone", "Both stages"], "Whose answers are scored", shrinks=True)
         self.stages.activated.connect(lambda index: tuner.set_stages(index + 1))
         self.score = ScoreChoice(corpus)
         self.values = button("Values…", self._choose_values, "Choose the values that a sweep tries")

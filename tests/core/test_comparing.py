@@ -8,6 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
+import msid_core
 from msid_core import FileError, ParameterError, Parameters, identify
 from msid_core.corpus.evaluation import evaluate
 from msid_core.corpus.faults import explain_fault, fault_of
@@ -79,6 +80,16 @@ def test_a_sweep_and_a_comparison_agree_with_evaluations(corpus_folder, small_ba
     for result in (usual, swept, compared):
         axes = Figure().add_subplot()
         assert result.plot(axes) is axes and axes.get_lines() and len(repr(result)) < 160
+
+
+def test_the_refined_method_scores_other_speakers_gmms_only_for_the_baselines(corpus_folder, demo_bank, searched):
+    files = sorted(corpus_folder.glob("0dB/tLarch*"))
+    msid_core.evaluate(files, demo_bank, baselines=False).rows()
+    msid_core.sweep(files, demo_bank, lambda_=[3.5, 7.5], gamma=[0.5, 0.9]).rows()
+    msid_core.compare(files, demo_bank, versus={"unknown_bias": 1}).rows()
+    assert len(set(searched)) == 10
+    msid_core.evaluate(files, demo_bank)
+    assert len(set(searched)) == len(demo_bank.speakers) > 10
 
 
 def test_two_banks_are_compared_only_on_files_whose_truth_is_the_same_for_both(corpus_folder, small_bank, demo_bank):

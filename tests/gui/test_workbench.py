@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from itertools import product
 from types import SimpleNamespace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -17,7 +18,15 @@ from msid_gui.places import DEMO_BANK
 from tests.gui import people
 from tests.sounds import demo_mix, write
 
-LAMBDAS, GAMMAS = USUAL_VALUES["lambda_"], USUAL_VALUES["gamma"]
+LAMBDAS, GAMMAS = (2.5, 7.5, 15.0), (0.5, 0.7, 0.9, 0.99)
+
+
+@pytest.fixture(autouse=True)
+def short_sweeps(monkeypatch):
+    """Every curve and the plane, with a fifth of the usual settings."""
+    few = {"lambda_": LAMBDAS, "gamma": GAMMAS}
+    for name, values in list(USUAL_VALUES.items()):
+        monkeypatch.setitem(USUAL_VALUES, name, few.get(name, values[:2]))
 
 
 @pytest.fixture
@@ -152,6 +161,11 @@ def exported(app, path, *choices, **options):
     return path.read_text("utf-8-sig")
 
 
+def drawn_text(svg):
+    """On one line, since a heading is wrapped to fit its panel."""
+    return " ".join(each.text or "" for each in ElementTree.fromstring(svg).iterfind(".//{*}text"))
+
+
 def test_errors_are_counted_listed_and_explained(app, tmp_path):
     browser, view = app.panels.browser, app.command("Evaluation").pages.inspect.view("evaluation")
     counts = {fault: int(each.text().split()[-1]) for fault, each in view.faults.items()}
@@ -175,23 +189,18 @@ def test_errors_are_counted_listed_and_explained(app, tmp_path):
     assert "Wrong leader" in evidence.fault_caption.toPlainText() and evidence.cochleogram.image is not None
 
     figure = exported(app, tmp_path / "evidence.svg", width="Slide")
-    assert duel.summary in figure and "✗ Truth: Alder + Birch" in figure
+    assert duel.summary in drawn_text(figure) and "✗ Truth: Alder + Birch" in drawn_text(figure)
     assert all(f">{bar.values[0]}<" in figure for bar in app.rankings.pairs.bars[1:])
     bare = exported(app, tmp_path / "bare.svg", width="One column", panels=["Pairs"], title=False)
-    drawn = bare[bare.index("</metadata>") :]
-    assert ('width="241.2pt"' in bare, "✓ " in drawn, "Truth" in drawn, "Frequency" in drawn) == (
-        True,
-        True,
-        False,
-        False,
-    )
+    assert 'width="241.2pt"' in bare
+    assert [word for word in ("✓", "Truth", "Frequency") if word in drawn_text(bare)] == ["✓"]
 
 
 def test_changing_tabs_leaves_the_list_its_width(app):
     app.window.resize(1008, 720)
     app.qtbot.wait(20)
     widths = set()
-    for tab in ("Mixture", "Evaluation", "Evidence", "Compare", "Mixture"):
+    for tab in ("Mixture", "Evaluation", "Evidence", "Compare", "Mixture", "Tuning", "Evidence"):
         app.command(tab).qtbot.wait(20)
         widths.add(app.panels.browser.width())
     assert len(widths) == 1
