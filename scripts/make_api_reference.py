@@ -57,7 +57,10 @@ def _entry(name: str, value: Any) -> str:
     )
     lines = [f"### {name}\n", *([f"`{name}{_arguments(value)}`\n"] if is_called else []), _markdown(text)]
     rows = []
+    attributes = re.findall(r"(?m)^    (\w+): ", text)
     for key, member in _documented_members(value).items():
+        if key in attributes:
+            continue
         arguments = "" if isinstance(member, property | cached_property) else _arguments(getattr(value, key))
         first_paragraph = inspect.cleandoc(member.__doc__).split("\n\n")[0]
         rows.append(f"| `{key}{arguments}` | {' '.join(first_paragraph.split())} |")
@@ -71,7 +74,17 @@ def _documented_members(value: Any) -> dict[str, Any]:
         for key, member in vars(base).items() if base.__module__.startswith("msid_core") else ():
             if not key.startswith("_") and _is_member(member) and member.__doc__:
                 members.setdefault(key, member)
-    return members
+    return {key: member for key, member in members.items() if key in vars(value) or not _takes_private_type(member)}
+
+
+def _takes_private_type(member: Any) -> bool:
+    """Whether an argument is of a class of msid's that a user can't import."""
+    if not inspect.isfunction(member):
+        return False
+    parameters = inspect.signature(member, annotation_format=Format.STRING).parameters.values()
+    kinds = (member.__globals__.get(each.annotation) for each in parameters)
+    own = (kind for kind in kinds if inspect.isclass(kind) and kind.__module__.startswith("msid_core"))
+    return any(kind.__name__ not in dir(msid_core) for kind in own)
 
 
 def _is_member(value: Any) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 from msid_core.bank.index import BankOrPath, as_bank
 from msid_core.checks import as_count, as_list, as_path, check_callable, wrong_type
 from msid_core.corpus import evaluation
+from msid_core.corpus.measures import measure_named
 from msid_core.corpus.paired import Side
 from msid_core.corpus.truth import Mixture, find_sexes, list_mixtures, mixture_from_name
 from msid_core.errors import BankError, FileError, ParameterError
@@ -56,6 +57,7 @@ def evaluate(
     bank: BankOrPath,
     parameters: Parameters | None = None,
     *,
+    score: str = "paper",
     baselines: bool = True,
     full: int = 0,
     progress: Progress = no_progress,
@@ -67,6 +69,7 @@ def evaluate(
         mixtures: A folder or a manifest, or a list of sound files or of `Mixture`s from `read_truth`.
         bank: The enrolled speakers, or their bank's path.
         parameters: The settings; by default `Parameters()`.
+        score: The one that its table and chart show: "paper", "strict", "shown" or "headline".
         baselines: Also score conventional scoring and the paper's two stages, which takes longer.
         full: Also run the paper's full composition, on this many files.
         progress: Called with the fraction done and the current step.
@@ -84,13 +87,13 @@ def evaluate(
         (92.5, 'Ann + Bob')
     """
     parameters = as_parameters(parameters, **changes)
-    full = as_count("full", full)
+    measure, full = measure_named(score), as_count("full", full)
     listed = _listed(mixtures)
     side = _prepared(bank, parameters, progress)
     outcomes = list(evaluation.evaluate(listed, side.bank, side.parameters, progress, baselines=baselines))
     if full > 0:
         outcomes = evaluation.evaluate_fully(outcomes, full, side.bank, side.parameters, progress)
-    return replace(Evaluation.of(outcomes, side.bank.names), caption=f"{len(outcomes)} files, {side}")
+    return replace(Evaluation.of(outcomes, side.bank.names), caption=f"{len(outcomes)} files, {side}", measure=measure)
 
 
 def sweep(

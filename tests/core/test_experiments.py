@@ -24,7 +24,7 @@ def results(small_bank, corpus_folder, mixture_file):
     return {
         "identify": identify(mixture_file, path, method="paper", candidates=3),
         "timeline": msid_core.timeline(mixture_file, path, method="paper"),
-        "evaluate": evaluate(str(corpus_folder), path, method="paper", lambda_=0.5),
+        "evaluate": evaluate(str(corpus_folder), path, method="paper", lambda_=0.5, score="strict"),
         "sweep": sweep(corpus_folder, path, method="paper", lambda_=np.array([0.5, 7.5])),
         "compare": msid_core.compare(
             corpus_folder, path, method="paper", lambda_=0.5, versus={"lambda_": 7.5}, score="strict"
@@ -43,6 +43,7 @@ def test_every_way_of_scoring_agrees_with_single_answers(results, small_bank, co
     ]
     assert len(pairs) == 6 and expected[0] != expected[1]
     assert results["evaluate"].strict_score.percent == 100 * expected[0] / 6
+    assert "Strict score" in results["evaluate"].plot(Figure().subplots()).get_ylabel()
     assert [(row["lambda_"], row["right"]) for row in results["sweep"].rows()] == [
         (0.5, expected[0]),
         (7.5, expected[1]),

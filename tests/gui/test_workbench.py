@@ -11,9 +11,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from msid_core import Parameters, identify
+from msid_core import Method, PaperScorer, Parameters, identify, register
 from msid_core.corpus import evaluation
 from msid_core.corpus.sweep_values import USUAL_VALUES
+from msid_core.methods.table import METHODS
 from msid_gui.places import DEMO_BANK
 from tests.gui import people
 from tests.sounds import demo_mix, write
@@ -319,6 +320,21 @@ def test_tuning_shows_only_the_curves_of_the_toolbars_method(launch, corpus_fold
     assert (len(view.plots.ci.items), view.plots.hint) == (4, "")
     app.command("Switch between refined and paper")
     assert "around the refined method" in view.progress.text() and len(view.plots.ci.items) == 6
+
+
+def test_a_users_own_method_is_evaluated_and_swept(launch, corpus_folder, small_bank, monkeypatch):
+    class LeaderAlone(PaperScorer):
+        def pairs_to_try(self, first):
+            return first.ranking.leader_with_each[:1]
+
+    monkeypatch.setattr(METHODS, "data", METHODS.data.copy())
+    register(Method(name="lone", title="Leader alone", load=lambda bank: LeaderAlone(bank.models)))
+    app = launch(corpus_folder / "0dB", small_bank.path)
+    pick(app.window.toolbar.method, "Leader alone")
+    view = evaluated(app).command("Evaluation").pages.page("evaluation")
+    assert (app.scoring.result.method, view.faults["wrong partner"].text()) == ("lone", "Wrong partner: 3")
+    plots = app.command("Tuning").press("Sweep").finish_jobs().pages.page("tuning").plots
+    assert {setting.parameters.method for curve in plots.shown for setting in curve.settings} == {"lone"}
 
 
 def test_a_workspace_keeps_the_scores_and_the_sweep_until_a_file_changes(app, launch, scored, tmp_path):

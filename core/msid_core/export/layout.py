@@ -38,7 +38,7 @@ _one_at_a_time = threading.Lock()
 """matplotlib's settings are global, and a preview may be drawn while a file is saved."""
 
 
-def render(chart: Chart, options: FigureOptions, kind: str, dpi: float) -> bytes:
+def figure_bytes(chart: Chart, options: FigureOptions, kind: str, dpi: float) -> bytes:
     content = io.BytesIO()
     about = _printable(" · ".join(filter(None, (chart.title, chart.caption))))
     with laid_out(chart, options) as figure:

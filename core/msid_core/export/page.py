@@ -109,9 +109,9 @@ class Chart:
 
     def to_bytes(self, kind: str, options: FigureOptions | None = None, dpi: float = PRINT_DPI) -> bytes:
         """As "png", "svg" or "pdf"."""
-        from msid_core.export.layout import render
+        from msid_core.export.layout import figure_bytes
 
-        return render(self, options or FigureOptions(), kind, dpi)
+        return figure_bytes(self, options or FigureOptions(), kind, dpi)
 
     def notebook_png(self) -> bytes:
         return self.to_bytes("png", dpi=_NOTEBOOK_DPI)

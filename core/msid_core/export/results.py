@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from msid_core.bank.bank import Bank
 from msid_core.corpus.faults import Fault
-from msid_core.corpus.measures import HEADLINE, MEASURES, PAPER, SHOWN, STRICT, measure_named
+from msid_core.corpus.measures import HEADLINE, MEASURES, PAPER, SHOWN, STRICT, Measure, measure_named
 from msid_core.corpus.paired import Comparison, Side, compare
 from msid_core.corpus.scores import Scores, Tally
 from msid_core.corpus.truth import Mixture
@@ -61,9 +61,11 @@ class Evaluation(Scores, _Publishable):
         tables: Each system's best guesses by TMR and condition.
         problems: Why some files aren't in the scores, and which are damaged.
         caption: The bank and the settings, as its tables and charts print them.
+        measure: The score that they show.
     """
 
     caption: str = ""
+    measure: Measure = PAPER
 
     @property
     def headline_score(self) -> Tally:
@@ -95,10 +97,10 @@ class Evaluation(Scores, _Publishable):
         return sheets.per_file_sheet(self.outcomes, self.names).records()
 
     def _sheet(self) -> Sheet:
-        return sheets.summary_sheet(self, self.caption)
+        return sheets.summary_sheet(self, self.caption, self.measure)
 
     def _chart(self) -> Chart:
-        return charts.accuracy_chart(self, self.caption)
+        return charts.accuracy_chart(self, self.caption, self.measure)
 
     def __str__(self) -> str:
         scores = (f"{each.title}: {self.table(self.system, each).overall}" for each in MEASURES.values())
