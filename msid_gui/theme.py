@@ -100,7 +100,7 @@ class Theme(QObject):
         QApplication.setPalette(palette)
         # Fusion's dark menus have no border to speak of, and would merge with the plots under them.
         palette.setColor(role.Base, QColor(colours.window).lighter(135))
-        QApplication.setPalette(palette, "QMenu")
+        QApplication.setPalette(palette, "QMenu")  # type: ignore[arg-type]
         self.changed.emit()
 
     def icon(self, name: str) -> QIcon:

@@ -2,8 +2,8 @@
 
 import re
 from functools import lru_cache
-from importlib import import_module
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from PySide6.QtCore import Qt, QUrl
@@ -29,12 +29,14 @@ _EQUATION = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 _EQUATION_SCALE = 1.1
 _TYPESET_PIXELS = 64
 """Equations are set once at this size, and then scaled."""
+_PARSER_LOCK = Lock()
+"""matplotlib has one parser for all threads."""
 _MARKDOWN = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 
 
 def load_typesetter() -> None:
     """It takes seconds the first time, so do it on another thread before an equation is wanted."""
-    import_module("matplotlib.mathtext")
+    typeset("x")
 
 
 @lru_cache(64)
@@ -44,7 +46,8 @@ def typeset(tex: str) -> Pixels | None:
     from matplotlib.mathtext import MathTextParser
 
     try:
-        parsed = MathTextParser("agg").parse(f"${' '.join(tex.split())}$", 72, FontProperties(size=_TYPESET_PIXELS))
+        with _PARSER_LOCK:
+            parsed = MathTextParser("agg").parse(f"${' '.join(tex.split())}$", 72, FontProperties(size=_TYPESET_PIXELS))
     except ValueError:
         return None
     return np.array(parsed.image, np.uint8)

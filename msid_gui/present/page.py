@@ -21,7 +21,7 @@ from msid_gui.views.parts import Redraw, column, holder, label, line_height, row
 from msid_gui.views.picture_bar import FrameKey
 from msid_gui.views.rankings import Rankings
 
-_WORDS_SHARE = 0.325
+_TEXT_SHARE = 0.29
 """Of the page's width."""
 _RANKING_ROWS = 4
 _RANKINGS = ("candidates", "pairs")
@@ -79,7 +79,7 @@ class PresentPage(QWidget):
         self._share_width()
 
     def _share_width(self) -> None:
-        self._left.setFixedWidth(self.width() if self._right.isHidden() else round(_WORDS_SHARE * self.width()))
+        self._left.setFixedWidth(self.width() if self._right.isHidden() else round(_TEXT_SHARE * self.width()))
 
     def _rankings(self) -> Rankings:
         models = self._models
