@@ -21,6 +21,13 @@ _MOST_LANES = 9
 _MOST_LANES_SHARE = 0.55
 
 
+def _expected_lanes(members: int) -> int:
+    """A small bank is probably the people who talk. The size of a large one says nothing about their number."""
+    if members > _MOST_LANES:
+        return _FEWEST_LANES
+    return min(max(members + _SPARE_LANES, _FEWEST_LANES), _MOST_LANES)
+
+
 class TimelineView(QWidget):
     def __init__(self, scene: TimelineScene, reference: ReferenceModel, name: Callable[[Lane], object]) -> None:
         super().__init__()
@@ -53,7 +60,8 @@ class TimelineView(QWidget):
     def _follow_recording(self) -> None:
         if self._shared_for != (state := (self._scene.source.recording, bool(self._reference.lanes))):
             self._shared_for = state
-            self._room_in_lanes = min(max(len(self._scene.scoring.names) + _SPARE_LANES, _FEWEST_LANES), _MOST_LANES)
+            scoring = self._scene.scoring
+            self._room_in_lanes = _expected_lanes(len(scoring.parameters.only or scoring.names))
             self._share_height()
 
     def _share_height(self) -> None:
