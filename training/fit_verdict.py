@@ -34,13 +34,15 @@ from training.groups import Pools, held_out_pools
 _SPEAKERS_AT_EVEN_ODDS = 6
 """The verdict's prior: the more people are enrolled, the less likely a clip is to hold anyone else."""
 _ODDS_EXPONENT = 1.5
-_MOST_STRANGER_ODDS = 2
+_MOST_STRANGER_ODDS = 1
 _LEAST_ODDS_OF_NO_MEMBER = 0.2
 """However large the bank, a recording may be of other people altogether."""
 _TRIALS_FOR_WEIGHTS = 80
 _TRIALS = 300
 _RIVAL_PAIRS = 5
 _SUPPORT_RIDGE = 2e-4
+_VERDICT_RIDGE = 8e-4
+"""The best in cross-validation by group."""
 
 type Row = dict[str, Any]
 type Observe = Callable[[RefinedScorer, StageOne, Clip], Row]
@@ -151,7 +153,7 @@ def fit(pools: Pools, work: Path, groups: Sequence[int], trials_for_weights: int
     fitted_file(verdict.WEIGHTS).write_text(json.dumps(weights, indent=1) + "\n")
     verdict.fitted_weights.cache_clear()
     for has_classifier, by_group in zip((False, True), gather(for_verdict, trials), strict=True):
-        network = fit_network([verdict_example(rows) for rows in by_group], units=12, ridge=3e-4)
+        network = fit_network([verdict_example(rows) for rows in by_group], units=12, ridge=_VERDICT_RIDGE)
         save_network(verdict.verdict_network(has_classifier), network)
 
 

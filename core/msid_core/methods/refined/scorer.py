@@ -174,7 +174,6 @@ class RefinedScorer:
             "composite_gain": (best.log_likelihood - alone.log_likelihood) / cells,
             "composite": best.log_likelihood / cells,
             "residual_db": attribution.residual_db,
-            "level_difference": np.tanh(attribution.level_difference_db / 10) * (leader != partner),
             "first_log_enrolment": np.log(self._speakers[leader].seconds + 1),
             "second_log_enrolment": np.log(self._speakers[partner].seconds + 1),
             "usual_log_enrolment": np.log(self.usual_seconds + 1),

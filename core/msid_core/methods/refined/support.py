@@ -89,19 +89,17 @@ class Support:
     def profile_features(self, pair: Pair) -> dict[str, ArrayLike]:
         """What the encoder says of the best pair, for the verdict. `first` is its stronger member."""
         first, second = pair
-        odds = self._of_pair(self._odds, pair)
-        odds["others"] = np.maximum(self._odds.sum(axis=0) - odds["pair"], 0)
-        features = self._system_features("profile", self._by_profile, pair)
-        for who, cells in odds.items():
+        features = self._burst_features("profile", self._by_profile, pair)
+        for who, cells in self._of_pair(self._by_profile, pair).items():
+            features[f"{who}_by_profile"] = self._mean(np.log(cells + SHARE_FLOOR))
+        # Each floor stresses another range of the ratios.
+        for who, cells in self._of_pair(self._odds, pair).items():
             features[f"{who}_ratio"] = self._mean(np.log(cells + 0.05))
             features[f"{who}_ratio_above_even"] = self._mean(np.log(cells + 1))
             features[f"{who}_ratio_when_clear"] = self._mean(np.log(cells + 20))
-        overlap = np.clip(self.overlap, 0.005, 0.995)
         features |= {
-            "overlap": overlap,
-            "overlap_log_odds": np.log(overlap / (1 - overlap)),
+            "overlap": self.overlap,
             "overlap_burst": self._burst(np.exp(self._encoding.talkers[:, 2:])),
-            "speech_share": self.speech.mean(),
             "log_speech_steps": np.log(self.speech.sum() + 1),
             "profiles_cosine": self._profiles[first] @ self._profiles[second],
         }
@@ -111,7 +109,7 @@ class Support:
         """The same for the classifier."""
         shares = self._of_pair(self._shares, pair)
         shares["stranger"] = stranger = np.maximum(1 - self._shares.sum(axis=0), 0)
-        features = self._system_features("classifier", self._by_classifier, pair)
+        features = self._burst_features("classifier", self._by_classifier, pair)
         for who, cells in shares.items():
             features[f"{who}_log_share"] = self._mean(np.log(cells + SHARE_FLOOR))
         for who in ("first", "second"):
@@ -123,8 +121,6 @@ class Support:
         for who in ("second", "stranger"):
             features[f"{who}_share_of_gaps"] = self._mean(gaps * shares[who]) / (self._mean(gaps) + 0.01)
         features["classifier_overlap"] = self._overlap @ self._weights
-        features["classifier_log_overlap"] = np.log(self._overlap + 0.02) @ self._weights
-        features["classifier_log_solo"] = np.log(1.02 - self._overlap) @ self._weights
         return features
 
     @staticmethod
@@ -132,46 +128,28 @@ class Support:
         first, second = table[pair[0]], table[pair[1]] * (pair[0] != pair[1])
         return {"first": first, "second": second, "pair": first + second}
 
-    def _system_features(self, system: str, among_members: Floats, pair: Pair) -> dict[str, ArrayLike]:
-        features: dict[str, ArrayLike] = {}
-        for who, cells in self._of_pair(among_members, pair).items():
-            features[f"{who}_by_{system}"] = float(self._mean(np.log(cells + SHARE_FLOOR)))
+    def _burst_features(self, system: str, among_members: Floats, pair: Pair) -> dict[str, ArrayLike]:
         bursts = self._burst(among_members)
-        features[f"second_burst_by_{system}"] = bursts[pair[1]] * (pair[0] != pair[1])
-        features[f"others_burst_by_{system}"] = np.delete(bursts, pair).max(initial=0)
-        return features
+        return {
+            f"second_burst_by_{system}": bursts[pair[1]] * (pair[0] != pair[1]),
+            f"others_burst_by_{system}": np.delete(bursts, pair).max(initial=0),
+        }
 
     def _voice_features(self, pair: Pair) -> dict[str, ArrayLike]:
-        """Cosines of the embeddings, pooled in several ways, to the pair's profiles."""
+        """Cosines to the pair's profiles of the embeddings that the first owns, the rest, and the weaker talker's."""
         first, second = pair
         share = self._shares[first].mean(axis=1, keepdims=True)
         owned = (2 * self._by_profile[first] + share) / 3
         if first == second:
             owned = share * self._odds[first] / (1 + self._odds[first])
-        weights = {
-            "all": np.ones_like(owned),
-            "owned": owned**2,
-            "unowned": (1 - owned) ** 2,
-            "weaker": np.ones_like(owned) * np.eye(HEADS)[-1],
-        }
+        weights = {"owned": owned**2, "unowned": (1 - owned) ** 2, "weaker": np.ones_like(owned) * np.eye(HEADS)[-1]}
         stacked = (np.array(list(weights.values())) * self._weights[:, None]).reshape(len(weights), -1)
         pooled = unit(stacked.astype(np.float32) @ self._encoding.embeddings.reshape(-1, EMBEDDING))
-        features: dict[str, ArrayLike] = {
-            "owned_share": float(self._mean(owned)),
-            "owned_to_unowned": pooled[1] @ pooled[2],
+        return {
+            f"{pooling}_to_{who}": voice @ self._profiles[member]
+            for pooling, voice in zip(weights, pooled, strict=True)
+            for who, member in (("first", first), ("second", second))
         }
-        for who, member, left_out in (("first", first, [first]), ("second", second, [first, second])):
-            # A shared room and microphone make every voice resemble every profile, so the other members set the scale.
-            others = np.delete(self._profiles, left_out, axis=0)
-            cohort = others.sum(axis=0) / max(1, len(others))
-            profile = self._profiles[member]
-            features[f"{who}_to_cohort"] = profile @ cohort
-            features[f"{who}_has_cohort"] = len(others) > 0
-            targets = {who: profile, f"{who}_cohort": cohort, f"{who}_alone": unit(profile - cohort / 2)}
-            for target, vector in targets.items():
-                for pooling, cosine in zip(weights, (pooled @ vector).tolist(), strict=True):
-                    features[f"{pooling}_to_{target}"] = cosine
-        return features
 
 
 def _among_members(table: Floats) -> Floats:

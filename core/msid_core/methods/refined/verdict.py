@@ -17,8 +17,8 @@ COMPOSITE = "composite"
 
 _BRIEF_SECONDS = 20
 _LONG_SECONDS = 150
-_ABSENT_COST = 0.6
-"""What naming someone who isn't there costs, beyond not being right."""
+_ABSENT_COST = 0.15
+"""What naming someone who isn't there costs, beyond not being right. In the trials, more loses too many right pairs."""
 
 
 class Hypothesis(IntEnum):
