@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
@@ -79,6 +79,8 @@ class Theme(QObject):
             font = QFont(self._normal_font)
             font.setPointSizeF(font.pointSizeF() * enlargement)
             QApplication.setFont(font)
+            # Qt only posts the change, and views would be laid out again in the old type.
+            QApplication.sendPostedEvents(None, QEvent.Type.ApplicationFontChange)
             self.changed.emit()
 
     def _apply(self) -> None:

@@ -142,7 +142,7 @@ def scaled_font(scale: float, *, bold: bool = False) -> QFont:
 
 
 def line_height() -> int:
-    """Pixels, in the window's type. A widget's own font follows a change of that only later."""
+    """Pixels, in the window's type."""
     return QFontMetrics(scaled_font(1)).height()
 
 

@@ -98,6 +98,10 @@ class Tabs(QTabBar):
         line = self.fontMetrics().height()
         return QSize(self.fontMetrics().horizontalAdvance(self.tabText(index)) + line + 4, line + 9)
 
+    def minimumTabSizeHint(self, index: int) -> QSize:
+        """In a narrow bar the gaps shrink before any tab scrolls out of view."""
+        return self.tabSizeHint(index) - QSize(round(0.75 * self.fontMetrics().height()), 0)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         palette, role = self.palette(), QPalette.ColorRole
         with QPainter(self) as painter:

@@ -98,3 +98,10 @@ def test_only_synthetic_sound_is_called_synthetic(app, mixture_file):
     assert "Synthetic voices" in app.marks
     app.window.flows.files.open(mixture_file)
     assert app.settle().scoring.bank.synthetic and "Synthetic voices" not in app.marks
+
+
+def test_the_headline_says_that_the_demo_is_on_its_way(app):
+    app.source.close()
+    assert app.settle().headline == "Ready to listen"
+    app.models.mixer.show_demo()
+    assert app.headline == "Mixing two voices…"
