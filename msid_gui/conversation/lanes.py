@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 
 from msid_core.explain.words import clock
@@ -92,6 +92,12 @@ class Lanes(Surface):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
+
+    def changeEvent(self, event: QEvent) -> None:
+        """A new type size reaches the widgets only after the theme has announced it."""
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._lay_out()
 
     def hit(self, point: QPointF) -> Hit:
         rows = zip(self._editor.lanes, self.rows.lanes, strict=False)
