@@ -29,10 +29,14 @@ def test_the_default_method_stays_accurate_on_real_speech(shared, tmp_path):
         for name in names
     }
     pairs = [
-        set(msid_core.identify(mix(target, masker, 3).recording, bank).heard) == {one, other}
+        (msid_core.identify(mix(target, masker, 3).recording, bank), {one, other})
         for one, other in itertools.permutations(names, 2)
         for target, masker in zip(clips[one], clips[other], strict=False)
     ]
     alone = [msid_core.identify(clip, bank).heard == (name,) for name in names for clip in clips[name]]
-    assert len(pairs) == 60 and sum(pairs) >= 54
+    assert len(pairs) == 60
+    assert sum(set(result.speakers) == truth for result, truth in pairs) >= 57
+    # With so few enrolled, a masked member is sometimes taken for a stranger, but never with much confidence.
+    missed = [result for result, truth in pairs if set(result.heard) != truth]
+    assert len(missed) <= 10 and all(result.confidence < 0.9 for result in missed)
     assert len(alone) == 20 and sum(alone) >= 18

@@ -18,15 +18,15 @@ _MOST_UNKNOWN_CONFIDENCE = 0.85
 class FitWeights(NamedTuple):
     """`python -m training.fit_paper` chooses these on held-out talkers."""
 
-    unknown_residual_db: float = 4.8
+    unknown_residual_db: float = 5.6
     """The misfit at which a stranger is as likely as a member."""
-    log_odds_per_db: float = 4.0
-    scattered_share: float = 0.35
+    log_odds_per_db: float = 1.5
+    scattered_share: float = 0.4
     """A best pair with less of the posteriors than this suggests a stranger too."""
-    log_odds_per_share: float = 12.0
-    log_odds_of_a_tie: float = -1.5
+    log_odds_per_share: float = 10.0
+    log_odds_of_a_tie: float = -1.75
     """That the best pair is right when the next scores the same."""
-    log_odds_per_root_margin: float = 18.0
+    log_odds_per_root_margin: float = 16.0
 
 
 class Fit(NamedTuple):

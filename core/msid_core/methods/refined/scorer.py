@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from msid_core.answers.evidence import Evidence
 from msid_core.answers.judgement import Judgement, Pair, PairScore, StageTwo, best_first
 from msid_core.answers.results import StageOne
 from msid_core.answers.stretch import Stretch
-from msid_core.arrays import Floats, softmax
+from msid_core.arrays import Bools, Floats, softmax
 from msid_core.bank.bank import Speaker
 from msid_core.methods.refined import verdict
 from msid_core.methods.refined.classifier import Classifier
@@ -67,6 +67,7 @@ class RefinedScorer:
 
     def __init__(self, speakers: Sequence[Speaker], profiles: Floats, classifier: Classifier | None) -> None:
         self._speakers = speakers
+        self._band_edges = np.array([(speaker.gmm.band.low, speaker.gmm.band.high) for speaker in speakers]).T
         self.profiles = profiles
         self.classifier = classifier
         self.usual_seconds = float(np.mean([speaker.seconds for speaker in speakers]))
@@ -81,18 +82,22 @@ class RefinedScorer:
 
     def outputs(self, stretch: Stretch) -> StepOutputs:
         """Speakers who enrolled on a narrow band, such as a telephone's, are judged on that band."""
-        band = stretch.frames.band
-        ratios, shares, overlap = self._outputs(stretch, band)
-        narrow = [len(band) - len(speaker.gmm.band & band) > _NARROWER_CHANNELS for speaker in self._speakers]
-        if any(narrow):
-            bands = (speaker.gmm.band for speaker, is_narrow in zip(self._speakers, narrow, strict=True) if is_narrow)
-            theirs = self._outputs(stretch, reduce(Band.__and__, bands, band))
+        ratios, shares, overlap = self._outputs(stretch, stretch.frames.band)
+        narrow, their_band = self._narrow_speakers(stretch.frames.band)
+        if narrow.any():
+            theirs = self._outputs(stretch, their_band)
             rest = 1 - theirs.shares[..., narrow].sum(axis=2, keepdims=True)
             own = theirs.shares * np.float32(_NARROW_PRIOR)
             total = rest + own[..., narrow].sum(axis=2, keepdims=True)
             ratios = np.where(narrow, theirs.ratios, ratios)
             shares = np.where(narrow, own, shares * rest) / total
         return StepOutputs(ratios, shares, overlap)
+
+    def _narrow_speakers(self, band: Band) -> tuple[Bools, Band]:
+        """(speakers,): who enrolled on much less than this band. And the part of it that they all share."""
+        lows, highs = self._band_edges
+        narrow = len(band) - (np.minimum(highs, band.high) - np.maximum(lows, band.low)) > _NARROWER_CHANNELS
+        return narrow, Band(int(lows[narrow].max(initial=band.low)), int(highs[narrow].min(initial=band.high)))
 
     def _outputs(self, stretch: Stretch, band: Band) -> StepOutputs:
         def run_networks() -> StepOutputs:
@@ -144,7 +149,13 @@ class RefinedScorer:
     def support(self, first: StageOne) -> Support:
         steps = np.unique(first.frames.rows // FRAMES_PER_STEP)
         outputs = StepOutputs._make(rows[steps] for rows in self.outputs(first.stretch))
-        return Support(first.stretch.encoding().steps(steps), outputs, first.ranking.present, self.profiles)
+        narrow, their_band = self._narrow_speakers(first.frames.band)
+
+        def embeddings_for(speaker: int) -> Floats:
+            return first.stretch.encoding(their_band if narrow[speaker] else None).embeddings[steps]
+
+        talkers = first.stretch.encoding().talkers[steps]
+        return Support(talkers, embeddings_for, outputs, first.ranking.present, self.profiles)
 
     def score_pairs(self, first: StageOne, pairs: Sequence[Pair]) -> list[PairScore]:
         return self._scored(first.evidence, pairs, self.support(first).score(pairs, self.pair_weights))

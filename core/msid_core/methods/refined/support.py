@@ -1,6 +1,6 @@
 """What the profiles and the classifier each say about a stretch of a few seconds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from msid_core.answers.judgement import Pair
 from msid_core.arrays import Bools, Floats
-from msid_core.networks.encoder import EMBEDDING, HEADS, Encoding, unit
+from msid_core.networks.encoder import EMBEDDING, HEADS, unit
 
 SHARE_FLOOR = 0.01
 """Added to every share, so that no single step can rule a speaker out."""
@@ -34,12 +34,23 @@ class StepOutputs(NamedTuple):
 class Support:
     """Averages over some steps, each weighted by its chance of speech."""
 
-    def __init__(self, encoding: Encoding, outputs: StepOutputs, present: Bools, profiles: Floats) -> None:
-        """`present` is (speakers,), and `profiles` (speakers, EMBEDDING)."""
-        self._encoding = encoding
+    def __init__(
+        self,
+        talkers: Floats,
+        embeddings_for: Callable[[int], Floats],
+        outputs: StepOutputs,
+        present: Bools,
+        profiles: Floats,
+    ) -> None:
+        """`talkers` is as in `Encoding`, `present` is (speakers,), and `profiles` (speakers, EMBEDDING).
+
+        `embeddings_for` gives the steps' embeddings on the band on which a speaker is judged.
+        """
+        self._two_talkers = np.exp(talkers[:, 2:])
+        self._embeddings_for = embeddings_for
         self._profiles = profiles
         self._overlap = outputs.overlap
-        self.speech = encoding.speech
+        self.speech: Floats = 1 - np.exp(talkers[:, 0])
         self._weights = (self.speech + 1e-6) / (self.speech + 1e-6).sum()
         # These are all (speakers, steps, cells).
         self._odds = np.exp(outputs.ratios.clip(-_MOST_RATIO, _MOST_RATIO)).transpose(2, 0, 1) * present[:, None, None]
@@ -60,7 +71,7 @@ class Support:
     @property
     def overlap(self) -> float:
         """The share of the speech in which two people talk."""
-        return float(np.exp(self._encoding.talkers[:, 2]).sum() / (self.speech.sum() + 1e-6))
+        return float(self._two_talkers.sum() / (self.speech.sum() + 1e-6))
 
     def of(self, pairs: Sequence[Pair]) -> dict[str, Floats]:
         """(pairs,) measures of how much of the speech each pair holds, among the members."""
@@ -99,7 +110,7 @@ class Support:
             features[f"{who}_ratio_when_clear"] = self._mean(np.log(cells + 20))
         features |= {
             "overlap": self.overlap,
-            "overlap_burst": self._burst(np.exp(self._encoding.talkers[:, 2:])),
+            "overlap_burst": self._burst(self._two_talkers),
             "log_speech_steps": np.log(self.speech.sum() + 1),
             "profiles_cosine": self._profiles[first] @ self._profiles[second],
         }
@@ -144,12 +155,12 @@ class Support:
             owned = share * self._odds[first] / (1 + self._odds[first])
         weights = {"owned": owned**2, "unowned": (1 - owned) ** 2, "weaker": np.ones_like(owned) * np.eye(HEADS)[-1]}
         stacked = (np.array(list(weights.values())) * self._weights[:, None]).reshape(len(weights), -1)
-        pooled = unit(stacked.astype(np.float32) @ self._encoding.embeddings.reshape(-1, EMBEDDING))
-        return {
-            f"{pooling}_to_{who}": voice @ self._profiles[member]
-            for pooling, voice in zip(weights, pooled, strict=True)
-            for who, member in (("first", first), ("second", second))
-        }
+        features: dict[str, ArrayLike] = {}
+        for who, member in (("first", first), ("second", second)):
+            pooled = unit(stacked.astype(np.float32) @ self._embeddings_for(member).reshape(-1, EMBEDDING))
+            for pooling, cosine in zip(weights, pooled @ self._profiles[member], strict=True):
+                features[f"{pooling}_to_{who}"] = cosine
+        return features
 
 
 def _among_members(table: Floats) -> Floats:
