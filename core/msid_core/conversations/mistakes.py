@@ -23,9 +23,9 @@ from msid_core.timelines.pieces import Clusters, is_solo, piece_profiles, solo_p
 from msid_core.timelines.spans import Span
 
 # Cosines between profiles. `python -m training.fit_checks` measures them on held-out talkers.
-SAME_PERSON = 0.76
+SAME_PERSON = 0.83
 WRONG_SPEAKER_LEAD = 0.15
-TWO_VOICES = 0.45
+TWO_VOICES = 0.43
 
 _LEAST_CLIP_SECONDS = 2
 """Of solo speech, to judge a clip by."""
