@@ -12,6 +12,7 @@ from benchmarks.report import Report
 from benchmarks.sets import Sets
 from msid_core import Recording, Timeline, TimelineScore, compare_timelines, discover_voices, read_labels, timeline
 from msid_core.arrays import Floats
+from msid_core.sound.folders import find_audio
 from msid_core.timelines.confidence import DOUBTFUL_BELOW, SURE_FROM
 from msid_core.timelines.spans import intersection, total, union
 
@@ -31,7 +32,7 @@ def talks_of(sets: Sets, groups: Sequence[Path]) -> list[Talk]:
     return [
         Talk(timeline(path, bank), read_labels(path.with_suffix(".rttm")), bank.names, path)
         for group, bank in banks.items()
-        for path in sorted(group.glob("talks/*.wav"))
+        for path in find_audio(group / "talks")
     ]
 
 

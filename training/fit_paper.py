@@ -28,6 +28,8 @@ from training.scenes import trial
 
 _PAPER = Parameters(method="paper")
 _TRIALS = 40
+_STRANGER_ODDS = 0.6
+"""The prior odds that a clip holds strangers, and not members."""
 _LOST_VOICE_COST = 10
 """Against taking a noise for a voice, which the verdict may still call unknown."""
 _NARROW_GROUP = Design(READERS, 8, 30, "close")
@@ -64,12 +66,15 @@ def _loss(chance: float, is_true: bool) -> float:
 def fit_verdict(observed: Sequence[Observation]) -> verdict.FitWeights:
     """By cross-entropy. It can't say that a stranger talks beside a member, so those clips are left out."""
 
+    of_members = sum(not each.strangers for each in observed)
+    stranger_weight = _STRANGER_ODDS * of_members / max(1, sum(not each.members for each in observed))
+
     def cost(weights: verdict.FitWeights) -> float:
         total = 0.0
         for each in observed:
             unknown = each.fit.chance_of_strangers(weights)
             if not each.members:
-                total += _loss(unknown, True)
+                total += stranger_weight * _loss(unknown, True)
             elif not each.strangers:
                 total += _loss(unknown, False) + _loss(each.fit.chance_of_best_pair(weights), each.is_pair_right)
         return total / len(observed)

@@ -46,12 +46,15 @@ _FALSE_OVERLAP_WEIGHT = 1.0
 _MOST_MERGE_SECONDS = 8
 """A wrong merge costs as much as the shorter cluster lasts, up to this."""
 _MOST_VOICE_SECONDS = 10
+_ROOM_AND_CLOSE_DRYNESS = (0.1, 0.45)
+_STRANGER_WEIGHTS = (0.6, 2.5)
+"""At those two. With these, a stranger in close sound is named about as seldom as a member is missed."""
 _RIDGE = 5e-4
 _NAMING_RIDGE = 4e-3
 """Both are the best in cross-validation by group. Voices of one group are much alike, so less overfits badly."""
 _MOST_DOUBTFUL_BELOW = 0.86
 _MOST_SURE_FROM = 0.98
-_LEAST_WRONG_MARKED = 66
+_LEAST_WRONG_MARKED = 75
 """In %, as is the next."""
 _LEAST_RIGHT_WHEN_SURE = 99
 _LATE_CLUSTERS = 8
@@ -113,7 +116,9 @@ def naming_example(case: Case, sums: naming.VoiceSums, weights: Floats) -> Examp
     truth[:, -1] = ~is_member.any(axis=1)
     padding = (0, 0), (0, naming.SHORTLIST - shortlists.shape[1])
     padded = {name: np.pad(np.broadcast_to(each, shortlists.shape), padding, "edge") for name, each in features.items()}
-    return Example(padded, truth, sums.seconds.clip(1, _MOST_VOICE_SECONDS))
+    stranger_weight = np.interp(scores.dryness, _ROOM_AND_CLOSE_DRYNESS, _STRANGER_WEIGHTS)
+    weights = sums.seconds.clip(1, _MOST_VOICE_SECONDS) * np.where(truth[:, -1], stranger_weight, 1)
+    return Example(padded, truth, weights)
 
 
 def naming_examples(case: Case, settings: Settings | None) -> Iterator[Example]:

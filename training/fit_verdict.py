@@ -37,6 +37,8 @@ _ODDS_EXPONENT = 1.5
 _MOST_STRANGER_ODDS = 1
 _LEAST_ODDS_OF_NO_MEMBER = 0.2
 """However large the bank, a recording may be of other people altogether."""
+_TWICE_WEIGHT = 0.25
+"""Only a corpus has a talker over themselves. At full weight, a faint second talker would more often be missed."""
 _TRIALS_FOR_WEIGHTS = 80
 _TRIALS = 300
 _RIVAL_PAIRS = 5
@@ -137,6 +139,7 @@ def verdict_example(rows: Sequence[Row]) -> Example:
     odds = np.array([1, half, max(half, _LEAST_ODDS_OF_NO_MEMBER)])
     kinds = np.array([{"ms": 1, "s": 2, "ss": 2}.get(row["cast"], 0) for row in rows])
     weights = odds[kinds] / odds.sum() * len(rows) / np.bincount(kinds)[kinds]
+    weights[[row["cast"] == "twice" for row in rows]] *= _TWICE_WEIGHT
     features = {name: np.array([row["features"][name] for row in rows]) for name in rows[0]["features"]}
     return Example(features, np.eye(len(Hypothesis))[[row["truth"] for row in rows]], weights)
 

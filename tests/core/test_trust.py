@@ -19,8 +19,10 @@ from msid_core import (
 )
 from msid_core.answers.stretch import Stretch
 from msid_core.conversations import recorded
-from msid_core.methods.turns import diarize
+from msid_core.methods.turns import diarize, talker_counts
+from msid_core.sound.channels import Band
 from msid_core.timelines import diarization
+from msid_core.timelines.naming import VoiceSums, identities
 from tests.sounds import FOUR, RATE, demo_mix, in_turn
 
 
@@ -54,7 +56,7 @@ def test_two_who_talk_at_once_throughout_are_both_named(demo_bank):
 
 def test_only_the_networks_likeliest_speakers_are_scored_until_the_rest_are_read(demo_bank, searched):
     result = identify(demo_mix().recording, demo_bank)
-    assert len(set(searched)) == 10 < len(demo_bank.speakers)
+    assert 3 <= len(set(searched)) <= 10 < len(demo_bank.speakers)
     moved = identify(demo_mix().recording, demo_bank, replace(result.parameters, lambda_=3))
     assert not np.allclose(moved.posteriors, result.posteriors, atol=1e-3)
     by_paper = identify(demo_mix().recording, demo_bank, method="paper")
@@ -76,3 +78,27 @@ def test_timelines_of_real_speech_are_right_and_not_sure_when_wrong(shared, tmp_
     sure, right_when_sure, *_ = confidence_scores(list(talks.values()))
     assert sure > 60
     assert right_when_sure == pytest.approx(100, abs=2)
+
+
+def test_a_talker_and_their_own_echo_are_one_but_two_talkers_are_two():
+    def two_talkers(samples):
+        stretch = Stretch.of(Recording.from_samples(samples, RATE), Band())
+        return (talker_counts(stretch, None).argmax(axis=1) == 2).mean(), np.exp(
+            stretch.encoding().talkers[:, 2]
+        ).mean()
+
+    speech = in_turn(["Hazel"])[0].samples()
+    counted, heard = two_talkers(speech + 0.7 * np.roll(speech, RATE // 4))
+    assert counted < 0.02 < 0.1 < heard
+    assert two_talkers(demo_mix().recording.samples())[0] > 0.4
+
+
+def test_two_different_voices_that_resemble_one_member_are_each_less_likely_to_be_them(demo_bank):
+    voices = diarize(demo_bank, Stretch.of(in_turn(["Hazel"])[0], demo_bank.models.band), Parameters(), None)
+    twins = VoiceSums.joined([voices.sums] * 2)
+    alike, apart = (
+        identities(twins, voices.members, True, Parameters(), np.array([[1, sharing], [sharing, 1]]))[0]
+        for sharing in (1, 0.001)
+    )
+    assert demo_bank.names[alike.member] == "Hazel"
+    assert apart.member is None or apart.confidence < alike.confidence

@@ -81,7 +81,7 @@ class LiveTurns:
             encoding = Encoding._make(map(spliced, older.encoding, newer.encoding, strict=True))
             newer = newer._replace(
                 encoding=encoding,
-                talkers=encoding.talkers,
+                talkers=spliced(older.talkers, newer.talkers),
                 ratios=spliced(older.ratios, newer.ratios),
                 shares=None if older.shares is None or newer.shares is None else spliced(older.shares, newer.shares),
                 # A pause says nothing about how the microphone differs from the enrolment's.

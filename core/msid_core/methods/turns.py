@@ -15,11 +15,12 @@ from msid_core.methods.interface import KnowsVoices
 from msid_core.methods.stages import follows_timeline, who_is_present
 from msid_core.methods.table import effective_parameters, scorer_for, untrained_note
 from msid_core.networks.download import MISSING_NOTE, installed_model, model_on_first_need
-from msid_core.networks.encoder import FRAMES_PER_STEP
+from msid_core.networks.encoder import FRAMES_PER_STEP, STEPS_PER_SECOND
 from msid_core.parallel import Progress, no_progress, one_blas_thread
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import CHANNELS, FRAMES_PER_SECOND, Band
 from msid_core.sound.decay import dryness
+from msid_core.sound.echo import has_echo
 from msid_core.sound.frames import Frames
 from msid_core.timelines.diarization import Diarization, separate_voices, turns_of_talkers
 from msid_core.timelines.settings import Settings
@@ -29,6 +30,10 @@ from msid_core.timelines.timeline import Timeline, Turn
 
 _SPEECH_MARGIN_STEPS = 2
 """Frames this near to speech stay active, since a word's weakest sounds lie at its edges."""
+_LEAST_OVERLAP_CHANCE = 0.25
+"""An echo is looked for only where two may be talking."""
+_OVERLAP_LEFT_BY_ECHO = 0.02
+"""The share of that chance that is kept, since someone may also talk over an echo."""
 _ABOVE_HUM = Band(low=12)
 """Spectra are compared from about 180 Hz."""
 
@@ -44,14 +49,23 @@ def segmentation_for(bank: Bank, parameters: Parameters, progress: Progress = no
     return model_on_first_need(progress) if follows_timeline(bank, parameters) else None
 
 
-def talker_counts(stretch: Stretch, model: Path | None) -> Floats:
-    """(steps, 3): the log probabilities of no, one and two talkers."""
+def _counts_heard(stretch: Stretch, model: Path | None) -> Floats:
     return combine_counts(stretch.encoding().talkers, stretch.segmentation(model).counts if model else None)
+
+
+def talker_counts(stretch: Stretch, model: Path | None) -> Floats:
+    """(steps, 3): the log probabilities of no, one and two talkers. A talker and their own echo are one."""
+    counts = _counts_heard(stretch, model).copy()
+    overlapped = np.flatnonzero(counts[:, 2] > np.log(_LEAST_OVERLAP_CHANCE))
+    echoed = overlapped[has_echo(stretch.samples, stretch.rate, overlapped / STEPS_PER_SECOND)]
+    counts[echoed, 1] = np.logaddexp(counts[echoed, 1], counts[echoed, 2] + np.log(1 - _OVERLAP_LEFT_BY_ECHO))
+    counts[echoed, 2] += np.log(_OVERLAP_LEFT_BY_ECHO)
+    return counts
 
 
 def speech_only(stretch: Stretch, model: Path | None) -> Stretch:
     """With no active frames where nobody is talking, so that other sounds move neither the scores nor the level."""
-    speech = talker_counts(stretch, model)[:, 0] < np.log(0.5)
+    speech = _counts_heard(stretch, model)[:, 0] < np.log(0.5)
     near = np.convolve(speech, np.ones(2 * _SPEECH_MARGIN_STEPS + 1))[_SPEECH_MARGIN_STEPS:-_SPEECH_MARGIN_STEPS] > 0
     return replace(stretch, frames=stretch.frames.within(near.repeat(FRAMES_PER_STEP)[: len(stretch.frames.active)]))
 

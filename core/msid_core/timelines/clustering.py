@@ -25,6 +25,8 @@ _LEAST_VOICE_SHARE = 0.005
 """In hours of sound, odd noises add up to seconds."""
 _LEAST_COUNTED_SECONDS = 1.5
 """A voice can be this brief if the count that was given needs it."""
+_LEAST_SHARING = 0.02
+"""One person can sound like two, as when they act or move."""
 _PAIRS_AT_ONCE = 10_000
 _CLEAR_LEAD = 0.05
 """By how much a piece's cosine to its own voice must beat any other, to be enrolled."""
@@ -39,6 +41,16 @@ class Stage(NamedTuple):
 def same_voice_odds(features: Features) -> Floats:
     """(pairs,) log odds."""
     return fitted_network(SAME_VOICE).logits(features)[..., 0]
+
+
+def name_sharing(clusters: Clusters) -> Floats:
+    """(clusters, clusters): the odds that two are one voice, up to 1. It is 1 where they are too brief to tell."""
+    sharing = np.ones((len(clusters.seconds),) * 2, np.float32)
+    heard = np.flatnonzero(clusters.seconds >= _LEAST_COUNTED_SECONDS)
+    first, second = heard[np.array(np.triu_indices(len(heard), 1))]
+    odds = np.exp(same_voice_odds(clusters.features(first, second))).clip(_LEAST_SHARING, 1)
+    sharing[first, second] = sharing[second, first] = odds
+    return sharing
 
 
 def agglomerate(clusters: Clusters, pair_odds: PairOdds = same_voice_odds) -> Iterator[Stage]:

@@ -16,9 +16,9 @@ class ConfidenceScale(NamedTuple):
     A turn that is right three times in four still deserves a look, so the scale is more cautious than the chances.
     """
 
-    doubtful_below: float = 0.74
-    """Two thirds of the wrongly named time lies below this."""
-    sure_from: float = 0.91
+    doubtful_below: float = 0.8
+    """Three quarters of the wrongly named time lies below this."""
+    sure_from: float = 0.94
     """99% of the time above this is rightly named."""
 
     def confidence(self, chance: float) -> float:

@@ -17,7 +17,7 @@ from msid_core.arrays import Bools, Floats, logistic, runs
 from msid_core.networks.encoder import HEADS, STEPS_PER_SECOND, unit
 from msid_core.networks.fitted import fitted_network
 from msid_core.parameters import Parameters
-from msid_core.timelines.clustering import cluster
+from msid_core.timelines.clustering import cluster, name_sharing
 from msid_core.timelines.confidence import ConfidenceScale
 from msid_core.timelines.decoded import Decoded, Voice, anyone_else
 from msid_core.timelines.naming import Identity, VoiceSums, identities
@@ -68,7 +68,7 @@ class Diarization(NamedTuple):
 
     def named_turns(self, parameters: Parameters, scale: ConfidenceScale = _SCALE) -> list[Turn]:
         """A turn's confidence includes that of its name. Unknown voices are numbered as they first speak."""
-        found = identities(self.sums, self.members, self.has_classifier, parameters)
+        found = identities(self.sums, self.members, self.has_classifier, parameters, name_sharing(self.clusters))
         names, numbers, turns = self.members.names, dict[int | None, int](), []
         for turn in sorted(self.turns, key=lambda turn: turn.start):
             row = turn.voice or 0

@@ -102,10 +102,15 @@ def naming_network(members: Members, has_classifier: bool) -> str:
     return "name-by-" + ("ratios" if members.profiles is None else "classifier" if has_classifier else "profiles")
 
 
-def identities(sums: VoiceSums, members: Members, has_classifier: bool, parameters: Parameters) -> list[Identity]:
+def identities(
+    sums: VoiceSums, members: Members, has_classifier: bool, parameters: Parameters, sharing: Floats | None = None
+) -> list[Identity]:
+    """`sharing` is (voices, voices), from 0 to 1: how far each two may be one person, and so share a name."""
     shortlists, features = naming_features(sums, members, has_classifier)
     logits = fitted_network(naming_network(members, has_classifier)).logits(features)[..., 0]
     stranger = parameters.unknown_bias if parameters.strangers else -np.inf
+    if sharing is not None:
+        logits = logits + _rivalry(shortlists, logits, stranger, sharing)
     found = []
     for shortlist, own in zip(shortlists.tolist(), logits, strict=True):
         *chances, unknown = softmax(np.append(own, stranger)).tolist()
@@ -113,6 +118,14 @@ def identities(sums: VoiceSums, members: Members, has_classifier: bool, paramete
         is_named = chance >= _LEAST_CHANCE or not parameters.strangers
         found.append(Identity(closest, closest, chance) if is_named else Identity(None, closest, unknown))
     return found
+
+
+def _rivalry(shortlists: Ints, logits: Floats, stranger: float, sharing: Floats) -> Floats:
+    """(voices, shortlist): what a name's log odds lose because another voice may have it."""
+    chances = softmax(np.pad(logits, ((0, 0), (0, 1)), constant_values=stranger))[:, :-1]
+    # (voices, shortlist, other voices)
+    claims = ((shortlists[:, :, None, None] == shortlists) * chances).sum(axis=-1)
+    return np.asarray(np.log(1 - claims * (1 - sharing[:, None])).sum(axis=-1))
 
 
 def naming_features(sums: VoiceSums, members: Members, has_classifier: bool) -> tuple[Ints, Features]:

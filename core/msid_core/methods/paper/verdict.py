@@ -18,7 +18,7 @@ _MOST_UNKNOWN_CONFIDENCE = 0.85
 class FitWeights(NamedTuple):
     """`python -m training.fit_paper` chooses these on held-out talkers."""
 
-    unknown_residual_db: float = 5.6
+    unknown_residual_db: float = 4.9
     """The misfit at which a stranger is as likely as a member."""
     log_odds_per_db: float = 1.5
     scattered_share: float = 0.4

@@ -36,7 +36,10 @@ _SHARPENING = 2
 """Stage one squares the networks' probabilities, so that the dominant talker's posterior approaches 1."""
 _GMM_WEIGHT = 0.03
 """The GMMs count every channel as new evidence."""
-_CONTENDERS = 10
+_MOST_CONTENDERS = 10
+_LEAST_CONTENDERS = 3
+_LEAST_CONTENDING_SHARE = 0.03
+"""Of the networks' posteriors. Someone with less still becomes a candidate on the networks' word alone."""
 _PROFILE_SHARE = 0.15
 """Of those probabilities, beside a classifier."""
 _NARROWER_CHANNELS = 12
@@ -140,7 +143,9 @@ class RefinedScorer:
     def logits(self, evidence: Evidence) -> Floats:
         """GMMs are slow, so only the networks' likeliest speakers get theirs. The others count as the worst of them."""
         by_networks = evidence.outputs["refined"]
-        contenders = np.argsort(-softmax(by_networks).sum(axis=0), kind="stable")[:_CONTENDERS].tolist()
+        shares = softmax(by_networks).mean(axis=0)
+        count = np.clip((shares >= _LEAST_CONTENDING_SHARE).sum(), _LEAST_CONTENDERS, _MOST_CONTENDERS)
+        contenders = np.argsort(-shares, kind="stable")[:count].tolist()
         log_likelihoods = evidence.log_likelihoods_of(contenders)
         logits = by_networks.copy()
         logits[:, contenders] += _GMM_WEIGHT * (log_likelihoods - log_likelihoods.min(axis=1, keepdims=True))
