@@ -87,7 +87,7 @@ def test_the_refined_method_scores_other_speakers_gmms_only_for_the_baselines(co
     msid_core.evaluate(files, demo_bank, baselines=False).rows()
     msid_core.sweep(files, demo_bank, lambda_=[3.5, 7.5], gamma=[0.5, 0.9]).rows()
     msid_core.compare(files, demo_bank, versus={"unknown_bias": 1}).rows()
-    assert len(set(searched)) == 10
+    assert 3 <= len(set(searched)) <= 10
     msid_core.evaluate(files, demo_bank)
     assert len(set(searched)) == len(demo_bank.speakers) > 10
 

@@ -46,6 +46,8 @@ def launch(qtbot, monkeypatch, caplog):
         driver.window.deleteLater()
     qtbot.wait(1)
     gc.collect()
+    if not gc.get_freeze_count():
+        gc.freeze()  # Later collections then skip the libraries' objects, which take a third of a second to walk.
     gc.enable()
     assert [each.exc_text or each.message for each in caplog.get_records("call") if each.levelno >= logging.ERROR] == []
     assert [

@@ -5,8 +5,8 @@ import random
 import shutil
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialog
 
 from msid_core import analyse, limits, open_bank, timeline
 from msid_core.explain.words import headline
@@ -112,6 +112,11 @@ def test_random_use_ends_with_no_crash_hang_or_stale_result(
         tmp_path / f"{dice.random()}"[2:] / f"a{dice.choice(list(kinds))}"
     )
     commands = [action for action in window.actions() if action.text() not in _LEFT_OUT]
+
+    # A modal dialog, such as the export's preview, holds up this loop until it is closed.
+    closer = QTimer(window, interval=200)
+    closer.timeout.connect(lambda: (modal := QApplication.activeModalWidget()) and modal.close())
+    closer.start()
 
     def drag():
         slider = dice.choice([controls.lambda_, controls.gamma, controls.gains, app.panels.mixer.tmr]).slider
