@@ -6,7 +6,7 @@ It prints them, for ratios.py, verdict.py, voicing.py and narrow.py in methods/p
 Fit the timeline again after a change to the ratios.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,23 +64,28 @@ def _loss(chance: float, is_true: bool) -> float:
 
 
 def fit_verdict(observed: Sequence[Observation]) -> verdict.FitWeights:
-    """By cross-entropy. It can't say that a stranger talks beside a member, so those clips are left out."""
+    """The line between members and strangers by its errors, and then the confidences by cross-entropy.
 
-    of_members = sum(not each.strangers for each in observed)
-    stranger_weight = _STRANGER_ODDS * of_members / max(1, sum(not each.members for each in observed))
+    The method can't say that a stranger talks beside a member, so those clips are left out.
+    """
+    members = [each for each in observed if not each.strangers]
+    strangers = [each for each in observed if not each.members]
 
-    def cost(weights: verdict.FitWeights) -> float:
-        total = 0.0
-        for each in observed:
-            unknown = each.fit.chance_of_strangers(weights)
-            if not each.members:
-                total += stranger_weight * _loss(unknown, True)
-            elif not each.strangers:
-                total += _loss(unknown, False) + _loss(each.fit.chance_of_best_pair(weights), each.is_pair_right)
-        return total / len(observed)
+    def mean_cost(weights: verdict.FitWeights, cost: Callable[[float, bool], float]) -> float:
+        of_members = sum(cost(each.fit.chance_of_strangers(weights), False) for each in members)
+        of_strangers = sum(cost(each.fit.chance_of_strangers(weights), True) for each in strangers)
+        return of_members / len(members) + _STRANGER_ODDS * of_strangers / max(1, len(strangers))
 
-    strides = verdict.FitWeights(0.1, 0.5, 0.05, 2, 0.25, 2)._asdict()
-    return descend(cost, verdict.FitWeights(), strides, least_gain=2e-4, rounds=3)
+    def errors(weights: verdict.FitWeights) -> float:
+        return mean_cost(weights, lambda chance, is_true: (chance > 0.5) != is_true)
+
+    def loss(weights: verdict.FitWeights) -> float:
+        of_pairs = np.mean([_loss(each.fit.chance_of_best_pair(weights), each.is_pair_right) for each in members])
+        return mean_cost(weights, _loss) + float(of_pairs)
+
+    line = {"unknown_residual_db": 0.1, "scattered_share": 0.05, "db_per_share": 1}
+    slopes = {"log_odds_per_db": 0.5, "log_odds_of_a_tie": 0.25, "log_odds_per_root_margin": 2}
+    return descend(loss, descend(errors, verdict.FitWeights(), line, least_gain=0.01), slopes, least_gain=2e-4)
 
 
 def fit_ratios(observed: Sequence[Observation]) -> ratios.RatioWeights:

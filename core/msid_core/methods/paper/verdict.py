@@ -21,9 +21,10 @@ class FitWeights(NamedTuple):
     unknown_residual_db: float = 4.9
     """The misfit at which a stranger is as likely as a member."""
     log_odds_per_db: float = 1.5
-    scattered_share: float = 0.4
+    scattered_share: float = 0.35
     """A best pair with less of the posteriors than this suggests a stranger too."""
-    log_odds_per_share: float = 10.0
+    db_per_share: float = 3.0
+    """What each missing part of that share counts as, in misfit."""
     log_odds_of_a_tie: float = -1.75
     """That the best pair is right when the next scores the same."""
     log_odds_per_root_margin: float = 16.0
@@ -51,8 +52,8 @@ class Fit(NamedTuple):
 
     def chance_of_strangers(self, weights: FitWeights) -> float:
         """Strangers fit the best pair badly, and spread their posteriors over the bank."""
-        misfit = weights.log_odds_per_db * (self.residual_db - weights.unknown_residual_db)
-        return float(logistic(misfit + weights.log_odds_per_share * max(0, weights.scattered_share - self.share)))
+        misfit_db = self.residual_db + weights.db_per_share * max(0, weights.scattered_share - self.share)
+        return float(logistic(weights.log_odds_per_db * (misfit_db - weights.unknown_residual_db)))
 
     def chance_of_best_pair(self, weights: FitWeights) -> float:
         """If the talkers are members."""
