@@ -59,6 +59,12 @@ def main_commands(
         layouts.show("inspect")
         focus.show_tab(name)
 
+    def toggle_inspect() -> None:
+        layouts.toggle_inspect()
+        # A folder's tab would show nothing of the turn.
+        if layouts.current == "inspect" and TABS[focus.tab].is_about_folder:
+            focus.show_tab("mixture")
+
     def clear() -> None:
         if not (source.selection or focus.speaker or focus.chosen_pair):
             layouts.set_full_screen(False)
@@ -123,7 +129,7 @@ def main_commands(
             Command("Live layout", go_live, checked=partial(is_in, "live"), layout="Live"),
             Command("Presentation mode", lambda: layouts.set_full_screen(not layouts.is_full_screen), "F11",
                     checked=lambda: layouts.is_full_screen, layout="Present"),
-            Command("Inspect, or go back", layouts.toggle_inspect, "I", timeline_tool="Inspect",
+            Command("Inspect, or go back", toggle_inspect, "I", timeline_tool="Inspect",
                     when=lambda: (layouts.current, layouts.home) != ("inspect", "inspect")),
             None,
             *(Command(tab.title, partial(show_tab, name), f"Ctrl+{number}")

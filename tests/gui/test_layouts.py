@@ -62,6 +62,13 @@ def test_one_key_inspects_a_stretch_and_goes_back_to_the_same_view(launch, talk)
     assert app.key(Qt.Key.Key_I).pages.conversation.isVisible() and focus.plotted == (1, 12)
 
 
+def test_inspecting_a_turn_leaves_a_tab_that_is_about_the_folder(launch, talk, corpus_folder, small_bank):
+    app = launch(corpus_folder, small_bank.path).finish_jobs().command("Tuning")
+    app.source.open_file(talk.path)
+    assert app.finish_jobs().models.focus.tab == "tuning"
+    assert app.key(Qt.Key.Key_I).pages.page("mixture").isVisible()
+
+
 def test_each_layout_remembers_its_own_folds(launch, talk):
     app = launch(talk.path, DEMO_BANK).finish_jobs()
     assert not app.controls.isVisible() and app.key(Qt.Key.Key_P).controls.isVisible()
