@@ -68,7 +68,8 @@ def read_only(*roots: Path) -> Iterator[None]:
         sys.exit("The install or the home folder was not read-only.")
 
 
-def check(source: str, scratch: Path) -> None:
+def check(source: str, scratch: Path, *probe: str) -> None:
+    """Install from the source, and run `msid --help` and then Python with these arguments."""
     tools = scratch / "tools"
     commands = scratch / "bin"
     installing = os.environ | {"UV_TOOL_DIR": str(tools), "UV_TOOL_BIN_DIR": str(commands)}
@@ -82,7 +83,7 @@ def check(source: str, scratch: Path) -> None:
     unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     python = tools / "msid-gui" / "bin" / "python"
     with read_only(tools, home):
-        for command in ([str(commands / "msid"), "--help"], [str(python), "-c", _PROBE, str(tools)]):
+        for command in ([str(commands / "msid"), "--help"], [str(python), *probe, str(tools)]):
             subprocess.check_output([*unprivileged, *command], cwd=home, env=running, timeout=_TIMEOUT_SECONDS)
     subprocess.run([UV, "tool", "uninstall", "-q", "msid-gui"], env=installing, check=True)
 
@@ -93,10 +94,11 @@ def main() -> None:
         scratch = Path(folder).resolve()
         subprocess.run([UV, "build", "-q", "--out-dir", scratch / "dist", ROOT], check=True)
         (wheel,) = scratch.glob("dist/*.whl")
-        # Both go to the same place, so the second finds the kernels that the first compiled.
-        for name, source in (("a wheel", str(wheel)), ("a git URL", f"git+{ROOT.as_uri()}")):
-            check(source, scratch)
-            print(f"Installed read-only from {name}, msid opens the demo and the lessons.", flush=True)
+        check(str(wheel), scratch, "-c", _PROBE)
+        print("Installed read-only from a wheel, msid opens the demo and the lessons.", flush=True)
+        # That builds the same wheel, so it needs no second look at the window.
+        check(f"git+{ROOT.as_uri()}", scratch, "-c", "from msid_gui.places import DEMO_BANK; assert DEMO_BANK.is_dir()")
+        print("Installed from a git URL, msid runs and has its demo.", flush=True)
 
 
 if __name__ == "__main__":

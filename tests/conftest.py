@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from msid_core import enrol, open_bank
 from msid_core.methods import fitting
+from msid_core.methods.refined import learning
 from msid_gui.places import DEMO_BANK
 from tests.hub import Hub
 from tests.sounds import FOUR, demo_mix, write
@@ -38,6 +39,20 @@ def read_only_fixtures(monkeypatch):
     monkeypatch.setattr(
         fitting, "is_writable", lambda bank: not bank.path.resolve().is_relative_to(fixtures) and is_writable(bank)
     )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def brief_training():
+    """The synthetic voices are learned in a fraction of the steps. Yields the product's own amount of work."""
+    with pytest.MonkeyPatch.context() as patch:
+        whole = learning._WORK_FOR_SIX_MINUTES
+        patch.setattr(learning, "_WORK_FOR_SIX_MINUTES", 0.4 * whole)
+        yield whole
+
+
+@pytest.fixture
+def whole_training(brief_training, monkeypatch):
+    monkeypatch.setattr(learning, "_WORK_FOR_SIX_MINUTES", brief_training)
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def test_the_api_reference_is_what_the_docstrings_say():
     assert PAGE.read_text("utf-8") == reference(), "run python -m scripts.make_api_reference"
 
 
-def test_the_default_method_stays_accurate_on_real_speech(shared, tmp_path):
+def test_the_default_method_stays_accurate_on_real_speech(shared, whole_training, tmp_path):
     speech = shared / "speech" / "librispeech"
     names = sorted(folder.name for folder in (speech / "same-chapter").iterdir())[:4]
     msid_core.add_speech(tmp_path, {name: sorted((speech / "enrol" / name).iterdir())[::4][:5] for name in names})

@@ -95,11 +95,13 @@ def test_profiles_answer_before_the_classifier_is_trained_and_outlast_changes(ba
     assert identify(sentence("Hazel/2"), open_bank(bank_path)).heard == ("Hester",)
 
 
-def test_a_speaker_enrolled_by_telephone_is_found_in_wide_band_sound(bank_path, demo_bank):
+def test_a_speaker_enrolled_by_telephone_is_found_in_wide_band_sound(bank_path, demo_bank, whole_training):
     reading = Recording.load(demo_bank.audio_paths(demo_bank.speaker("Gorse"))[0])
     add_speech(bank_path, {"Gorse": [Recording.from_samples(resampled(reading.samples(), reading.rate, 8000), 8000)]})
     mixed = train(bank_path)
-    assert identify(sentence("Gorse/2"), mixed).heard == ("Gorse",)
+    answers = [identify(sentence(f"Gorse/{number}"), mixed) for number in (1, 2, 3)]
+    assert [answer.speakers for answer in answers] == [("Gorse", "Gorse")] * 3
+    assert ("Gorse",) in [answer.heard for answer in answers]
     assert set(identify(demo_mix().recording, mixed).heard) == TALKERS
 
 

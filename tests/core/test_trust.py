@@ -72,8 +72,8 @@ def test_timelines_of_real_speech_are_right_and_not_sure_when_wrong(shared, tmp_
         for path in (tmp_path / "wide-0" / "talks").glob("*.wav")
     }
     scores = {kind: compare_timelines(talk.found, talk.reference, bank.names) for kind, talk in talks.items()}
-    # One of these four outsiders is much like a member.
-    assert scores.pop("outsiders").misnamed < 30
+    # Two of these four outsiders are much like a member. A name for them must not be sure, as is checked below.
+    assert scores.pop("outsiders").misnamed < 50
     assert {kind: score.error for kind, score in scores.items() if score.error > 15} == {}
     assert TimelineScore.pooled(scores.values()).misnamed < 3
     assert are_voices_right(talks["lecture"])

@@ -16,7 +16,7 @@ from msid_gui.places import DEMO_BANK, DEMO_SENTENCES
 from tests.gui.driver import SilentPlayer
 from tests.sounds import FOUR, conversation, write
 
-ACTIONS = int(os.environ.get("MSID_RANDOM_ACTIONS", "200"))
+ACTIONS = int(os.environ.get("MSID_RANDOM_ACTIONS", "100"))
 _PER_WINDOW = 100
 CTRL = Qt.KeyboardModifier.ControlModifier
 _LEFT_OUT = ("Quit", "Download real voices…", "Score any pair…")
@@ -72,7 +72,7 @@ def test_random_corrections_are_kept_and_can_all_be_undone(launch, talk, bank_pa
         lambda: app.models.focus.zoom(dice.choice([0.5, 2])),
         rename,
     ]
-    for _ in range(ACTIONS // 2):
+    for _ in range(ACTIONS):
         dice.choice(actions)()
         app.qtbot.wait(dice.choice([0, 5]))
     corrected = speech_by_name(app.finish_jobs().timeline.value)

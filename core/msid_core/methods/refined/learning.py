@@ -43,7 +43,7 @@ class Plan(NamedTuple):
 
     @classmethod
     def for_speech(cls, seconds: float, speakers: int) -> Plan:
-        """More speech repays a wider network and more work, up to about two minutes on two cores."""
+        """More speech repays a wider network and more work, up to a few minutes on two cores."""
         width = 128 if seconds < 120 else 192 if seconds < 1000 else 256 if seconds < 3000 else 320
         work = min(_WORK_FOR_SIX_MINUTES * (seconds / 360) ** 0.85, _MOST_WORK)
         weights = sum(inputs * units for inputs, units in layer_shapes(width, speakers + 1))
