@@ -1,5 +1,6 @@
 """The real window, with a record of when it paints and how long its thread is held up."""
 
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,7 @@ class Screen(QObject):
         self.application = QApplication([])
         super().__init__()
         self.window = launch(path, bank)
+        sys.excepthook = sys.__excepthook__  # The window's own would hide a benchmark's failure in a notice.
         self.models = models = self.window.models
         self.source, self.scoring, self.timeline = models.source, models.scoring, models.timeline
         self.longest_stall = 0.0

@@ -117,6 +117,8 @@ def measure(sets: Sets, report: Report) -> None:
     memory = _megabytes()
     screen.source.open_file(sets.joined(20, 48_000))
     screen.wait(lambda: screen.models.is_settled and not screen.models.jobs.tasks)
+    screen.models.layouts.show("inspect")
+    screen.wait(lambda: screen.models.is_settled)
     time_sliders(screen, report, "20 s at 48 kHz, refined", 15)
 
     report.table("In the window", "Measured")
