@@ -19,7 +19,7 @@ from msid_gui.model.scoring import ScoringModel
 from msid_gui.model.source import SourceModel
 from msid_gui.model.tasks import Task, Worker, debounce
 
-_PAPER_DELAY_MS = 1
+_BACKGROUND_DELAY_MS = 1
 """Any delay puts the work at low priority."""
 
 
@@ -122,9 +122,11 @@ class Explanations:
             *common, lambda: self._explain(lambda result, pair, task: ownership(result, pair, task.progress)), follows
         )
         answered = [scoring.result_changed]
-        self.paper: OnDemand[Identification] = OnDemand(*common, self._plan_paper, answered, _PAPER_DELAY_MS)
-        self.cause: OnDemand[str | None] = OnDemand(*common, self._plan_cause, answered, _PAPER_DELAY_MS)
-        self.conventional: OnDemand[tuple[str, ...]] = OnDemand(*common, self._plan_conventional, answered)
+        self.paper: OnDemand[Identification] = OnDemand(*common, self._plan_paper, answered, _BACKGROUND_DELAY_MS)
+        self.cause: OnDemand[str | None] = OnDemand(*common, self._plan_cause, answered, _BACKGROUND_DELAY_MS)
+        self.conventional: OnDemand[tuple[str, ...]] = OnDemand(
+            *common, self._plan_conventional, answered, _BACKGROUND_DELAY_MS
+        )
         self.all = self.fit, self.shares, self.paper, self.cause, self.conventional
 
     @property
