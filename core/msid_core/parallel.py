@@ -6,9 +6,11 @@ Numba's own threading layer aborts when two threads enter parallel kernels, so t
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -22,6 +24,7 @@ CORES = os.process_cpu_count() or 1
 _helpers: ThreadPoolExecutor
 _blas_lock: threading.Lock
 _thread = threading.local()
+_check = ContextVar[Callable[[], object]]("check", default=lambda: None)
 _blas_users = 0
 _blas_limit: Any = None
 
@@ -56,6 +59,25 @@ def split_across_cores(work: Callable[[int, int], object], count: int) -> None:
             work(part, parts)
         else:
             other.result()
+
+
+def share_out[Item](work: Callable[[Iterator[Item]], object], items: Sequence[Item]) -> None:
+    """Call `work` on each core, with an iterator that takes the next of the items whenever that core is free."""
+    waiting = deque(items)
+    check = _check.get()
+
+    def take() -> Iterator[Item]:
+        with suppress(IndexError):
+            while True:
+                check()
+                yield waiting.popleft()
+
+    split_across_cores(lambda part, parts: work(take()), len(items))
+
+
+def interruptible(check: Callable[[], object]) -> AbstractContextManager[object]:
+    """Before each item, this thread's `share_out` calls `check`, which may raise `Cancelled`."""
+    return _check.set(check)
 
 
 def side_by_side[Item, Result](first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:

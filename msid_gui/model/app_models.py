@@ -83,7 +83,6 @@ class AppModels:
         for derived in (*self.explanations.all, self.lessons.ticks):
             derived.close()
         self.sliders.close()
-        self.scoring.after_preview.close()
         self.jobs.close()
         self.timeline.store.close()
         self.preferences.save()

@@ -65,6 +65,11 @@ class OnDemand[Value](QObject):
         self._timer.timeout.disconnect()
         self.worker.close()
 
+    def give_way(self) -> None:
+        """Stop the work under way, when a trigger is sure to follow."""
+        self._timer.stop()
+        self.worker.abandon_all()
+
     def _forget(self) -> None:
         self.worker.abandon_all()
         self._value = None
@@ -128,6 +133,13 @@ class Explanations:
             *common, self._plan_conventional, answered, _BACKGROUND_DELAY_MS
         )
         self.all = self.fit, self.shares, self.paper, self.cause, self.conventional
+        scoring.preview_changed.connect(self._follow_preview)
+
+    def _follow_preview(self) -> None:
+        """A slow answer is on its way, which needs the cores and will outdate these."""
+        if self._scoring.is_preview:
+            for each in self.all:
+                each.give_way()
 
     @property
     def paper_result(self) -> Identification | None:

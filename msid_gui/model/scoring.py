@@ -17,14 +17,13 @@ from msid_core.explain.palette import Palette
 from msid_core.methods.analysis import Analysis
 from msid_core.methods.stages import listed_pairs
 from msid_core.methods.table import BASELINE, effective_parameters
+from msid_core.parallel import interruptible
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline
 from msid_gui.model.notices import Notices
 from msid_gui.model.source import SourceModel
-from msid_gui.model.tasks import Jobs, JobSlot, Task, Worker, debounce
-
-_PREVIEW_MS = 120
+from msid_gui.model.tasks import Jobs, JobSlot, Task, Worker
 
 
 class ScoringModel(QObject):
@@ -39,9 +38,6 @@ class ScoringModel(QObject):
         self._source = source
         self._composing = JobSlot(jobs)
         self.worker = Worker(notices)
-        self.after_preview = Worker(notices)
-        """The exact answer has a worker of its own then, so that the next preview needn't wait for it."""
-        self._pause = debounce(self, _PREVIEW_MS, lambda: self.after_preview.request(self._exact_work()))
         self.bank: Bank | None = None
         self.parameters = Parameters()
         self.palette = Palette()
@@ -57,9 +53,10 @@ class ScoringModel(QObject):
         self._chosen: Sequence[str] = ()
         self._conversation: Timeline | None = None
         self._analysis: Callable[[], Analysis] | None = None
+        self._whole: Callable[[], Analysis] | None = None
         source.changed.connect(self._start_over)
         source.grew.connect(lambda: None if source.stream else self._prepare())
-        source.selection_changed.connect(self._prepare)
+        source.selection_changed.connect(self._select)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -89,7 +86,7 @@ class ScoringModel(QObject):
 
     @property
     def is_busy(self) -> bool:
-        return bool(self.worker.tasks or self.after_preview.tasks) or self._pause.isActive()
+        return bool(self.worker.tasks)
 
     @property
     def awaits_answer(self) -> bool:
@@ -102,9 +99,9 @@ class ScoringModel(QObject):
             return self._source.recording, self.bank
         return None
 
-    def fork(self) -> Callable[[], Analysis] | None:
-        """Gives another thread its own copy of the analysis on show, to try other settings on."""
-        prepared = self._analysis
+    def fork(self, *, whole: bool = False) -> Callable[[], Analysis] | None:
+        """Gives another thread its own copy of the analysis on show, or of the whole recording's."""
+        prepared = self._whole if whole else self._analysis
         return (lambda: prepared().fork()) if prepared else None
 
     def set_bank(self, bank: Bank) -> None:
@@ -182,21 +179,27 @@ class ScoringModel(QObject):
         self.result_changed.emit()
 
     def _prepare(self) -> None:
-        self._analysis = None
-        if inputs := self.inputs:
-            start, stop = self._source.selection or (0, max(inputs[0].seconds, inputs[0].expected_seconds))
-            if stop - start <= limits.LONG_SECONDS:
-                self._analysis = cache(partial(Analysis.of, *inputs, start, stop))
-            elif self.stage_one or self.worker.tasks:
-                self.worker.abandon_all()
-                self._show_stage_one(None)
-                self._show_result((None, []))
+        self._whole = self._analysis_of(None)
+        self._select()
+
+    def _select(self) -> None:
+        selection = self._source.selection
+        self._analysis = self._analysis_of(selection) if selection else self._whole
+        if self.inputs and not self._analysis and (self.stage_one or self.worker.tasks):
+            self.worker.abandon_all()
+            self._show_stage_one(None)
+            self._show_result((None, []))
         self._rescore()
+
+    def _analysis_of(self, selection: tuple[float, float] | None) -> Callable[[], Analysis] | None:
+        """None if there is nothing to score, or too much for one answer."""
+        if not (inputs := self.inputs):
+            return None
+        start, stop = selection or (0, max(inputs[0].seconds, inputs[0].expected_seconds))
+        return cache(partial(Analysis.of, *inputs, start, stop)) if stop - start <= limits.LONG_SECONDS else None
 
     def _rescore(self) -> None:
         self._composing.abandon()
-        self._pause.stop()
-        self.after_preview.abandon_all()
         if not (prepared := self._analysis):
             return
         parameters = self.parameters
@@ -205,6 +208,9 @@ class ScoringModel(QObject):
         def score(task: Task) -> None:
             if preview := prepared().preview(parameters):
                 task.deliver(self._show_preview, preview)
+                # While a slider is dragged, its next preview matters more.
+                with interruptible(task.stop_if_cancelled):
+                    exactly(task)
             else:
                 exactly(task)
 
@@ -255,8 +261,6 @@ class ScoringModel(QObject):
     def _show_preview(self, first: StageOne) -> None:
         self._mark_preview(True)
         self._show_stage_one(first)
-        if first.parameters == self.parameters:
-            self._pause.start()
 
     def _mark_preview(self, is_preview: bool) -> None:
         if is_preview != self.is_preview:

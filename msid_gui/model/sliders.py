@@ -171,7 +171,7 @@ class Sliders(QObject):
             analysis = fork()
 
             def answers(position: int) -> list[Said]:
-                task.progress(0, "")
+                task.stop_if_cancelled()
                 each_method = (replace(settings[position], method=method) for method in methods)
                 return [Said.of(analysis.identify(each), mixture) for each in each_method]
 

@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from msid_core.errors import Cancelled
-from msid_core.parallel import use_one_core
+from msid_core.parallel import interruptible, use_one_core
 from msid_gui.model.notices import Notices
 
 _UPDATE_SECONDS = 0.3
@@ -32,9 +32,16 @@ class Task:
         self._last_update = 0.0
 
     def progress(self, fraction: float, step: str) -> None:
+        self.stop_if_cancelled()
+        self.fraction, self.step = fraction, step
+
+    def stop_if_cancelled(self) -> None:
         if self.is_cancelled:
             raise Cancelled
-        self.fraction, self.step = fraction, step
+
+    def stop_if_abandoned(self) -> None:
+        if self.is_abandoned:
+            raise Cancelled
 
     def deliver[Value](self, receive: Callable[[Value], object], value: Value) -> None:
         self._post(lambda: None if self.is_abandoned else receive(value))
@@ -87,8 +94,9 @@ class _Runner(QObject):
 
     def _run(self, task: Task, work: Callable[[Task], object]) -> None:
         try:
-            task.progress(0, "")  # A task cancelled while it waited never runs.
-            work(task)
+            task.stop_if_cancelled()  # A task cancelled while it waited never runs.
+            with interruptible(task.stop_if_abandoned):
+                work(task)
         except Cancelled:
             pass
         except Exception as error:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from msid_core.answers.answer import CONVERSATION_SECONDS
 from msid_core.bank.bank import Bank
 from msid_core.conversations.corrections import KeyedTimeline
-from msid_core.conversations.recorded import growing_timeline, whole_timeline
+from msid_core.conversations.recorded import gives_the_same_turns, growing_timeline, whole_timeline
 from msid_core.export.findings import Findings
 from msid_core.sound.recording import Recording
 from msid_core.timelines.timeline import Timeline, Turn
@@ -48,11 +48,12 @@ class TimelineModel(QObject):
         self.store = AnnotationStore(notices)
         self._recording: Recording | None = None
         self._bank: Bank | None = None
+        self._parameters = scoring.parameters
         self._timer = debounce(self, _DELAY_MS, self._start)
         source.changed.connect(self._follow_source)
         source.grew.connect(self._follow_growth)
         scoring.bank_changed.connect(self._follow_bank)
-        scoring.parameters_changed.connect(lambda: self.update(_DELAY_MS))
+        scoring.parameters_changed.connect(self._follow_parameters)
         scoring.result_changed.connect(self._follow_result)
         source.selection_changed.connect(lambda: None if self.is_current or self.is_conversation else self.update())
 
@@ -239,6 +240,15 @@ class TimelineModel(QObject):
         else:
             self._start_over()
 
+    def _follow_parameters(self) -> None:
+        inputs, before, now = self._scoring.inputs, self._parameters, self._scoring.parameters
+        self._parameters = now
+        if not (inputs and gives_the_same_turns(*inputs, before, now)):
+            self.update(_DELAY_MS)
+        elif self.is_current:
+            self._computed = replace(self._computed, parameters=now)
+            self.value = replace(self.value, parameters=now)
+
     def _start_over(self) -> None:
         self._restart()
         self._show(Timeline(complete=self.is_current))
@@ -255,14 +265,21 @@ class TimelineModel(QObject):
         inputs, parameters = self._scoring.inputs, self._scoring.parameters
         assert inputs
         shows_growth = not self._computed.complete
+        fork = self._scoring.fork(whole=True)
 
         def follow(task: Task) -> Timeline:
+            if fork:
+                return fork().identify(parameters, task.progress).timeline
             for so_far in growing_timeline(*inputs, parameters, task.progress):
                 if shows_growth and not so_far.complete and task.update_is_due():
                     task.deliver(self._show, so_far)
             return so_far
 
-        self._job.start("Who spoke when", follow, self._finish)
+        self._job.start("Who spoke when", follow, self._finish_job)
+
+    def _finish_job(self, computed: Timeline) -> None:
+        """Any setting that changed since it started moves no turn, or it would have been started again."""
+        self._finish(replace(computed, parameters=self._parameters))
 
     def _finish(self, computed: Timeline) -> None:
         self.is_current = True

@@ -1,5 +1,6 @@
 """Each kernel against the paper's equations in plain NumPy, and the filterbank against SciPy's."""
 
+import itertools
 import math
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from scipy import signal
 from msid_core import Recording, cochleogram, identify
 from msid_core.answers.credible import rank_speakers
 from msid_core.answers.evidence import Evidence
+from msid_core.errors import Cancelled
 from msid_core.gmm.composite import compose_beside, compose_fast, compose_full
 from msid_core.gmm.likelihood import score_frames
 from msid_core.gmm.model import Gmm, train_gmm
@@ -20,6 +22,7 @@ from msid_core.gmm.models import Models
 from msid_core.gmm.terms import Terms
 from msid_core.methods.paper import equations
 from msid_core.methods.paper.equations import composite_likelihoods, term_likelihoods, with_gains
+from msid_core.parallel import interruptible
 from msid_core.parameters import Parameters
 from msid_core.sound.channels import CENTRES_HZ, ERB_HZ, Band
 from msid_core.sound.cochleogram import Filterbank
@@ -61,22 +64,10 @@ def test_frame_likelihoods_follow_the_equation(models, features, cap, gains, ban
         np.testing.assert_allclose(table[np.arange(len(table)), chosen], table.max(axis=1), rtol=1e-5)
 
 
-@settings(max_examples=40)
-@given(
-    st.lists(
-        st.tuples(st.sampled_from([0.5, 7.5]), st.sets(st.sampled_from([9, 6, 3, 0.1, 0, -3, -9]), min_size=1)),
-        min_size=2,
-        max_size=5,
-    )
-)
-def test_scores_do_not_depend_on_the_settings_that_came_before(models, features, steps):
-    first, *later = (Parameters(lambda_=cap, gains=tuple(gains)) for cap, gains in steps)
+def test_a_tie_goes_to_the_highest_gain_whatever_their_order(models, features):
     # Frames far from every component are capped in every channel, so all the gains tie.
-    features = np.vstack([features, features[:4] + 100])
-    evidence = Evidence.gather(features, models, Band(), first)
-    for parameters in later:
-        evidence = evidence.with_parameters(parameters)
-        np.testing.assert_array_equal(evidence.scores, Evidence.gather(features, models, Band(), parameters).scores)
+    for gains in itertools.permutations((3, 0, -9)):
+        assert (score_frames(features + 100, models, Band(), 7.5, gains).gain == 3).all()
 
 
 @pytest.mark.parametrize(("cap", "gains", "band"), SETTINGS)
@@ -118,6 +109,43 @@ def test_the_screen_keeps_the_best_term_among_near_ties_and_beyond_its_range(cap
         searched = composite_likelihoods(x, both[winner].term(term), both[1 - winner], cap)
         # Float32 may order two means that are a millionth of a dB apart either way.
         assert fast.log_likelihood[frame] == pytest.approx(searched.max(), rel=2e-6, abs=0.1 * (spread_db < 1))
+
+
+@pytest.mark.parametrize(("cap", "variances"), [(7.5, (0.25, 400)), (20, (0.25, 1)), (math.inf, (4, 40))])
+def test_the_screen_keeps_the_best_term_of_many_tiles_gains_and_frames(cap, variances):
+    random, gains, band = np.random.default_rng(4), tuple(range(24, -25, -2)), Band(21, 54)
+    centre = random.normal(-20, 10, 128)
+
+    def gmm(count):
+        spreads = np.exp(random.uniform(*np.log(variances), (count, 128)))
+        arrays = random.dirichlet(np.ones(count)), random.normal(centre, 1, (count, 128)), spreads, np.zeros(128)
+        return Gmm(*(array.astype(np.float32) for array in arrays), Band())
+
+    models, frames = Models([gmm(150), gmm(3)]), np.arange(140)
+    features = (random.normal(centre, 1.5, (140, 128)) + random.uniform(-20, 20, (140, 1))).astype(np.float32)
+    scores = score_frames(features, models, band, cap, gains)
+    fixed = Terms(np.ones_like(frames), frames % 3, scores.gain[:, 1])
+    beside = compose_beside(features, frames, 0 * frames, fixed, models.on(band), cap, gains)
+    searched, other = (with_gains(each, band, gains) for each in models.gmms)
+    for frame, x in enumerate(features[:, band.channels]):
+        assert scores.log_likelihood[frame, 0] == pytest.approx(term_likelihoods(x, searched, cap).max(), rel=1e-5)
+        term = other.term(frame % 3 * len(gains) + gains.index(fixed.gain[frame]))
+        expected = composite_likelihoods(x, term, searched, cap).max()
+        assert beside.log_likelihood[frame] == pytest.approx(expected, rel=1e-5)
+
+
+def test_an_interrupted_search_leaves_the_evidence_fit_for_use(models, features):
+    features, checks = np.tile(features, (40, 1)), itertools.count()
+    evidence = Evidence.gather(features, models, Band(), Parameters())
+
+    def stop_after_one_batch():
+        if next(checks):
+            raise Cancelled
+
+    with interruptible(stop_after_one_batch), pytest.raises(Cancelled):
+        evidence.pair_likelihoods([(0, 1), (1, 2)])
+    expected = Evidence.gather(features, models, Band(), Parameters()).pair_likelihoods([(0, 1), (1, 2)])
+    np.testing.assert_array_equal(evidence.pair_likelihoods([(0, 1), (1, 2)]), expected)
 
 
 def test_a_mean_that_is_larger_by_less_than_the_screen_resolves_takes_the_channel():

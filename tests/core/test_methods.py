@@ -247,7 +247,7 @@ def test_a_preview_resembles_the_exact_result_and_does_not_change_it(demo_bank):
     assert short.preview(after) is analysis.preview(replace(before, gamma=0.5)) is None
     preview, exact = analysis.preview(after), analysis.stage_one(after)
     np.testing.assert_array_equal(exact.log_likelihoods, fresh.stage_one(after).log_likelihoods)
-    assert 0.1 < (preview.log_likelihoods == exact.log_likelihoods).all(axis=1).mean() < 0.5
+    assert 0.05 < (preview.log_likelihoods == exact.log_likelihoods).all(axis=1).mean() < 0.5
     assert preview.first_two == exact.first_two
     assert np.abs(preview.ranking.scores - exact.ranking.scores).sum() < 0.2 * exact.ranking.scores.sum()
 

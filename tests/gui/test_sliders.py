@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from msid_core import identify
+import msid_core
+from msid_core import Recording, identify
 from msid_core.api import score_pairs
 from msid_core.corpus.truth import Mixture
 from msid_core.methods.analysis import Analysis
@@ -100,6 +101,21 @@ def test_a_slow_answer_is_previewed_marked_and_then_exact(launch, demo_bank, tmp
     may_finish.set()
     assert app.settle().scoring.stage_one.candidates == identify(path, demo_bank, app.scoring.parameters).candidates
     assert app.rankings.candidates.remark == ""
+
+
+def test_a_long_timeline_is_found_again_only_for_settings_that_can_move_a_turn(launch, talk, tmp_path):
+    app = launch(write(tmp_path / "long.wav", np.tile(Recording.load(talk.path).samples(), 4)), DEMO_BANK)
+    timeline = app.models.timeline
+    assert app.scoring.inputs[0].is_long
+    app.scoring.change(gamma=0.5)
+    app.until(lambda: timeline.is_current)
+    assert timeline.value.parameters.gamma == 0.5
+    app.scoring.change(lambda_=3, gains=(0, -6))
+    assert timeline.is_current
+    fresh = msid_core.timeline(*app.scoring.inputs, app.scoring.parameters)
+    assert (timeline.value.turns, timeline.value.parameters) == (fresh.turns, fresh.parameters)
+    app.scoring.change(unknown_bias=2)
+    assert not timeline.is_current
 
 
 def test_space_plays_after_a_value_was_typed(app, monkeypatch):

@@ -14,7 +14,7 @@ from msid_core.methods.analysis import Analysis
 from msid_core.methods.stages import check_speakers
 from msid_core.methods.table import effective_parameters
 from msid_core.methods.training import prepare
-from msid_core.methods.turns import diarize, empty_timeline, segmentation_for
+from msid_core.methods.turns import diarize, empty_timeline, segmentation_for, turn_settings
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import Parameters, as_parameters
 from msid_core.sound.channels import Band
@@ -86,6 +86,12 @@ def growing_timeline(
         turns = voices.named_turns(effective_parameters(bank, parameters)) if voices else []
         so_far = replace(empty, turns=turns, complete=done == len(spans))
         yield so_far if parameters.overlap else so_far.without_overlap()
+
+
+def gives_the_same_turns(recording: Recording, bank: Bank, one: Parameters, other: Parameters) -> bool:
+    """Whether that is sure. A short recording's turns may follow its verdict, which any setting can move."""
+    is_alike = turn_settings(bank, one) == turn_settings(bank, other) and one.overlap == other.overlap
+    return recording.is_long and is_alike
 
 
 def blocks(recording: Recording) -> list[Span]:

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from msid_core.arrays import Floats, Ints
 from msid_core.gmm.likelihood import FrameScores
 from msid_core.gmm.models import Models
-from msid_core.gmm.terms import NO_START, Start
 from msid_core.sound.channels import Band
 
-_PREVIEW_TERMS = 12e6
-"""Frames × components × gains: a little more than 2 s of speech against 34 speakers."""
+_QUICK_TERMS = 24e6
+"""Frames × components × gains that need no preview: about 4.5 s of speech against 34 speakers."""
+_PREVIEW_TERMS = 6e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +28,9 @@ class LazyScores:
     gains: tuple[float, ...]
     _cells: FrameScores
     """A log likelihood is NaN until it is computed."""
-    _start: Start | None = None
-    """(frames, speakers): the best terms under earlier settings."""
     _is_preview: bool = False
+    _read_first: list[int] = field(default_factory=list)
+    """The speakers who were asked for first, which is by stage one."""
 
     @classmethod
     def empty(cls, features: Floats, models: Models, band: Band, cap: float, gains: tuple[float, ...]) -> LazyScores:
@@ -41,6 +41,8 @@ class LazyScores:
         from msid_core.gmm.search import search  # It imports numba.
 
         cells, wanted = self._cells, np.unique(speakers)
+        if not self._read_first:
+            self._read_first[:] = wanted.tolist()
         columns, frames = np.nonzero(np.isnan(cells.log_likelihood[:, wanted].T))
         if not len(frames):
             return cells
@@ -48,8 +50,7 @@ class LazyScores:
         sources = self._stand_ins(wanted)[frames]
         is_exact = sources == frames
         jobs = frames[is_exact], owners[is_exact]
-        start = self._start and Start(self._start.component[jobs], self._start.gain[jobs], self._start.beaten)
-        found, best = search(self.features, *jobs, None, self.models.on(self.band), self.cap, self.gains, start)
+        found, best = search(self.features, *jobs, None, self.models.on(self.band), self.cap, self.gains)
         # The likelihoods are written last, since other threads take them to mean that a cell is ready.
         for column, values in zip(cells[::-1], (best.gain, best.component, found), strict=True):
             column[jobs] = values
@@ -58,20 +59,16 @@ class LazyScores:
         return cells
 
     def under(self, cap: float, gains: tuple[float, ...]) -> LazyScores:
-        """The same frames under another λ or gain set. Its searches start from this table's best terms."""
-        is_ready = ~np.isnan(self._cells.log_likelihood)
-        components = np.where(is_ready, self._cells.component, NO_START)
-        start = Start(components, self._cells.gain, self.gains if cap == self.cap else ())
-        return replace(LazyScores.empty(self.features, self.models, self.band, cap, gains), _start=start)
+        """The same frames under another λ or gain set."""
+        return LazyScores.empty(self.features, self.models, self.band, cap, gains)
 
     def preview(self, cap: float, gains: tuple[float, ...]) -> LazyScores | None:
-        """A quick stand-in for `under`, or None if that is quick itself for the speakers read so far.
+        """A quick stand-in for `under`, or None if that is quick itself.
 
         Evenly spaced frames are scored exactly, and the others take the scores of the nearest of them.
         """
-        read = np.flatnonzero(~np.isnan(self._cells.log_likelihood).all(axis=0))
         preview = replace(self.under(cap, gains), _is_preview=True)
-        return preview if preview._terms(read) >= 2 * _PREVIEW_TERMS else None
+        return preview if preview._terms(self._read_first) > _QUICK_TERMS else None
 
     def advance(self, dropped: int, features: Floats) -> LazyScores:
         """Without the first `dropped` frames, and followed by (frames, 128) more."""
@@ -79,10 +76,10 @@ class LazyScores:
         cells = FrameScores._make(
             np.concatenate([old[dropped:], new]) for old, new in zip(self._cells, newer, strict=True)
         )
-        return replace(self, features=np.concatenate([self.features[dropped:], features]), _cells=cells, _start=None)
+        return replace(self, features=np.concatenate([self.features[dropped:], features]), _cells=cells)
 
-    def _terms(self, speakers: Ints) -> int:
-        components = sum(len(self.models.gmms[speaker].weights) for speaker in speakers.tolist())
+    def _terms(self, speakers: Sequence[int]) -> int:
+        components = sum(len(self.models.gmms[speaker].weights) for speaker in speakers)
         return len(self.features) * len(self.gains) * components
 
     def _stand_ins(self, speakers: Ints) -> Ints:
@@ -90,7 +87,7 @@ class LazyScores:
         frames = len(self.features)
         if not self._is_preview:
             return np.arange(frames)
-        count = min(frames, math.ceil(frames * _PREVIEW_TERMS / self._terms(speakers)))
+        count = min(frames, math.ceil(frames * _PREVIEW_TERMS / self._terms(speakers.tolist())))
         runs = np.arange(frames) * count // frames
         return np.asarray((np.searchsorted(runs, runs) + np.searchsorted(runs, runs, "right")) // 2)
 

@@ -70,11 +70,10 @@ def train_gmm(recordings: Sequence[Frames], settings: GmmSettings = _DEFAULT_SET
         coefficients = _coefficients(weights, means, np.ones_like(means) if hard else variances, masks)
         weights, means, variances = _maximise(_statistics(design, coefficients, hard), masks, settings.variance_floor)
 
-    order = _similar_together(means[:, covered], np.arange(components))
     return Gmm(
-        weights[order],
-        np.maximum(means[order] + centre, FLOOR_DB),
-        np.maximum(_FINAL_VARIANCE_SCALE * variances[order], settings.variance_floor),
+        weights,
+        np.maximum(means + centre, FLOOR_DB),
+        np.maximum(_FINAL_VARIANCE_SCALE * variances, settings.variance_floor),
         np.maximum(spectrum, FLOOR_DB),
         Band(int(covered[0]), int(covered[-1]) + 1),
         settings,
@@ -124,13 +123,3 @@ def _maximise(totals: Floats, masks: Floats, variance_floor: float) -> tuple[Flo
     means = sums / counts
     weights = per_band.sum(axis=1) + np.float32(_PRIOR_FRAMES)
     return weights / weights.sum(), means, np.maximum(squares / counts - means**2, np.float32(variance_floor))
-
-
-def _similar_together(means: Floats, members: Ints) -> Ints:
-    """An order in which each run of 16 components is alike, so that scoring can rule out a whole run early."""
-    if len(members) <= LANES:
-        return members
-    centred = means[members] - means[members].mean(axis=0)
-    along_main_axis = np.linalg.eigh(centred @ centred.T)[1][:, -1]
-    halves = np.array_split(members[np.argsort(along_main_axis)], 2)
-    return np.concatenate([_similar_together(means, half) for half in halves])

@@ -1,136 +1,215 @@
-"""Lower bounds on the costs of a tile's 32 components at three gains, in 16-bit arithmetic.
+"""Lower bounds on the costs of all of a speaker's terms, for many frames at once, by table lookup.
 
-`levels` is (gains, 2, 128) doubled words: the frame, and the mean above which a component takes a channel from the
-fixed term. The proof that no bound is too high is under "The 16-bit screen" in docs/method.md.
+A channel's cost depends only on the frame's level there. So it is tabulated, a byte for each component at each of
+64 levels, and a bound is a sum of rows. The proof that no bound is too high is under "The screen" in docs/method.md.
+
+A *case* is one job at one gain. Costs are in *units*, and count from `Tiles.least_channel_cost`. In a vector of bytes,
+each word holds a component of the tile's first half and, above it, one of the second half.
 """
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from msid_core.arrays import Ints
-from msid_core.gmm.models import STEPS_PER_COST, Tiles
-from msid_core.simd import MOST, WORDS
-from msid_core.simd.compiler import kernel
-from msid_core.simd.int16 import (
-    at_most_bits,
+from msid_core.arrays import Floats, Ints
+from msid_core.gmm.models import LOWEST_DB, STEPS_PER_COST, STEPS_PER_DB, STEPS_PER_INVERSE_DB, TILE, Tiles
+from msid_core.simd import MOST, WORDS, aligned_empty
+from msid_core.simd.compiler import inlined_kernel, kernel
+from msid_core.simd.words import (
+    byte_difference,
+    byte_less,
+    excess,
     high_product,
-    less,
     lesser,
-    load_doubled,
+    load_one_byte,
     load_words,
-    lowest_bit,
     saturated_sum,
     splat_word,
     store_words,
+    where_byte_less,
 )
 from msid_core.sound.channels import CHANNELS
 
-GAINS_AT_ONCE = 3
-
-BLOCKS = CHANNELS // WORDS
-"""Beside a fixed term, channels are taken a vector at a time."""
-
-_CHANNELS_TO_FIRST_CHECK = 48
-"""A tile's partial sums are first compared with the ceiling after this many channels."""
-_CHANNELS_PER_CHECK = 16
-"""And again after every so many more."""
-_ROW = 2 * CHANNELS
-
-
-@kernel
-def screen_alone(
-    tiles: Tiles, tile: int, levels: Ints, group: int, cap: np.float32, ceiling: int, bounds: Ints
-) -> bool:
-    """Write the bounds for one speaker. False, as early as possible, when all are above the ceiling."""
-    coarse, limit = tiles.coarse, splat_word(min(MOST, cap * STEPS_PER_COST))
-    a = b = c = load_words(tiles.coarse_base, tile * WORDS)
-    start, stop = tiles.low, min(tiles.high, tiles.low + _CHANNELS_TO_FIRST_CHECK)
-    while start < tiles.high:
-        for channel in range(start, stop):
-            cell, at = (tile * CHANNELS + channel) * 3 * WORDS, group * GAINS_AT_ONCE * _ROW + channel
-            mean, precision = load_words(coarse, cell), load_words(coarse, cell + WORDS)
-            a = saturated_sum(a, _square(load_doubled(levels, at) - mean, precision, limit))
-            b = saturated_sum(b, _square(load_doubled(levels, at + _ROW) - mean, precision, limit))
-            c = saturated_sum(c, _square(load_doubled(levels, at + 2 * _ROW) - mean, precision, limit))
-        if not at_most_bits(lesser(lesser(a, b), c), splat_word(ceiling)):
-            return False
-        start, stop = stop, min(tiles.high, stop + _CHANNELS_PER_CHECK)
-    _store(bounds, a, b, c)
-    return True
+_TOP_BITS = 10
+"""A word shifted down by this is the row for a level, or a channel's cost in units."""
+_FINE = 1 << _TOP_BITS
+_LEVELS = (MOST + 1) // _FINE
+_MOST_UNITS = MOST // _FINE
+_SUMMED_IN_BYTES = 4
+"""So many channels' costs can't overflow a byte."""
+_PADDED_LEVELS = _LEVELS + 9
+"""A power of two would put every channel's usual levels in the same sets of the cache."""
+_BLOCK = 32
+"""The channels whose table is in the cache at once."""
+_HIGHEST_CAP = 24
+_USUAL_SPREAD_COST = 4
+"""A channel's units reach to the cap, or `_HIGHEST_CAP`, plus this much for log 2πσ²."""
+_ROUNDING_STEPS = 2
+_HIGHEST_MEAN = 254
+"""As an unsigned byte, with room to add 1."""
 
 
-@kernel
-def screen_beside(
-    tiles: Tiles,
-    tile: int,
-    levels: Ints,
-    group: int,
-    lowest: Ints,
-    kept: Ints,
-    savings: Ints,
-    cap: np.float32,
-    ceiling: int,
-    bounds: Ints,
-) -> bool:
-    """The same beside a fixed term whose (128,) costs are `kept`. The bounds count from that term's total."""
-    coarse, limit, first = tiles.coarse, splat_word(min(MOST, cap * STEPS_PER_COST)), group * GAINS_AT_ONCE * _ROW
-    a = b = c = load_words(tiles.coarse_weight, tile * WORDS)
-    for start in range(0, tiles.high, WORDS):
-        # Only the channels that some component of the tile can take.
-        highest = load_words(tiles.highest_means, tile * CHANNELS + start)
-        bits = at_most_bits(load_words(lowest, group * CHANNELS + start), highest)
-        while bits:
-            channel = start + lowest_bit(bits)
-            bits &= bits - 1
-            cell, at = (tile * CHANNELS + channel) * 3 * WORDS, first + channel
-            mean, precision = load_words(coarse, cell), load_words(coarse, cell + WORDS)
-            change = load_words(coarse, cell + 2 * WORDS) - load_doubled(kept, channel)
-            a = saturated_sum(a, _change_if_taken(levels, at, mean, precision, change, limit))
-            b = saturated_sum(b, _change_if_taken(levels, at + _ROW, mean, precision, change, limit))
-            c = saturated_sum(c, _change_if_taken(levels, at + 2 * _ROW, mean, precision, change, limit))
-        if not at_most_bits(lesser(lesser(a, b), c), splat_word(min(MOST, ceiling + savings[start // WORDS + 1]))):
-            return False
-    _store(bounds, a, b, c)
-    return True
+class Screen(NamedTuple):
+    """One core's arrays, for some jobs of one speaker."""
+
+    units_per_cost: np.float32
+    most_z: int
+    """√λ, on the scale whose square is in 1024ths of a unit."""
+    levels: Ints
+    """(cases, 128): the table's row for the frame."""
+    span: Ints
+    """(2, 128): the lowest and the highest of those."""
+    thresholds: Ints
+    """(cases, 128): the fixed term's mean, above which a component takes the channel."""
+    kept: Ints
+    """(jobs, 128): the fixed term's costs."""
+    scaled: Ints
+    """(3, TILE): one channel of `Tiles.coarse`, on the scale of `most_z`."""
+    table: Ints
+    """(block, levels) vectors of bytes."""
+    means: Ints
+    """(block,) vectors of bytes, on the scale of `thresholds`."""
+    bounds: Ints
+    """(tiles, cases, TILE)."""
+
+    @classmethod
+    def empty(cls, tiles: int, jobs: int, gains: int, cap: float) -> Screen:
+        units_per_cost = _MOST_UNITS / (min(cap, _HIGHEST_CAP) + _USUAL_SPREAD_COST)
+        return cls(
+            units_per_cost=np.float32(units_per_cost),
+            most_z=int(math.sqrt(min(MOST, cap * units_per_cost * _FINE))),
+            levels=aligned_empty((jobs * gains, CHANNELS), np.uint8),
+            span=aligned_empty((2, CHANNELS), np.uint8),
+            thresholds=aligned_empty((jobs * gains, CHANNELS), np.int8),
+            kept=aligned_empty((jobs, CHANNELS), np.int8),
+            scaled=aligned_empty((3, TILE), np.uint16),
+            table=aligned_empty((_BLOCK, _PADDED_LEVELS, WORDS), np.uint16),
+            means=aligned_empty((_BLOCK, WORDS), np.uint16),
+            bounds=aligned_empty((tiles, jobs * gains, TILE), np.uint16),
+        )
 
 
 @kernel
-def lowest_thresholds(levels: Ints, low: int, high: int, lowest: Ints) -> None:
-    """Write (groups, 128) words: the least mean that can take each channel at any of a group's gains."""
-    for group in range(len(lowest)):
-        row = group * GAINS_AT_ONCE
+def set_frames(screen: Screen, features: Floats, frames: Ints, lowerings: Floats) -> None:
+    """Write `levels` and `span`. At each gain, a frame less one of (gains,) `lowerings` is on the model's level."""
+    levels, span = screen.levels, screen.span
+    span[0], span[1] = _LEVELS, 0
+    case = 0
+    for frame in frames:
+        for lowering in lowerings:
+            for channel in range(CHANNELS):
+                levels[case, channel] = _word(features[frame, channel] - lowering) >> _TOP_BITS
+            for at in range(0, CHANNELS, 2 * WORDS):
+                row = load_words(levels, case * CHANNELS + at)
+                lowest, highest = load_words(span, at), load_words(span, CHANNELS + at)
+                store_words(span, at, where_byte_less(row, lowest, row, lowest))
+                store_words(span, CHANNELS + at, where_byte_less(highest, row, row, highest))
+            case += 1
+
+
+@kernel
+def set_thresholds(screen: Screen, tiles: Tiles, components: Ints, shifts: Floats, lowerings: Floats) -> None:
+    """From each job's fixed component, and the dB added to its means."""
+    thresholds, exact = screen.thresholds, tiles.exact
+    case = 0
+    for job, component in enumerate(components):
+        for lowering in lowerings:
+            lowered = lowering - shifts[job]
+            for channel in range(CHANNELS):
+                mean = _word(exact[component, 0, channel] - lowered) >> 8
+                thresholds[case, channel] = min(mean, _HIGHEST_MEAN) - 128
+            case += 1
+
+
+@kernel
+def set_kept(screen: Screen, tiles: Tiles, costs: Floats, roundings: Floats) -> None:
+    """Round the fixed terms' (jobs, 128) costs up. `roundings` gets what that may add to each job's bounds."""
+    kept, scale, least = screen.kept, screen.units_per_cost, tiles.least_channel_cost
+    for job in range(len(costs)):
+        rounding: Any = 0  # Only a sum of integers is vectorised.
         for channel in range(CHANNELS):
-            # Doubled words are in the same order as their upper halves.
-            least = min(levels[row, 1, channel], levels[row + 1, 1, channel], levels[row + 2, 1, channel]) >> 16
-            lowest[group, channel] = least if low <= channel < high else MOST
+            is_scored = np.float32(tiles.low <= channel < tiles.high)
+            units = min((costs[job, channel] - least) * scale, np.float32(_MOST_UNITS)) * is_scored
+            kept[job, channel] = np.int32(np.ceil(units))
+            rounding += np.int32(np.ceil((np.ceil(units) - units) * np.float32(_FINE)))
+        roundings[job] = rounding / _FINE
 
 
 @kernel
-def count_savings(kept: Ints, low: int, high: int, least_steps: int, savings: Ints) -> None:
-    """Write, for each block, the most that taking its channels and all later ones could lower a cost by."""
-    for block in range(BLOCKS - 1, -1, -1):
-        total = 0
-        for channel in range(block * WORDS, (block + 1) * WORDS):
-            total += max(0, (kept[channel] & 0xFFFF) - least_steps) * (low <= channel < high)
-        savings[block] = savings[block + 1] + total
+def screen_speaker(screen: Screen, tiles: Tiles, speaker: int, jobs: int, gains: int, is_beside: bool) -> None:
+    """Write `bounds`."""
+    bounds = screen.bounds
+    low = tiles.low // _SUMMED_IN_BYTES * _SUMMED_IN_BYTES
+    for place, tile in enumerate(range(tiles.first_tile[speaker], tiles.first_tile[speaker + 1])):
+        first = place * bounds.shape[1] * TILE
+        for member in range(TILE):
+            bounds[place, 0, member] = min(tiles.weight_cost[tile * TILE + member] * screen.units_per_cost, MOST)
+        for at in range(TILE, jobs * gains * TILE, WORDS):
+            store_words(bounds, first + at, load_words(bounds, first + at % TILE))
+        for start in range(low, tiles.high, _BLOCK):
+            groups = -(-min(_BLOCK, tiles.high - start) // _SUMMED_IN_BYTES)
+            for row in range(groups * _SUMMED_IN_BYTES):
+                _tabulate(screen, tiles, tile, start + row, row)
+            for job in range(jobs):
+                for case in range(job * gains, (job + 1) * gains):
+                    _add_block(screen, job, case, start, groups, is_beside, first + case * TILE)
 
 
-@kernel
-def _square(distance: Any, precision: Any, limit: Any) -> Any:
-    """min(z², λ). A distance that has wrapped around is only shorter."""
-    return lesser(high_product(high_product(distance, distance), precision), limit)
+@inlined_kernel
+def _add_block(screen: Screen, job: int, case: int, start: int, groups: int, is_beside: bool, at: int) -> None:
+    """Add the costs of the table's channels to the bounds at a flat offset."""
+    both = upper = splat_word(0)
+    for group in range(groups):
+        total = splat_word(0)
+        for step in range(_SUMMED_IN_BYTES):
+            row = group * _SUMMED_IN_BYTES + step
+            level = screen.levels[np.uint64(case), np.uint64(start + row)]
+            cost = load_words(screen.table, (row * _PADDED_LEVELS + level) * WORDS)
+            if is_beside:
+                kept = load_one_byte(screen.kept, job * CHANNELS + start + row)
+                threshold = load_one_byte(screen.thresholds, case * CHANNELS + start + row)
+                # Where the two means round alike, the cheaper source gets the channel.
+                mean = byte_difference(load_words(screen.means, row * WORDS), byte_less(cost, kept))
+                cost = where_byte_less(threshold, mean, cost, kept)
+            total = total + cost
+        both = both + total
+        upper = upper + (total >> splat_word(8))
+    lower = both - (upper << splat_word(8))
+    store_words(screen.bounds, at, saturated_sum(load_words(screen.bounds, at), lower))
+    store_words(screen.bounds, at + WORDS, saturated_sum(load_words(screen.bounds, at + WORDS), upper))
 
 
-@kernel
-def _change_if_taken(levels: Ints, at: int, mean: Any, precision: Any, change: Any, limit: Any) -> Any:
-    """Where two means round alike, the cheaper source gets the channel."""
-    total = _square(load_doubled(levels, at) - mean, precision, limit) + change
-    return total & less(load_doubled(levels, at + CHANNELS), mean - less(total, splat_word(0)))
+@inlined_kernel
+def _tabulate(screen: Screen, tiles: Tiles, tile: int, channel: int, row: int) -> None:
+    """Write one channel's `table` and `means`. Outside the band every cost is 0."""
+    coarse, scaled, at = tiles.coarse, screen.scaled, (tile * CHANNELS + channel) * 3 * TILE
+    fine = screen.units_per_cost * _FINE * (tiles.low <= channel < tiles.high)
+    z_scale = splat_word(np.uint16(np.sqrt(fine) * (MOST + 1) ** 2 / STEPS_PER_INVERSE_DB / STEPS_PER_DB))
+    cost_scale = splat_word(np.uint16(fine * (MOST + 1) / STEPS_PER_COST))
+    for half in range(0, TILE, WORDS):
+        store_words(scaled, half, load_words(coarse, at + half))
+        store_words(scaled, TILE + half, high_product(load_words(coarse, at + TILE + half), z_scale))
+        store_words(scaled, 2 * TILE + half, high_product(load_words(coarse, at + 2 * TILE + half), cost_scale))
+    byte, highest = splat_word(8), splat_word(_HIGHEST_MEAN)
+    lower, upper = lesser(load_words(scaled, 0) >> byte, highest), lesser(load_words(scaled, WORDS) >> byte, highest)
+    store_words(screen.means, row * WORDS, byte_difference(lower + (upper << byte), splat_word(0x8080)))
+    for level in range(screen.span[0, channel], screen.span[1, channel] + 1):
+        bottom = splat_word(max(0, level * _FINE - _ROUNDING_STEPS))
+        top = splat_word(min(MOST, (level + 1) * _FINE + _ROUNDING_STEPS))
+        lower, upper = _least_cost(screen, 0, bottom, top), _least_cost(screen, WORDS, bottom, top)
+        store_words(screen.table, (row * _PADDED_LEVELS + level) * WORDS, lower + (upper << byte))
 
 
-@kernel
-def _store(bounds: Ints, a: Any, b: Any, c: Any) -> None:
-    store_words(bounds, 0, a)
-    store_words(bounds, WORDS, b)
-    store_words(bounds, 2 * WORDS, c)
+@inlined_kernel
+def _least_cost(screen: Screen, half: int, bottom: Any, top: Any) -> Any:
+    """Of any level from `bottom` to `top`, for half of the tile."""
+    mean = load_words(screen.scaled, half)
+    distance = excess(mean, top) + excess(bottom, mean)
+    z = lesser(high_product(distance, load_words(screen.scaled, TILE + half)), splat_word(screen.most_z))
+    return saturated_sum(z * z, load_words(screen.scaled, 2 * TILE + half)) >> splat_word(_TOP_BITS)
+
+
+@inlined_kernel
+def _word(level: np.float32) -> Any:
+    return np.int32(min(max((level - LOWEST_DB) * STEPS_PER_DB, np.float32(0)), np.float32(MOST)))

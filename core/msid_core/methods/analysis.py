@@ -14,7 +14,7 @@ from msid_core.errors import AudioError
 from msid_core.methods.answering import make_answer
 from msid_core.methods.stages import check_speakers, follows_timeline, gather_evidence, stage_one
 from msid_core.methods.table import BASELINE, effective_parameters
-from msid_core.methods.turns import find_timeline, segmentation_for, speech_only, step_settings
+from msid_core.methods.turns import find_timeline, segmentation_for, speech_only, turn_settings
 from msid_core.parallel import Progress, no_progress
 from msid_core.parameters import Parameters
 from msid_core.sound.recording import Recording
@@ -94,7 +94,7 @@ class Analysis:
     def _turns_under(self, parameters: Parameters) -> Timeline | None:
         if not self._has_turns:
             return None
-        settings = replace(step_settings(self.bank, parameters), method=parameters.method)
+        settings = turn_settings(self.bank, parameters)
         if self._turns is None or self._turns[0] != settings:
             model = segmentation_for(self.bank, parameters)
             self._turns = settings, find_timeline(self.bank, self.stretch, parameters, model)

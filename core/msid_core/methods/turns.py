@@ -44,6 +44,11 @@ def step_settings(bank: Bank, parameters: Parameters) -> Parameters:
     return replace(settings, lambda_=math.inf, gains=(0,)) if follows_timeline(bank, parameters) else settings
 
 
+def turn_settings(bank: Bank, parameters: Parameters) -> Parameters:
+    """The same with the method that was asked for, of which a timeline's note may speak."""
+    return replace(step_settings(bank, parameters), method=parameters.method)
+
+
 def segmentation_for(bank: Bank, parameters: Parameters, progress: Progress = no_progress) -> Path | None:
     """The segmentation model, if the method that answers uses it and it can be had."""
     return model_on_first_need(progress) if follows_timeline(bank, parameters) else None

@@ -13,11 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 LANES = 16
 """The float32 values in a vector."""
 WORDS = 32
-"""The 16-bit integers in a vector."""
-LEAST = -32768
-"""The lowest 16-bit integer."""
-MOST = 32767
-"""The highest 16-bit integer."""
+"""The 16-bit integers in a vector. Each may also hold two bytes."""
+MOST = 65535
+"""The highest unsigned 16-bit integer."""
 
 _CACHE_LINE_BYTES = 64
 

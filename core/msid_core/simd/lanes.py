@@ -96,8 +96,17 @@ def where_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @primitive
-def lane(_: Any, lanes: Any, index: Any) -> Any:
-    return types.float32(_lanes, types.intp), lambda context, builder, signature, args: builder.extract_element(*args)
+def total(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes, added half to half."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        while (half := sums.type.count // 2) > 0:
+            halves = (ir.Constant(ir.VectorType(_INDEX, half), list(range(at, at + half))) for at in (0, half))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, places) for places in halves))
+        return builder.extract_element(sums, _INDEX(0))
+
+    return types.float32(_lanes), generate
 
 
 def _arithmetic(instruction: str) -> Any:

@@ -7,10 +7,9 @@ import numpy as np
 from msid_core.answers.stretch import Stretch
 from msid_core.arrays import Floats, Ints, softmax
 from msid_core.gmm.likelihood import score_frames
-from msid_core.gmm.models import Models
+from msid_core.gmm.models import TILE, Models
 from msid_core.networks.encoder import FRAMES_PER_STEP
 from msid_core.parameters import Parameters
-from msid_core.simd import WORDS
 
 _SHARE_FLOOR = 0.01
 _MOST_MISFIT = 1.0
@@ -53,7 +52,7 @@ def fit_steps(models: Models, stretch: Stretch, parameters: Parameters) -> StepF
     features = frames.features[rows]
     scores = score_frames(features, models, frames.band, parameters.lambda_, parameters.gains)
     best = np.arange(len(rows)), scores.log_likelihood.argmax(axis=1)
-    terms = tiles.exact[tiles.first_tile[best[1]] * WORDS + scores.component[best]]
+    terms = tiles.exact[tiles.first_tile[best[1]] * TILE + scores.component[best]]
     z = (features - terms[:, 0] - (scores.gain[best] + tiles.offset[best[1]])[:, None]) * terms[:, 1]
     misfits = np.log(np.square(z[:, frames.band.channels]).mean(axis=1) + 1e-3)
     return StepFit(-(-len(frames.active) // FRAMES_PER_STEP), steps, scores.log_likelihood, misfits)
