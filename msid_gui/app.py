@@ -19,6 +19,8 @@ from msid_gui.window import Window
 
 _COLLECT_MS = 500
 _TRIM_MS = 500
+_M_ARENA_MAX = -8
+"""From glibc's malloc.h. With one arena, a thread can use what another has freed."""
 _YOUNG_OBJECTS = 2000
 _FULL_COLLECTION_EVERY = 40
 
@@ -53,9 +55,10 @@ def launch(path: Path | None = None, bank: Path | None = None) -> Window:
 
 def _return_freed_memory_during_jobs(window: Window) -> None:
     """glibc keeps what each thread has freed, which adds over 100 MB to the peak for an hour's recording."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+    if sys.platform == "linux" and hasattr(glibc := ctypes.CDLL(None), "malloc_trim"):
+        glibc.mallopt(_M_ARENA_MAX, 1)
         timer = QTimer(window, interval=_TRIM_MS)
-        timer.timeout.connect(lambda: trim(0) if window.models.jobs.tasks else None)
+        timer.timeout.connect(lambda: glibc.malloc_trim(0) if window.models.jobs.tasks else None)
         timer.start()
 
 

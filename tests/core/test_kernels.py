@@ -134,6 +134,16 @@ def test_the_screen_keeps_the_best_term_of_many_tiles_gains_and_frames(cap, vari
         assert beside.log_likelihood[frame] == pytest.approx(expected, rel=1e-5)
 
 
+def test_the_screen_keeps_the_nearer_of_two_means_wherever_the_level_lies_in_a_row_of_its_table():
+    # Flat spectra make every channel's rounding err in the same direction.
+    means = np.outer(np.arange(-30, -10, 1.3), np.ones(128))
+    arrays = np.full(len(means), 1 / len(means)), means, np.full_like(means, 1), np.zeros(128)
+    gmm = Gmm(*(array.astype(np.float32) for array in arrays), Band())
+    levels = np.arange(-30, -11, 0.0371)
+    scores = score_frames(np.outer(levels, np.ones(128)), Models([gmm]), Band(), 7.5, (0,))
+    assert scores.component[:, 0].tolist() == np.abs(levels[:, None] - means[:, 0]).argmin(axis=1).tolist()
+
+
 def test_an_interrupted_search_leaves_the_evidence_fit_for_use(models, features):
     features, checks = np.tile(features, (40, 1)), itertools.count()
     evidence = Evidence.gather(features, models, Band(), Parameters())

@@ -15,10 +15,12 @@ from msid_core.methods.stages import check_speakers
 from msid_core.methods.table import effective_parameters
 from msid_core.methods.training import prepare
 from msid_core.methods.turns import diarize, empty_timeline, segmentation_for, turn_settings
+from msid_core.networks import segmentation
 from msid_core.parallel import Progress, map_in_background, no_progress
 from msid_core.parameters import Parameters, as_parameters
 from msid_core.sound.channels import Band
 from msid_core.sound.recording import Recording, as_recording
+from msid_core.sound.resampling import resampled
 from msid_core.timelines.diarization import Diarization
 from msid_core.timelines.spans import Span
 from msid_core.timelines.timeline import Timeline
@@ -101,5 +103,7 @@ def blocks(recording: Recording) -> list[Span]:
 
 
 def in_context(recording: Recording, within: Band, span: Span) -> Stretch:
-    """A block with some sound on both sides."""
-    return Stretch.of(recording, within, max(0, span[0] - _CONTEXT_SECONDS), span[1] + _CONTEXT_SECONDS)
+    """A block with some sound on both sides. To save memory, its samples are kept only as the networks hear them."""
+    stretch = Stretch.of(recording, within, max(0, span[0] - _CONTEXT_SECONDS), span[1] + _CONTEXT_SECONDS)
+    rate = min(stretch.rate, segmentation.RATE)
+    return replace(stretch, samples=resampled(stretch.samples, stretch.rate, rate), rate=rate)

@@ -13,18 +13,18 @@ from msid_core.parallel import split_across_cores
 from msid_core.sound.resampling import resampled
 
 WINDOW_SECONDS = 10
+RATE = 16_000
 
-_RATE = 16_000
-_WINDOW = WINDOW_SECONDS * _RATE
-_MOST_HOP = 5 * _RATE
-_SHORTEST = _RATE // 2
+_WINDOW = WINDOW_SECONDS * RATE
+_MOST_HOP = 5 * RATE
+_SHORTEST = RATE // 2
 _FRAME_HOP = 270
 """Samples between the model's outputs."""
 _FIRST_FRAME_CENTRE = 495
 _CLASS_STARTS = (0, 1, 4)
 """Its classes are nobody, each of three voices, and each pair of them."""
 _SOLO_CLASSES = slice(1, 4)
-_EDGE_SAMPLES = 2 * _RATE
+_EDGE_SAMPLES = 2 * RATE
 
 
 class LocalVoices(NamedTuple):
@@ -43,11 +43,11 @@ class Segmentation(NamedTuple):
 
 def segment(model: Path, samples: Floats, rate: int, steps: int) -> Segmentation:
     """For each 40 ms of mono (samples,)."""
-    samples = resampled(samples, rate, _RATE)
+    samples = resampled(samples, rate, RATE)
     samples = np.pad(samples, (0, max(0, _SHORTEST - len(samples))))
     spare = max(0, len(samples) - _WINDOW)
     starts = np.linspace(0, spare, math.ceil(spare / _MOST_HOP) + 1).astype(int)
-    centres = (np.arange(steps) + 0.5) * (_RATE / STEPS_PER_SECOND)
+    centres = (np.arange(steps) + 0.5) * (RATE / STEPS_PER_SECOND)
     votes = np.zeros((len(starts), steps, 3), np.float32)
     windows: dict[int, LocalVoices] = {}
 
