@@ -86,7 +86,7 @@ class Sets:
         """A folder named after the code and the models that train a bank, so that no older bank is ever reused."""
         core, digest = Path(msid_core.__file__).parent, hashlib.sha256()
         code = (path for path in core.rglob("*.py") if path.relative_to(core).parts[0] not in _NO_PART_IN_TRAINING)
-        for path in sorted([*code, *ASSETS.glob("models/*.onnx")]):
+        for path in sorted([*code, *ASSETS.glob("models/*.onnx"), *ASSETS.glob("models/*.npz")]):
             digest.update(path.read_bytes())
         return f"banks-{digest.hexdigest()[:12]}"
 

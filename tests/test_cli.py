@@ -19,7 +19,7 @@ from msid_core.export.page import WIDTHS
 from msid_core.export.view import VIEWS
 from msid_core.methods.training import needs_training
 from msid_gui.cli import arguments as grammar
-from msid_gui.cli import main
+from msid_gui.cli import commands, main
 from msid_gui.places import DEMO_BANK
 from tests.core.test_labels import save_textgrid
 from tests.sounds import FOUR, TALKERS, conversation, sentence, write
@@ -85,6 +85,15 @@ def test_identify_gives_a_long_file_a_timeline(msid, tmp_path):
     status, out, _ = msid("identify", write(tmp_path / "a.wav", conversation(4)[0]), "--bank", DEMO_BANK, "--json")
     found = json.loads(out)
     assert (status, set(found["speakers"][:2]), found["timeline"][0]["speaker"]) == (0, {"Alder", "Hazel"}, "Alder")
+
+
+def test_identify_marks_the_doubtful_turns(msid, tmp_path, monkeypatch):
+    command = "identify", write(tmp_path / "a.wav", conversation(1)[0]), "--bank", DEMO_BANK
+    confidences = [turn["confidence"] for turn in json.loads(msid(*command, "--json")[1])["timeline"]]
+    monkeypatch.setattr(commands, "is_doubtful", lambda turn: turn.confidence == min(confidences))
+    marked = [line.endswith("(doubtful)") for line in msid(*command)[1].splitlines() if " s  " in line]
+    assert marked == [each == min(confidences) for each in confidences]
+    assert not all(marked)
 
 
 def test_evaluate_scores_the_answers_that_identify_gives(msid, corpus_folder, demo_bank):

@@ -32,6 +32,8 @@ from msid_core.networks.download import MISSING_NOTE, download_model, install_mo
 from msid_core.parallel import part_of
 from msid_core.parameters import GmmSettings
 from msid_core.sound.recording import Recording
+from msid_core.timelines.confidence import is_doubtful
+from msid_core.timelines.timeline import Turn
 from msid_gui.cli import experiments
 from msid_gui.cli.progress import ProgressBar
 
@@ -147,9 +149,14 @@ def _in_words(file: str, findings: Findings) -> str:
     if findings.result and (cause := likely_cause(findings.bank, findings.result)):
         lines.append(f"  {cause}")
     if findings.recording.seconds > CONVERSATION_SECONDS and findings.timeline:
-        lines += [f"  {turn.start:8.2f} to {turn.stop:8.2f} s  {turn.label}" for turn in findings.timeline]
+        lines += map(_turn_in_words, findings.timeline)
         lines += [f"  Talk time: {words.timeline_summary(findings.timeline)}"] if findings.timeline.talk_seconds else []
     return "\n".join(lines)
+
+
+def _turn_in_words(turn: Turn) -> str:
+    doubt = "  (doubtful)" if is_doubtful(turn) else ""
+    return f"  {turn.start:8.2f} to {turn.stop:8.2f} s  {turn.label}{doubt}"
 
 
 def _score(arguments: Namespace) -> int:

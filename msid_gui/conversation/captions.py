@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from msid_core.explain.words import clock, headline
+from msid_core.timelines.confidence import is_doubtful
 from msid_core.timelines.spans import total, union
 from msid_core.timelines.summary import summarise
 from msid_core.timelines.timeline import Timeline, Turn
-from msid_gui.model.lanes import Lane, is_doubtful
+from msid_gui.model.lanes import Lane
 from msid_gui.model.wording import counted
 from msid_gui.views.time_plots import clock_to
 

@@ -7,13 +7,14 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 
 from msid_core.explain.words import clock
+from msid_core.timelines.confidence import is_doubtful
 from msid_core.timelines.timeline import Turn
 from msid_gui.conversation.captions import about_turns
 from msid_gui.conversation.gestures import Hit, Surface
 from msid_gui.conversation.lane_titles import LaneTitle
 from msid_gui.conversation.painting import PAD, Scale, write
 from msid_gui.conversation.scene import TimelineScene
-from msid_gui.model.lanes import Lane, is_doubtful
+from msid_gui.model.lanes import Lane
 from msid_gui.model.reference import ReferenceModel
 from msid_gui.theme import faded
 from msid_gui.views.parts import Redraw, described, text_colour_on

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from msid_core.arrays import Bools, Floats
-from msid_core.timelines.confidence import DOUBTFUL_BELOW
+from msid_core.timelines.confidence import is_doubtful
 from msid_core.timelines.spans import Span, intersection, total, union
 from msid_core.timelines.timeline import Talker, Timeline, Turn
 
@@ -23,10 +23,6 @@ ANY_UNKNOWN = Talker(None)
 def span_array(spans: Sequence[Span]) -> Floats:
     """(spans, 2) starts and stops in seconds."""
     return np.array(spans, np.float64).reshape(-1, 2)
-
-
-def is_doubtful(turn: Turn) -> bool:
-    return turn.confidence < DOUBTFUL_BELOW
 
 
 @dataclass(frozen=True, eq=False)

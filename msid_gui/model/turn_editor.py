@@ -6,10 +6,11 @@ from PySide6.QtCore import QObject, Signal
 
 from msid_core import limits
 from msid_core.answers.judgement import Pair
+from msid_core.timelines.confidence import is_doubtful
 from msid_core.timelines.spans import Span, intersection, overlaps
 from msid_core.timelines.timeline import Talker, Timeline, Turn
 from msid_gui.model.focus import Focus
-from msid_gui.model.lanes import MOST_LIVE_MEMBERS, Lane, is_doubtful, live_lanes, recorded_lanes, span_array
+from msid_gui.model.lanes import MOST_LIVE_MEMBERS, Lane, live_lanes, recorded_lanes, span_array
 from msid_gui.model.notices import Notices
 from msid_gui.model.playback import Playback
 from msid_gui.model.scoring import ScoringModel

@@ -12,7 +12,7 @@ from msid_core.answers.stretch import Stretch
 from msid_core.errors import Cancelled
 from msid_core.methods.analysis import Analysis
 from msid_core.methods.refined.classifier import Classifier
-from msid_core.methods.refined.learning import train_classifier
+from msid_core.methods.refined.learning import Plan, train_classifier
 from msid_core.methods.table import scorer_for
 from msid_core.parallel import no_progress
 from msid_core.parameters import Parameters
@@ -118,6 +118,18 @@ def test_a_seed_gives_one_result_and_progress_only_rises(lone_bank):
     assert all(map(np.array_equal, first.layers, again.layers, strict=False))
     assert not np.array_equal(first.layers[0], other.layers[0])
     assert fractions == sorted(fractions)
+
+
+def test_a_large_bank_learns_its_voices_from_the_pretrained_layers(small_bank, monkeypatch):
+    large = Plan.for_speech(10_000, 4)
+    monkeypatch.setattr(Plan, "for_speech", lambda seconds, speakers: large._replace(steps=30))
+    trained = train_classifier(small_bank, no_progress, 0)
+    start = Classifier.pretrained(5, np.random.default_rng(0))
+    for before, after in zip(start.layers[:-1], trained.layers[:-1], strict=True):
+        assert 0.8 < np.corrcoef(before.ravel(), after.ravel())[0, 1] < 1
+    for index, name in enumerate(small_bank.names):
+        frames = sentence(f"{name}/1").frames()
+        assert trained.classify(frames.relative[frames.rows], frames.band).shares.mean(axis=(0, 1)).argmax() == index
 
 
 def test_training_can_be_cancelled(lone_bank):

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from msid_core import identify, open_bank
+from msid_core.methods.refined import classifier
 from msid_core.networks.fitted import fitted_network
 from tests.sounds import sentence
-from training import cases, fit_checks, fit_paper, fit_timeline, fit_verdict, groups
+from training import cases, fit_checks, fit_paper, fit_timeline, fit_verdict, groups, pretrain_classifier
 from training.corpus import split_sounds, split_talkers
 from training.fitting import Example, descend, fit_network, yes_or_no
 from training.groups import READERS, Design
@@ -42,6 +43,13 @@ def test_descent_finds_the_lowest_point():
 def test_nobody_is_both_heard_and_held_out(corpora):
     heard, held_out = ({each.name for each in part} for part in split_talkers(*corpora[:2]))
     assert (len(heard), len(held_out), heard & held_out) == (3, 9, set())
+
+
+def test_pretraining_writes_layers_that_a_bank_can_start_from(corpora, tmp_path, monkeypatch):
+    monkeypatch.setattr(classifier, "MODELS", tmp_path)
+    pretrain_classifier.pretrain(split_talkers(*corpora[:2])[0], 2, tmp_path / classifier.PRETRAINED_FILE)
+    started = classifier.Classifier.pretrained(8, np.random.default_rng(0))
+    assert [layer.shape for layer in started.layers] == classifier.layer_shapes(classifier.PRETRAINED_WIDTH, 8)
 
 
 def test_the_scripts_run_and_msid_answers_with_what_they_write(corpora, models, tmp_path, monkeypatch, capsys):

@@ -1,9 +1,10 @@
 """Reading the enrolment recordings that a bank keeps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
+from typing import overload
 
 from msid_core.bank.bank import Bank
 from msid_core.sound.activity import mean_level
@@ -25,6 +26,26 @@ class Clip:
     file: str
     path: Path
     seconds: float
+
+
+class LazyRecordings(Sequence[Recording]):
+    """Files that are decoded only when they are read, and then kept."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+        self._load = cache(Recording.load)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    @overload
+    def __getitem__(self, index: int) -> Recording: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Recording]: ...
+    def __getitem__(self, index: int | slice) -> Recording | list[Recording]:
+        if isinstance(index, slice):
+            return [self._load(path) for path in self._paths[index]]
+        return self._load(self._paths[index])
 
 
 def list_clips(bank: Bank | str | Path, name: str) -> list[Clip]:

@@ -64,11 +64,12 @@ def train_gmm(recordings: Sequence[Frames], settings: GmmSettings = _DEFAULT_SET
 
     weights = np.full(components, 1 / components, np.float32)
     means: Floats = centred[random.choice(count, components, replace=count < components)]
-    variances: Floats = np.ones_like(means)
-    for step in range(_KMEANS_PASSES + _EM_PASSES):
-        hard = step < _KMEANS_PASSES
-        coefficients = _coefficients(weights, means, np.ones_like(means) if hard else variances, masks)
-        weights, means, variances = _maximise(_statistics(design, coefficients, hard), masks, settings.variance_floor)
+    for _ in range(_KMEANS_PASSES):
+        totals = _nearest_statistics(design, _coefficients(weights, means, np.ones_like(means), masks))
+        weights, means, variances = _maximise(totals, masks, settings.variance_floor)
+    for _ in range(_EM_PASSES):
+        totals = _statistics(design, _coefficients(weights, means, variances, masks))
+        weights, means, variances = _maximise(totals, masks, settings.variance_floor)
 
     return Gmm(
         weights,
@@ -104,7 +105,13 @@ def _coefficients(weights: Floats, means: Floats, variances: Floats, masks: Floa
     return np.vstack([constants, (means / variances).T, -0.5 / variances.T], dtype=np.float32)
 
 
-def _statistics(design: Floats, coefficients: Floats, hard: bool) -> Floats:
+def _nearest_statistics(design: Floats, coefficients: Floats) -> Floats:
+    """`_statistics` with each frame given wholly to its nearest component. Under equal variances, x² plays no part."""
+    nearest = (design[:, :-CHANNELS] @ coefficients[:-CHANNELS]).argmax(axis=1)
+    return np.array([design[nearest == component].sum(axis=0) for component in range(coefficients.shape[1])])
+
+
+def _statistics(design: Floats, coefficients: Floats) -> Floats:
     """(components, design columns): the design summed under each component's responsibilities."""
     totals = np.zeros(coefficients.shape[::-1], np.float32)
     for start in range(0, len(design), _BLOCK_FRAMES):
@@ -112,7 +119,7 @@ def _statistics(design: Floats, coefficients: Floats, hard: bool) -> Floats:
         logs = block @ coefficients
         logs -= logs.max(axis=1, keepdims=True)
         # Denormal responsibilities would slow the product a hundredfold.
-        responsibilities = (logs == 0).astype(np.float32) if hard else softmax(np.maximum(logs, _NEGLIGIBLE_LOG))
+        responsibilities = softmax(np.maximum(logs, _NEGLIGIBLE_LOG))
         totals += responsibilities.T @ block
     return totals
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msid_core.bank.bank import Arrays, Bank, Derived, Speaker
 from msid_core.bank.cache import keep_in_cache
+from msid_core.bank.clips import LazyRecordings
 from msid_core.bank.enrolment import digest
 from msid_core.bank.model_files import arrays_bytes, as_stored, cache_path, read_arrays
 from msid_core.bank.store import editing, new_file_name
@@ -14,7 +15,6 @@ from msid_core.errors import AudioError, BankError, FileError
 from msid_core.files import can_write_in
 from msid_core.methods.interface import Method, Recipe
 from msid_core.parallel import Progress, map_in_background, part_of
-from msid_core.sound.recording import Recording
 
 _SPEAKERS_SHARE_OF_TIME = 0.1
 
@@ -85,10 +85,10 @@ def fit(bank: Bank, method: Method, progress: Progress, *, quick: bool, seed: in
     """The bank, in memory, with the files that it lacks: each speaker's, then the bank's own unless `quick`."""
 
     def with_own_files(speaker: Speaker) -> Speaker:
+        clips = LazyRecordings(bank.audio_paths(speaker))
         for recipe in method.speaker_recipes:
             if recipe.read(speaker) is None:
-                clips = map(Recording.load, bank.audio_paths(speaker))
-                made = _make(recipe, speaker.audio_files, lambda: recipe.fit(list(clips)))  # noqa: B023
+                made = _make(recipe, speaker.audio_files, partial(recipe.fit, clips))
                 speaker = replace(speaker, derived=(*speaker.derived, made))
         return speaker
 

@@ -4,10 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from msid_core.timelines.timeline import Turn
+
 DOUBTFUL_BELOW = 0.6
 SURE_FROM = 0.9
 
 _MOST_CONFIDENT = 0.999
+
+
+def is_doubtful(turn: Turn) -> bool:
+    return turn.confidence < DOUBTFUL_BELOW
 
 
 class ConfidenceScale(NamedTuple):

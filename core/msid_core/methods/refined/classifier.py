@@ -9,12 +9,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from msid_core.arrays import Floats, Ints, logistic, softmax
 from msid_core.bank.bank import Arrays
+from msid_core.networks.runtime import MODELS
 from msid_core.sound.channels import CHANNELS, Band
 
 SPACING = 2
 """The network reads every second frame, since neighbours share half their samples."""
 QUARTERS = 4
 """Each quarter of the band is shared out among the voices, so a talker who shows in only some channels counts."""
+
+PRETRAINED_FILE = "classifier.npz"
+PRETRAINED_WIDTH = 320
 
 _FLAGGED_CHANNELS = np.array([8, 18, 84, 90, 96, 104, 112])
 INPUTS = CHANNELS + 1 + len(_FLAGGED_CHANNELS)
@@ -118,6 +122,13 @@ class Classifier:
         return cls(layers)
 
     @classmethod
+    def pretrained(cls, voices: int, random: np.random.Generator) -> Classifier:
+        """Every layer but the last has learned to tell other talkers apart."""
+        with np.load(MODELS / PRETRAINED_FILE) as stored:
+            layers = [layer.astype(np.float32) for layer in stored.values()]
+        return cls([*layers, cls.untrained(PRETRAINED_WIDTH, voices, random).layers[-1]])
+
+    @classmethod
     def from_arrays(cls, arrays: Arrays, speakers: int) -> Classifier:
         """From a stored file. One of the wrong shapes raises ValueError."""
         layers = [arrays.get(f"layer{index}", np.zeros((0, 0), np.float32)) for index in range(len(arrays))]
@@ -125,6 +136,10 @@ class Classifier:
         if not (shapes and shapes[-1] and shapes == layer_shapes(shapes[-1][0] - 1, speakers + 1)):
             raise ValueError("the classifier's arrays have the wrong shapes")
         return cls(layers)
+
+    @property
+    def voices(self) -> int:
+        return int(self.layers[-1].shape[1]) // QUARTERS
 
     def to_arrays(self) -> Arrays:
         return {f"layer{index}": layer for index, layer in enumerate(self.layers)}

@@ -11,17 +11,20 @@ from msid_core.methods.refined.classifier import Classifier
 from msid_core.methods.refined.scorer import RefinedScorer
 from msid_core.networks.encoder import EMBEDDING, encode, unit
 from msid_core.parallel import Progress
+from msid_core.sound.frames import Frames
 from msid_core.sound.recording import Recording
 
 _PROFILE_FRAMES = 12_000
 """Two minutes of speech: more hardly changes a profile."""
+_LEAST_PROFILE_CLIPS = 12
+"""So that a few long recordings, which may each be of another occasion, all count."""
 _RUN_FRAMES = 1000
 """Encoded at a time."""
 
 
 def _fit_profile(clips: Sequence[Recording]) -> Arrays:
     """The mean embedding of a speaker's speech. Two minutes from all over their clips are enough for that."""
-    frames = [clip.frames() for clip in clips]
+    frames = _enough_of(clips)
     pieces = [(each, start) for each in frames for start in range(0, len(each.active), _RUN_FRAMES)]
     pieces = [(each, start) for each, start in pieces if each.active[start : start + _RUN_FRAMES].any()]
     stride = max(1, sum(len(each.rows) for each in frames) // _PROFILE_FRAMES)
@@ -30,6 +33,16 @@ def _fit_profile(clips: Sequence[Recording]) -> Arrays:
         encoding = encode(each.cochleogram[start : start + _RUN_FRAMES], each.band)
         total += encoding.pooled(encoding.speech)
     return {"profile": unit(total)}
+
+
+def _enough_of(clips: Sequence[Recording]) -> list[Frames]:
+    """Decoding every clip of a long enrolment would take longer than the profile does."""
+    chosen: list[Frames] = []
+    for index in np.random.default_rng(0).permutation(len(clips)).tolist():
+        chosen.append(clips[index].frames())
+        if len(chosen) >= _LEAST_PROFILE_CLIPS and sum(len(each.rows) for each in chosen) >= _PROFILE_FRAMES:
+            break
+    return chosen
 
 
 def _fit_classifier(bank: Bank, progress: Progress, seed: int) -> Arrays:

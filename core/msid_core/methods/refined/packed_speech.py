@@ -115,7 +115,9 @@ def _warped(frames: Floats, shift: float, band: Band) -> Floats:
     distance = np.arange(-_LOBES + 1, _LOBES + 1)[:, None] - source % 1
     weights = np.sinc(distance) * np.sinc(distance / _LOBES)
     channels = np.clip(np.rint(source + distance).astype(int), band.low, band.high - 1)
-    return np.einsum("fkc,kc->fc", frames[:, channels], (weights / weights.sum(axis=0)).astype(np.float32))  # type: ignore[no-any-return]
+    matrix = np.zeros((CHANNELS, CHANNELS), np.float32)
+    np.add.at(matrix, (channels, np.arange(CHANNELS)), (weights / weights.sum(axis=0)).astype(np.float32))
+    return frames @ matrix
 
 
 def _encode(relative: Floats) -> Ints:
