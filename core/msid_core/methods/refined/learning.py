@@ -41,9 +41,10 @@ _DECAYING_SHARE = 0.7
 _WORK_FOR_SIX_MINUTES = 2.0e8
 """In steps × weights, for that much speech."""
 _MOST_WORK = 2.5e9
-_LEAST_SECONDS_IF_PRETRAINED = 1000
-"""With less speech, pretraining saves only seconds and adds no accuracy."""
-_WORK_SHARE_IF_PRETRAINED = 0.62
+_LEAST_SECONDS_IF_PRETRAINED = 3000
+"""With less speech, training is short already, and the pretrained layers add no accuracy."""
+_WORK_SHARE_IF_PRETRAINED = 0.56
+"""With this share of the steps, held-out talkers are named as often as with all of them from random weights."""
 _OVERLAP_WEIGHT = 0.2
 _QUIET_POWER = 10 ** (-39 / 10)
 
@@ -58,7 +59,7 @@ class Plan(NamedTuple):
     def for_speech(cls, seconds: float, speakers: int) -> Plan:
         """More speech repays a wider network and more work, up to a few minutes on two cores."""
         is_pretrained = seconds >= _LEAST_SECONDS_IF_PRETRAINED
-        width = PRETRAINED_WIDTH if is_pretrained else 128 if seconds < 120 else 192
+        width = PRETRAINED_WIDTH if is_pretrained else 128 if seconds < 120 else 192 if seconds < 1000 else 256
         work = min(_WORK_FOR_SIX_MINUTES * (seconds / 360) ** 0.85, _MOST_WORK)
         work *= _WORK_SHARE_IF_PRETRAINED if is_pretrained else 1
         weights = sum(inputs * units for inputs, units in layer_shapes(width, speakers + 1))
