@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from msid_core.timelines.confidence import is_doubtful
 from msid_gui.conversation.scene import TimelineScene
-from msid_gui.model.lanes import is_doubtful
 from msid_gui.theme import faded
 from msid_gui.views.parts import Redraw, described, scaled_font, text_colour_on
 

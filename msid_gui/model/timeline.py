@@ -268,9 +268,7 @@ class TimelineModel(QObject):
         fork = self._scoring.fork(whole=True)
 
         def follow(task: Task) -> Timeline:
-            if fork:
-                return fork().identify(parameters, task.progress).timeline
-            for so_far in growing_timeline(*inputs, parameters, task.progress):
+            for so_far in growing_timeline(*inputs, parameters, task.progress, fork() if fork else None):
                 if shows_growth and not so_far.complete and task.update_is_due():
                     task.deliver(self._show, so_far)
             return so_far

@@ -188,7 +188,7 @@ def test_reference_labels_are_scored_and_enrolled_from(launch, talk, tmp_path):
 
 
 def test_a_cancelled_timeline_says_so_and_is_finished_for_an_export(launch, talk, bank_path, tmp_path, monkeypatch):
-    def stalls(recording, bank, parameters, progress):
+    def stalls(recording, bank, parameters, progress, analysis):
         yield Timeline([Turn("Alder", 1, 2)], recording.seconds, complete=False)
         while True:
             progress(0.1, "")

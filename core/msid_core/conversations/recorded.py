@@ -65,12 +65,19 @@ def whole_timeline(recording: Recording, bank: Bank, parameters: Parameters, pro
 
 
 def growing_timeline(
-    recording: Recording, bank: Bank, parameters: Parameters, progress: Progress = no_progress
+    recording: Recording,
+    bank: Bank,
+    parameters: Parameters,
+    progress: Progress = no_progress,
+    analysis: Analysis | None = None,
 ) -> Iterator[Timeline]:
-    """The timeline so far, every 100 s of sound. Only the last is complete, and later speech may change a name."""
+    """The timeline so far, every 100 s of sound. Only the last is complete, and later speech may change a name.
+
+    An `analysis` of the whole of a short recording saves the work that it has done.
+    """
     check_speakers(bank)
     if not recording.is_long:
-        yield Analysis.of(recording, bank).identify(parameters, progress).timeline
+        yield (analysis or Analysis.of(recording, bank)).identify(parameters, progress).timeline
         return
     model = segmentation_for(bank, parameters, progress)
     spans = blocks(recording)

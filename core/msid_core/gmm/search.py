@@ -89,9 +89,8 @@ def search(
         for start, stop in batches:
             _search(jobs, fixed, tiles, screen, start, stop)
 
-    batches = min(
-        CORES * math.ceil(count / (CORES * _MOST_JOBS_IN_A_BATCH)), math.ceil(count / _FEWEST_JOBS_IN_A_BATCH)
-    )
+    rounds = math.ceil(count / (CORES * _MOST_JOBS_IN_A_BATCH))
+    batches = min(rounds * CORES, math.ceil(count / _FEWEST_JOBS_IN_A_BATCH))
     share_out(search_batches, list(pairwise(np.linspace(0, count, batches + 1, dtype=int).tolist())))
     return -0.5 * jobs.costs - np.float32((2 if fixed else 1) * np.log(len(gains))), jobs.found
 
