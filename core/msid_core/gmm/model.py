@@ -107,7 +107,8 @@ def _coefficients(weights: Floats, means: Floats, variances: Floats, masks: Floa
 
 def _nearest_statistics(design: Floats, coefficients: Floats) -> Floats:
     """`_statistics` with each frame given wholly to its nearest component. Under equal variances, x² plays no part."""
-    nearest = (design[:, :-CHANNELS] @ coefficients[:-CHANNELS]).argmax(axis=1)
+    blocks = np.split(design[:, :-CHANNELS], range(_BLOCK_FRAMES, len(design), _BLOCK_FRAMES))
+    nearest = np.concatenate([(block @ coefficients[:-CHANNELS]).argmax(axis=1) for block in blocks])
     return np.array([design[nearest == component].sum(axis=0) for component in range(coefficients.shape[1])])
 
 
