@@ -157,13 +157,15 @@ class Classifier:
 
     def forward(self, inputs: Floats) -> tuple[Floats, Trace]:
         """(rows, QUARTERS × voices + 1) logits from (rows, INPUTS): each quarter's voices, then one for overlap."""
+        from msid_core.methods.refined.rectifier import rectify  # It imports numba.
+
         rows, trace = len(inputs), Trace([], [])
 
         def rectified(layer: Floats, layer_inputs: Floats) -> Floats:
             activations: Floats = layer_inputs @ layer[:-1]
-            activations += layer[-1]
+            rectify(activations, layer[-1])
             trace.inputs.append(layer_inputs)
-            trace.activations.append(np.maximum(activations, 0, out=activations))
+            trace.activations.append(activations)
             return activations
 
         windows = sliding_window_view(inputs, _PATCH_CHANNELS, axis=1)[:, : _PATCHES * _PATCH_STRIDE : _PATCH_STRIDE]
@@ -180,10 +182,12 @@ class Classifier:
 
     def gradients(self, trace: Trace, errors: Floats) -> list[Floats]:
         """The loss's gradient for each layer, from its gradient for the logits."""
+        from msid_core.methods.refined.rectifier import where_active  # It imports numba.
+
         gradients, last = [], len(self.layers) - 1
 
         def back_through(index: int, error: Floats) -> Floats:
-            error = error if index == last else error * (trace.activations[index] > 0)
+            error = error if index == last else where_active(error, trace.activations[index])
             gradients.append(np.empty_like(self.layers[index]))
             np.matmul(trace.inputs[index].T, error, out=gradients[-1][:-1])
             gradients[-1][-1] = np.ones(len(error), error.dtype) @ error
@@ -201,8 +205,9 @@ class Classifier:
 
 def temporal_shift(state: Floats, delays: tuple[int, int], rows_per_step: int) -> Floats:
     """(rows, units) with its first two quarters delayed, which widens the context at no cost in weights."""
-    shifted = state.copy()
+    shifted = np.empty_like(state)
     quarter = state.shape[1] // 4
+    shifted[:, 2 * quarter :] = state[:, 2 * quarter :]
     for part, delay in enumerate(delays):
         units = slice(part * quarter, (part + 1) * quarter)
         _delay(state[:, units], delay * rows_per_step, shifted[:, units])
