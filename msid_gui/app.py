@@ -19,10 +19,12 @@ from msid_gui.window import Window
 
 _COLLECT_MS = 500
 _TRIM_MS = 500
-_M_ARENA_MAX = -8
-"""From glibc's malloc.h. With one arena, a thread can use what another has freed."""
 _YOUNG_OBJECTS = 2000
 _FULL_COLLECTION_EVERY = 40
+# Options from glibc's malloc.h.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
 
 
 def run(path: Path | None, bank: Path | None) -> int:
@@ -56,7 +58,11 @@ def launch(path: Path | None = None, bank: Path | None = None) -> Window:
 def _return_freed_memory_during_jobs(window: Window) -> None:
     """glibc keeps what each thread has freed, which adds over 100 MB to the peak for an hour's recording."""
     if sys.platform == "linux" and hasattr(glibc := ctypes.CDLL(None), "malloc_trim"):
+        # With one arena, a thread can use what another has freed.
         glibc.mallopt(_M_ARENA_MAX, 1)
+        # Large arrays go straight back to the system, and small ones don't.
+        glibc.mallopt(_M_MMAP_THRESHOLD, 4 << 20)
+        glibc.mallopt(_M_TRIM_THRESHOLD, 32 << 20)
         timer = QTimer(window, interval=_TRIM_MS)
         timer.timeout.connect(lambda: glibc.malloc_trim(0) if window.models.jobs.tasks else None)
         timer.start()
